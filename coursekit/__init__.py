@@ -1,0 +1,5 @@
+"""Predictive analytics, written to be read. Each topic is a module of this package."""
+
+from coursekit.source import show_source
+
+__all__ = ["show_source"]
