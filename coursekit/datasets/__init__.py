@@ -1,0 +1,56 @@
+"""Real data sets, bundled with their faults; readers for two larger ones; simulated shapes."""
+
+from coursekit.datasets.bundled import (
+    DONOR_RATE,
+    MAILING_COST,
+    load_adult,
+    load_bank_marketing,
+    load_breast_cancer_diagnostic,
+    load_breast_cancer_original,
+    load_california_housing,
+    load_cora_citations,
+    load_cora_papers,
+    load_diabetes,
+    load_donations,
+    load_german_credit,
+    load_hypothyroid,
+    load_incentive_trial,
+    load_letter,
+    load_motorcycle,
+    load_movielens_movies,
+    load_movielens_ratings,
+    load_newsgroups,
+    load_nyc_weather,
+    load_polarity,
+)
+from coursekit.datasets.kdd98 import read_kdd98
+from coursekit.datasets.movielens import read_movielens_100k
+from coursekit.datasets.shapes import SHAPES, simulate_shape
+
+__all__ = [
+    "DONOR_RATE",
+    "MAILING_COST",
+    "SHAPES",
+    "load_adult",
+    "load_bank_marketing",
+    "load_breast_cancer_diagnostic",
+    "load_breast_cancer_original",
+    "load_california_housing",
+    "load_cora_citations",
+    "load_cora_papers",
+    "load_diabetes",
+    "load_donations",
+    "load_german_credit",
+    "load_hypothyroid",
+    "load_incentive_trial",
+    "load_letter",
+    "load_motorcycle",
+    "load_movielens_movies",
+    "load_movielens_ratings",
+    "load_newsgroups",
+    "load_nyc_weather",
+    "load_polarity",
+    "read_kdd98",
+    "read_movielens_100k",
+    "simulate_shape",
+]
