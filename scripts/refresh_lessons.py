@@ -1,0 +1,78 @@
+"""Run lessons and save them in their committed form.
+
+python scripts/refresh_lessons.py              every lesson
+python scripts/refresh_lessons.py 05 07        those whose names start so
+python scripts/refresh_lessons.py DRAFT.py     notebooks/DRAFT.ipynb, from a jupytext percent file
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from time import perf_counter
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+LESSONS = Path(__file__).resolve().parents[1] / "notebooks"
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+
+def slide_type(cell: NotebookNode, previous: NotebookNode | None) -> str | None:
+    """A heading starts a slide; a smaller heading, or prose after code, goes on below it."""
+    if cell.cell_type != "markdown":
+        return None
+    if cell.source.startswith(("# ", "## ")):
+        return "slide"
+    after_code = previous is not None and previous.cell_type == "code"
+    return "subslide" if cell.source.startswith("###") or after_code else None
+
+
+def tidy(notebook: NotebookNode) -> None:
+    """Keep only what a reader without a kernel can see. A widget view would hide the picture."""
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for index, (previous, cell) in enumerate(zip([None, *notebook.cells], notebook.cells)):
+        cell.id = f"cell-{index}"
+        kept = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
+        if kind := slide_type(cell, previous):
+            kept["slideshow"] = {"slide_type": kind}
+        cell.metadata = nbformat.from_dict(kept)
+        if cell.cell_type == "code":
+            for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET_VIEW, None)
+            # A finished progress bar leaves an empty output.
+            cell.outputs = [o for o in cell.outputs if "data" not in o or any(o.data.values())]
+
+
+def refresh(path: Path) -> None:
+    started = perf_counter()
+    text = nbformat.writes(jupytext.read(path))
+    for step in (["check", "--select", "I", "--fix-only"], ["format"]):
+        command = [sys.executable, "-m", "ruff", *step, "-q", "--stdin-filename", "lesson.ipynb"]
+        text = subprocess.check_output(command, input=text, encoding="utf-8", cwd=LESSONS)
+    notebook = nbformat.reads(text, as_version=4)
+    NotebookClient(
+        notebook,
+        kernel_name="python3",
+        timeout=900,
+        coalesce_streams=True,
+        resources={"metadata": {"path": LESSONS}},
+    ).execute()
+    tidy(notebook)
+    target = LESSONS / f"{path.stem}.ipynb"
+    nbformat.write(notebook, target)
+    print(f"{target.name}: {perf_counter() - started:.0f} s, {target.stat().st_size / 1e6:.2f} MB")
+
+
+if __name__ == "__main__":
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in the tests
+    for wanted in sys.argv[1:] or [""]:
+        paths = [Path(wanted)] if wanted.endswith(".py") else LESSONS.glob(f"{wanted}*.ipynb")
+        for path in sorted(paths) or sys.exit(f"No lesson's name starts with {wanted!r}"):
+            refresh(path)
