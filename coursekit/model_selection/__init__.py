@@ -1,0 +1,67 @@
+"""Valid experiments: folds, cross-validation, searches for settings, and error bars."""
+
+from coursekit.model_selection.evaluation import (
+    LearningCurve,
+    cross_val_confusion,
+    cross_val_predict,
+    cross_val_rmse,
+    cross_val_scores,
+    learning_curve,
+)
+from coursekit.model_selection.folds import (
+    Fold,
+    Folds,
+    as_folds,
+    folds_from_numbers,
+    forward_folds,
+    group_k_fold,
+    holdout_split,
+    k_fold,
+    leave_one_out,
+    stratified_k_fold,
+    take_rows,
+)
+from coursekit.model_selection.search import (
+    GridSearch,
+    NestedResult,
+    RandomSearch,
+    grid_settings,
+    nested_cross_val,
+    random_settings,
+)
+from coursekit.model_selection.uncertainty import (
+    Interval,
+    McNemar,
+    bootstrap_interval,
+    mcnemar_test,
+)
+
+__all__ = [
+    "Fold",
+    "Folds",
+    "GridSearch",
+    "Interval",
+    "LearningCurve",
+    "McNemar",
+    "NestedResult",
+    "RandomSearch",
+    "as_folds",
+    "bootstrap_interval",
+    "cross_val_confusion",
+    "cross_val_predict",
+    "cross_val_rmse",
+    "cross_val_scores",
+    "folds_from_numbers",
+    "forward_folds",
+    "grid_settings",
+    "group_k_fold",
+    "holdout_split",
+    "k_fold",
+    "learning_curve",
+    "leave_one_out",
+    "mcnemar_test",
+    "nested_cross_val",
+    "random_settings",
+    "stratified_k_fold",
+    "take_rows",
+]

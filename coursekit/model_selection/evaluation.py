@@ -1,0 +1,170 @@
+"""Cross-validation: every score comes from rows that the model did not learn from.
+
+`folds` is a list of (train, test) row numbers, or a count; a count stratifies for a classifier.
+A `metric` is a function of (y, predictions). `method` names what predicts: "predict",
+"predict_proba" or "decision_function". The model that is passed in is never fitted.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from coursekit.base import clone
+from coursekit.model_selection.folds import Fold, Folds, as_folds, take_rows
+from coursekit.progress import track
+from coursekit.validation import (
+    Array,
+    Data,
+    Seed,
+    as_labels,
+    as_vector,
+    check_choice,
+    check_count,
+    same_length,
+)
+
+Metric: TypeAlias = Callable[[Any, Any], float]
+METHODS = ("predict", "predict_proba", "decision_function")
+
+
+def cross_val_predict(
+    model: Any, X: Data, y: Data, folds: Folds = 5, method: str = "predict", progress: bool = False
+) -> Array:
+    """For each row, the prediction of a model that was trained without that row's fold.
+
+    With "predict_proba" there is a column for each class of y, in sorted order.
+    """
+    pairs = folds_for(model, X, y, folds)
+    tested = np.concatenate([test for _, test in pairs])
+    if not np.array_equal(np.sort(tested), np.arange(same_length(X=X))):
+        raise ValueError("The folds must test every row exactly once; try cross_val_scores")
+    predictions = []
+    for train, test in track(pairs, "Folds", progress):
+        fitted = fit_on_rows(model, X, y, train)
+        predictions.append(_predict(fitted, take_rows(X, test), method, y))
+    return np.concatenate(predictions)[np.argsort(tested)]  # back in the order of the rows
+
+
+def cross_val_scores(
+    model: Any,
+    X: Data,
+    y: Data,
+    folds: Folds = 5,
+    metric: Metric | None = None,
+    method: str = "predict",
+    progress: bool = False,
+) -> Array:
+    """One score per fold: the metric, or else the model's own `score` (accuracy or R²).
+
+    With "predict_proba" and two classes, the metric gets the probability of the later class.
+    """
+    scores = []
+    for train, test in track(folds_for(model, X, y, folds), "Folds", progress):
+        fitted = fit_on_rows(model, X, y, train)
+        scores.append(score_on_rows(fitted, X, y, test, metric, method))
+    return np.array(scores)
+
+
+def cross_val_confusion(
+    model: Any, X: Data, y: Data, folds: Folds = 5, positive: Any = None
+) -> Any:
+    """The confusion matrix whose four counts are summed over the folds."""
+    from coursekit.metrics import confusion
+
+    return confusion(y, cross_val_predict(model, X, y, folds), positive=positive)
+
+
+def cross_val_rmse(model: Any, X: Data, y: Data, folds: Folds = 5) -> float:
+    """√(Σ SSE / n), summed over the folds. The mean of the folds' RMSEs is a little lower."""
+    errors = as_vector(y) - as_vector(cross_val_predict(model, X, y, folds), "The prediction")
+    return float(np.sqrt(np.mean(errors**2)))
+
+
+@dataclass(frozen=True)
+class LearningCurve:
+    """Scores on the rows used for training and on the test fold, each sizes × folds."""
+
+    sizes: Array
+    train: Array
+    test: Array
+
+
+def learning_curve(
+    model: Any,
+    X: Data,
+    y: Data,
+    sizes: Sequence[int],
+    folds: Folds = 5,
+    metric: Metric | None = None,
+    method: str = "predict",
+    seed: Seed = 0,
+    progress: bool = False,
+) -> LearningCurve:
+    """Cross-validate on ever more of each training fold. The test folds stay the same."""
+    pairs, rng = folds_for(model, X, y, folds), np.random.default_rng(seed)
+    most = min(len(train) for train, _ in pairs)
+    counts = [check_count(size, "Each of the sizes", 1, most) for size in sizes]
+    scores = np.empty((2, len(counts), len(pairs)))
+    for j, (train, test) in enumerate(track(pairs, "Folds", progress)):
+        order = rng.permutation(train)
+        for i, size in enumerate(counts):
+            fitted = fit_on_rows(model, X, y, order[:size])
+            for part, rows in enumerate([order[:size], test]):
+                scores[part, i, j] = score_on_rows(fitted, X, y, rows, metric, method)
+    return LearningCurve(np.array(counts), *scores)
+
+
+def folds_for(
+    model: Any, X: Data, y: Data, folds: Folds, groups: Data = None, seed: Seed = 0
+) -> list[Fold]:
+    """`as_folds`, stratified when the model is a classifier of one label per row."""
+    stratify = estimator_type(model) == "classifier" and np.ndim(y) == 1
+    return as_folds(folds, X, y, stratify=stratify, groups=groups, seed=seed)
+
+
+def fit_on_rows(model: Any, X: Data, y: Data, rows: Array) -> Any:
+    """A fresh copy of the model that has seen only these rows."""
+    return clone(model).fit(take_rows(X, rows), take_rows(y, rows))
+
+
+def score_on_rows(
+    fitted: Any, X: Data, y: Data, rows: Array, metric: Metric | None, method: str
+) -> float:
+    """How well a fitted model does on these rows."""
+    if metric is None:
+        if method != "predict":
+            raise ValueError(f"method={method!r} needs a metric that takes scores, such as roc_auc")
+        return float(fitted.score(take_rows(X, rows), take_rows(y, rows)))
+    if not callable(metric):
+        raise ValueError(f"metric must be a function of (y, predictions), not {metric!r}")
+    predictions = _predict(fitted, take_rows(X, rows), method, y)
+    if method == "predict_proba" and np.ndim(y) == 1 and predictions.shape[1] == 2:
+        predictions = predictions[:, 1]
+    return float(metric(take_rows(y, rows), predictions))
+
+
+def estimator_type(model: Any) -> str | None:
+    """Whether it is a "classifier" or a "regressor", for our estimators and scikit-learn's."""
+    if type(model).__module__.startswith("coursekit") or not hasattr(model, "__sklearn_tags__"):
+        return getattr(model, "_estimator_type", None)
+    return getattr(model, "_estimator_type", None) or model.__sklearn_tags__().estimator_type
+
+
+def _predict(fitted: Any, X: Data, method: str, y: Data) -> Array:
+    """Predictions whose columns, if any, stand for all the classes of y."""
+    check_choice(method, "method", METHODS)
+    if not hasattr(fitted, method):
+        raise ValueError(f"{type(fitted).__name__} has no {method}; choose another method")
+    predictions = np.asarray(getattr(fitted, method)(X))
+    if method == "predict" or np.ndim(y) != 1 or not hasattr(fitted, "classes_"):
+        return predictions
+    classes = np.unique(as_labels(y))
+    if len(fitted.classes_) >= len(classes):
+        return predictions
+    if method == "decision_function":
+        raise ValueError("A class is absent from a training fold, so it has no score; stratify")
+    aligned = np.zeros((len(predictions), len(classes)))  # a class never seen gets probability 0
+    aligned[:, np.searchsorted(classes, fitted.classes_)] = predictions
+    return aligned

@@ -1,0 +1,246 @@
+"""Choosing settings by cross-validation, and measuring the whole procedure honestly."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from coursekit.base import Estimator, clone
+from coursekit.model_selection.evaluation import (
+    Metric,
+    cross_val_scores,
+    estimator_type,
+    folds_for,
+    score_on_rows,
+)
+from coursekit.model_selection.folds import Folds, take_rows
+from coursekit.progress import track
+from coursekit.validation import Array, Data, Seed, check_count, same_length
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Setting = dict[str, Any]
+_NAME_OF_A_LOSS = re.compile(r"(^|_)(r?mse|mae|sse|brier|loss|error|cost|entropy|perplexity)(_|$)")
+_OF_THE_BEST_MODEL = ("predict_proba", "decision_function", "classes_", "n_features_in_")
+
+
+def grid_settings(grid: Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]) -> list[Setting]:
+    """Every combination of the values, the last name changing fastest. Grids in a list are joined.
+
+    >>> grid_settings({"C": [1, 10], "gamma": [0.1]})
+    [{'C': 1, 'gamma': 0.1}, {'C': 10, 'gamma': 0.1}]
+    """
+    if not isinstance(grid, Mapping):
+        return [setting for part in grid for setting in grid_settings(part)]
+    options = [_options(name, values) for name, values in grid.items()]
+    return [dict(zip(grid, values)) for values in itertools.product(*options)]
+
+
+def random_settings(space: Mapping[str, Any], n: int, seed: Seed = 0) -> list[Setting]:
+    """n draws. A value of `space` is a list, a scipy distribution, or a function of a Generator."""
+    rng = np.random.default_rng(seed)
+
+    def draw(name: str, source: Any) -> Any:
+        if hasattr(source, "rvs"):
+            return source.rvs(random_state=rng)
+        if callable(source):
+            return source(rng)
+        options = _options(name, source)
+        return options[rng.integers(len(options))]
+
+    return [{name: draw(name, source) for name, source in space.items()} for _ in range(n)]
+
+
+class _Search(Estimator):
+    """Cross-validate each setting on the same folds, then train the best on all the rows."""
+
+    model: Any
+    folds: Folds
+    metric: Metric | None
+    method: str
+    lower_is_better: bool | None
+    summary: Callable[[Array], float]
+    seed: Seed
+    progress: bool
+
+    def _settings(self) -> list[Setting]:
+        raise NotImplementedError
+
+    def fit(self, X: Data, y: Data, groups: Data = None, executor: Executor | None = None) -> Self:
+        """`groups` keeps related rows in one fold. An `executor` tries settings side by side."""
+        settings = self._settings()
+        folds = folds_for(self.model, X, y, self.folds, groups, self.seed)  # made once, for all
+        models = [clone(self.model).set_params(**clone(setting)) for setting in settings]
+        test = partial(
+            cross_val_scores, X=X, y=y, folds=folds, metric=self.metric, method=self.method
+        )
+        results = executor.map(test, models) if executor else map(test, models)
+        scores = np.array([next(results) for _ in track(settings, "Settings", self.progress)])
+        # M(v) summarises the folds' scores of setting v, and v̂ = argmax M(v)
+        means = np.array([self.summary(row) for row in scores], dtype=float)
+        if np.isnan(means).all():
+            raise ValueError("No setting has a score: the metric is undefined on some fold")
+        best = int(np.nanargmin(means) if self._minimises() else np.nanargmax(means))
+
+        self.best_estimator_ = models[best].fit(X, y)
+        self.settings_, self.scores_, self.mean_scores_ = settings, scores, means
+        self.best_index_, self.best_params_ = best, settings[best]
+        self.best_score_ = float(means[best])
+        return self
+
+    def predict(self, X: Data) -> Array:
+        self._require_fit()
+        return self.best_estimator_.predict(X)
+
+    def score(self, X: Data, y: Data) -> float:
+        """The search's metric on these rows, negated if it is a loss so that higher is better."""
+        self._require_fit()
+        rows = np.arange(same_length(X=X, y=y))
+        value = score_on_rows(self.best_estimator_, X, y, rows, self.metric, self.method)
+        return -value if self._minimises() else value
+
+    def table(self) -> "pd.DataFrame":
+        """A row per setting, in the order tried, with its score and the folds' spread."""
+        import pandas as pd
+
+        self._require_fit()
+        spread = self.scores_.std(axis=1, ddof=min(1, self.scores_.shape[1] - 1))
+        return pd.DataFrame(self.settings_).assign(score=self.mean_scores_, spread=spread)
+
+    def _minimises(self) -> bool:
+        if self.lower_is_better is not None:
+            return self.lower_is_better
+        function = getattr(self.metric, "func", self.metric)  # see through functools.partial
+        return bool(_NAME_OF_A_LOSS.search(getattr(function, "__name__", "")))
+
+    @property
+    def _estimator_type(self) -> str | None:  # type: ignore[override]
+        return estimator_type(self.model)
+
+    def __getattr__(self, name: str) -> Any:
+        """A search has `predict_proba` and the like exactly when its model has."""
+        if name not in _OF_THE_BEST_MODEL:
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        if "best_estimator_" in vars(self):
+            return getattr(self.best_estimator_, name)
+        if name.endswith("_"):
+            self._require_fit()
+        getattr(self.model, name)
+        return lambda X: self._require_fit()
+
+
+class GridSearch(_Search):
+    """Try every combination in `grid`, such as {"C": [1, 10]}, and predict with the best.
+
+    The highest `summary` of the folds' scores wins, and the first of equals. The lowest wins if
+    `lower_is_better`, which by default is true of metrics named like rmse, brier_score, log_loss or
+    mean_squared_error; set it for any other loss, such as a lambda.
+
+    Learns `best_params_`, `best_estimator_`, `settings_`, `scores_` (settings × folds),
+    `mean_scores_` and `best_score_`. The last is optimistic: see `nested_cross_val`.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        grid: Any,
+        folds: Folds = 5,
+        metric: Metric | None = None,
+        method: str = "predict",
+        lower_is_better: bool | None = None,
+        summary: Callable[[Array], float] = np.mean,
+        seed: Seed = 0,
+        progress: bool = False,
+    ) -> None:
+        self.model = model
+        self.grid = grid
+        self.folds = folds
+        self.metric = metric
+        self.method = method
+        self.lower_is_better = lower_is_better
+        self.summary = summary
+        self.seed = seed
+        self.progress = progress
+
+    def _settings(self) -> list[Setting]:
+        if not (settings := grid_settings(self.grid)):
+            raise ValueError("grid has no settings to try")
+        return settings
+
+
+class RandomSearch(_Search):
+    """Like `GridSearch`, but over `n_settings` draws from `space`: see `random_settings`."""
+
+    def __init__(
+        self,
+        model: Any,
+        space: Mapping[str, Any],
+        n_settings: int = 20,
+        folds: Folds = 5,
+        metric: Metric | None = None,
+        method: str = "predict",
+        lower_is_better: bool | None = None,
+        summary: Callable[[Array], float] = np.mean,
+        seed: Seed = 0,
+        progress: bool = False,
+    ) -> None:
+        self.model = model
+        self.space = space
+        self.n_settings = n_settings
+        self.folds = folds
+        self.metric = metric
+        self.method = method
+        self.lower_is_better = lower_is_better
+        self.summary = summary
+        self.seed = seed
+        self.progress = progress
+
+    def _settings(self) -> list[Setting]:
+        return random_settings(self.space, check_count(self.n_settings, "n_settings"), self.seed)
+
+
+@dataclass(frozen=True)
+class NestedResult:
+    """For each outer fold: the honest score, the inner search's own score, and its choice."""
+
+    scores: Array
+    inner_scores: Array
+    chosen: list[Setting]
+
+
+def nested_cross_val(
+    search: GridSearch | RandomSearch,
+    X: Data,
+    y: Data,
+    folds: Folds = 5,
+    groups: Data = None,
+    progress: bool = False,
+) -> NestedResult:
+    """Cross-validate the search itself: it runs afresh on each outer training set.
+
+    The search's own `folds` must be a count or a function, since its rows change each time.
+    """
+    if isinstance(search.folds, Iterable):
+        raise ValueError("The search needs new folds in each outer fold; give it a count: folds=5")
+    scores, inner_scores, chosen = [], [], []
+    for train, test in track(folds_for(search, X, y, folds, groups), "Outer folds", progress):
+        inner = clone(search).fit(*(take_rows(part, train) for part in (X, y, groups)))
+        scores.append(score_on_rows(inner.best_estimator_, X, y, test, inner.metric, inner.method))
+        inner_scores.append(inner.best_score_)
+        chosen.append(inner.best_params_)
+    return NestedResult(np.array(scores), np.array(inner_scores), chosen)
+
+
+def _options(name: str, values: Any) -> list[Any]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise ValueError(f"The values of {name!r} must be in a list, as in [{values!r}]")
+    options = [value.item() if isinstance(value, np.generic) else value for value in values]
+    if not options:
+        raise ValueError(f"There are no values of {name!r} to try")
+    return options
