@@ -1,0 +1,112 @@
+"""From categories to numbers."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coursekit.preprocessing.levels import count_levels, level_positions, most_common
+from coursekit.preprocessing.tables import Columns, Recoder, choose_columns, numbers, text_columns
+from coursekit.validation import Array, Data, Matrix, check_count, check_memory
+
+
+def one_hot(column: pd.Series, levels: Sequence[Any]) -> Array:
+    """An n × k table whose entry (i, j) is 1 if row i has level j, and otherwise 0.
+
+    >>> one_hot(pd.Series(["b", "a", "z"]), ["a", "b"])
+    array([[0., 1.],
+           [1., 0.],
+           [0., 0.]])
+    """
+    position = level_positions(column, levels)  # −1 for a value that is not listed
+    return (np.arange(len(levels))[:, None] == position).T.astype(float)
+
+
+def levels_to_keep(
+    counts: dict[Any, int],
+    min_count: int = 0,
+    drop_most_common: bool = False,
+    max_categories: int | None = None,
+) -> list[Any]:
+    """The levels that get an indicator, given the training rows at each."""
+    n = sum(counts.values())
+    kept = [level for level, rows in counts.items() if min(rows, n - rows) >= min_count]
+    if drop_most_common:
+        baseline = most_common(counts)
+        kept = [level for level in kept if level != baseline]
+    commonest = set(sorted(kept, key=lambda level: -counts[level])[:max_categories])
+    return [level for level in kept if level in commonest]
+
+
+class OneHotEncoder(Recoder):
+    """Replaces each text column, or each of `columns`, by 0/1 columns named `<name>=<level>`.
+
+    Numbers pass through unless `columns` names them. The levels, `categories_`, are those of the
+    training rows, where "missing" counts as one; any other value gives all zeros.
+
+    `min_count` drops an indicator with fewer training rows than that at 1, or at 0.
+    `drop_most_common` drops the commonest level's, as a model without a penalty needs.
+    `max_categories` keeps only so many of a column's commonest. `sparse` gives a sparse matrix.
+
+    >>> OneHotEncoder().fit_transform(pd.DataFrame({"age": [30, 40], "job": ["nurse", "cook"]}))
+       age  job=cook  job=nurse
+    0   30       0.0        1.0
+    1   40       1.0        0.0
+    """
+
+    def __init__(
+        self,
+        columns: Columns = None,
+        min_count: int = 0,
+        drop_most_common: bool = False,
+        max_categories: int | None = None,
+        sparse: bool = False,
+    ) -> None:
+        self.columns, self.min_count, self.drop_most_common = columns, min_count, drop_most_common
+        self.max_categories, self.sparse = max_categories, sparse
+
+    def _learn(self, table: pd.DataFrame, y: Data) -> None:
+        check_count(self.min_count, "min_count", low=0)
+        if self.max_categories is not None:
+            check_count(self.max_categories, "max_categories")
+        limits = self.min_count, self.drop_most_common, self.max_categories
+        self.columns_ = choose_columns(
+            table, text_columns if self.columns is None else self.columns
+        )
+        self.categories_ = {
+            name: levels_to_keep(count_levels(table[name]), *limits) for name in self.columns_
+        }
+
+    def transform(self, X: Data) -> Data:
+        self._require_fit()
+        if self.sparse:
+            return self._sparse_matrix(self._query_table(X))
+        if self.categories_:
+            widest = max(self.categories_, key=lambda name: len(self.categories_[name]))
+            check_memory(
+                (X.shape[0] if hasattr(X, "shape") else len(X), len(self.get_feature_names_out())),
+                "The encoded table",
+                f"drop the column {widest!r}, or use sparse=True or max_categories",
+            )
+        return super().transform(X)
+
+    def _recode(self, column: pd.Series) -> list[Data]:
+        return list(one_hot(column, self.categories_[column.name]).T)
+
+    def _new_suffixes(self, name: Hashable) -> list[str]:
+        return ["=(missing)" if level is None else f"={level}" for level in self.categories_[name]]
+
+    def _sparse_matrix(self, table: pd.DataFrame) -> Matrix:
+        from scipy.sparse import csc_array, hstack
+
+        def block(column: pd.Series) -> Matrix:
+            if column.name not in self.categories_:
+                return csc_array(numbers(column)[:, None])
+            levels = self.categories_[column.name]
+            position = level_positions(column, levels).astype(np.int32)
+            rows = np.flatnonzero(position >= 0).astype(np.int32)  # as scikit-learn's solvers need
+            ones = np.ones(len(rows))
+            return csc_array((ones, (rows, position[rows])), shape=(len(column), len(levels)))
+
+        return hstack([block(column) for _, column in table.items()], format="csc").tocsr()

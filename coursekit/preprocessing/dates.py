@@ -1,0 +1,87 @@
+"""Features that are hidden in a date."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import pandas as pd
+
+from coursekit.preprocessing.tables import Columns, Recoder, choose_columns, text_columns
+from coursekit.validation import Data, check_choice
+
+PARTS = {
+    "year": lambda when: when.dt.year,
+    "month": lambda when: when.dt.month_name(),
+    "day": lambda when: when.dt.day,
+    "weekday": lambda when: when.dt.day_name(),
+    "hour": lambda when: when.dt.hour,
+    "day_of_year": lambda when: when.dt.dayofyear,
+}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")
+_TIME_ZONE = r"(:[\d.]+)(?:Z|[+-][\d:]+)$"
+
+
+def date_columns(table: pd.DataFrame) -> list[Hashable]:
+    """The columns of dates, or of text all written as 2013-01-31, perhaps with a time."""
+    return [
+        name
+        for name in text_columns(table)
+        if table[name].dtype.kind == "M" or _written_as_dates(table[name])
+    ]
+
+
+def as_dates(column: pd.Series, format: str = "ISO8601") -> pd.Series:
+    """A column as dates. The clock time is taken as it is written, whatever its time zone."""
+    if column.dtype.kind == "M":
+        return column
+    codes, distinct = pd.factorize(column)
+    written = (
+        pd.Series(distinct, dtype=object).astype(str).str.replace(_TIME_ZONE, r"\1", regex=True)
+    )
+    dates = pd.to_datetime(written, format=format, errors="coerce")
+    if dates.hasnans:
+        raise ValueError(
+            f"The column {column.name!r} holds {written[dates.isna()].iloc[0]!r}, which is not a "
+            f"date in the format {format}; mend it, or give the format, as in format='%d/%m/%Y'"
+        )
+    return dates.reindex(codes).set_axis(column.index)
+
+
+class DateParts(Recoder):
+    """Replaces each date column by its `parts`, as `<name>_<part>`.
+
+    The month and the weekday are names, so that an encoder treats them as categories.
+
+    >>> DateParts(["weekday", "hour"]).fit_transform(pd.DataFrame({"t": ["2013-04-09 14:30"]}))
+      t_weekday  t_hour
+    0   Tuesday      14
+    """
+
+    def __init__(
+        self,
+        parts: Sequence[str] = ("year", "month", "day", "weekday", "hour"),
+        columns: Columns = None,
+        format: str = "ISO8601",
+    ) -> None:
+        self.parts, self.columns, self.format = parts, columns, format
+
+    def _learn(self, table: pd.DataFrame, y: Data) -> None:
+        self.parts_ = [self.parts] if isinstance(self.parts, str) else list(self.parts)
+        for part in self.parts_:
+            check_choice(part, "Each of parts", PARTS)
+        self.columns_ = choose_columns(
+            table, date_columns if self.columns is None else self.columns
+        )
+
+    def _recode(self, column: pd.Series) -> list[Data]:
+        when = as_dates(column, self.format)
+        return [PARTS[part](when) for part in self.parts_]
+
+    def _new_suffixes(self, name: Hashable) -> list[str]:
+        return [f"_{part}" for part in self.parts_]
+
+
+def _written_as_dates(column: pd.Series) -> bool:
+    known = (value for value in column.array if not pd.isna(value))
+    if not _ISO_DATE.fullmatch(str(next(known, ""))):  # settles most columns at their first row
+        return False
+    return all(_ISO_DATE.fullmatch(str(value)) for value in column.dropna().unique())

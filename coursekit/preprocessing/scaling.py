@@ -1,0 +1,198 @@
+"""Steps that change the scale of numbers. Text and missing values pass through."""
+
+from collections.abc import Hashable
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from coursekit.preprocessing.tables import (
+    Columns,
+    TableTransformer,
+    choose_columns,
+    like,
+    numbers,
+    numeric_columns,
+)
+from coursekit.validation import Array, Data, Matrix, as_matrix, check_positive, is_sparse
+
+
+def mean_and_scale(X: Array) -> tuple[Array, Array]:
+    """Each column's mean and standard deviation, without its missing values.
+
+    A constant column gets the scale 1, so that its z-scores are 0.
+
+    >>> mean_and_scale(np.array([[1.0, 0.1], [5.0, 0.1]]))
+    (array([3. , 0.1]), array([2., 1.]))
+    """
+    # μⱼ = Σᵢ xᵢⱼ / n
+    mean = np.nanmean(X, axis=0)
+    # σⱼ² = Σᵢ (xᵢⱼ − μⱼ)² / n
+    sd = np.sqrt(np.nanmean((X - mean) ** 2, axis=0))
+    constant = sd <= len(X) * np.finfo(float).eps * np.abs(mean)  # nothing but rounding error
+    return np.where(constant, np.nanmax(X, axis=0), mean), np.where(constant, 1.0, sd)
+
+
+def skewness(X: Array) -> Array:
+    """Each column's mean cubed z-score: 0 if it is symmetric, positive for a long right tail."""
+    mean, scale = mean_and_scale(X)
+    z = (X - mean) / scale
+    return np.nanmean(z * z * z, axis=0)
+
+
+def signed_log(x: Array) -> Array:
+    """log(1 + x), mirrored for negative x. Zero stays zero.
+
+    >>> signed_log(np.array([-9.0, 0.0, 9.0])).round(3)
+    array([-2.303,  0.   ,  2.303])
+    """
+    return np.sign(x) * np.log1p(np.abs(x))
+
+
+def is_indicator(X: Array) -> Array:
+    """Whether each column holds only 0, 1 and missing values."""
+    return ((X == 0) | (X == 1) | np.isnan(X)).all(axis=0)
+
+
+class _Scaler(TableTransformer):
+    """Applies one array formula to the numeric columns, or to `columns`."""
+
+    columns: Columns
+    columns_: list[Hashable]
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        if self._is_plain_matrix(X):
+            matrix = as_matrix(X, sparse=self._accepts_sparse, missing=True)
+            self._remember(list(range(matrix.shape[1])), named=False)
+            self.columns_ = self._names
+        else:
+            table = self._training_table(X)
+            wanted = numeric_columns if self.columns is None else self.columns
+            self.columns_ = choose_columns(table, wanted)
+            matrix = self._block(table)
+        if not is_sparse(matrix) and (unknown := np.isnan(matrix).all(axis=0)).any():
+            matrix = np.where(unknown, 0.0, matrix)  # nothing to learn from: leave it as it is
+        self._learn(matrix)
+        return self
+
+    def transform(self, X: Data) -> Data:
+        self._require_fit()
+        if self._is_plain_matrix(X) and self.columns_ == self._names:
+            return self._apply(self._query_matrix(X))
+        table = self._query_table(X)
+        scaled = self._apply(self._block(table))
+        if self.columns_ == self._names:
+            return like(X, pd.DataFrame(scaled, index=table.index, columns=table.columns))
+        columns = {name: column.array for name, column in table.items()}
+        return like(X, pd.DataFrame(columns | dict(zip(self.columns_, scaled.T)), table.index))
+
+    def _is_plain_matrix(self, X: Data) -> bool:
+        numeric_array = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
+        return self.columns is None and (numeric_array or is_sparse(X))
+
+    def _block(self, table: pd.DataFrame) -> Array:
+        block = [numbers(table[name]) for name in self.columns_]
+        return np.reshape(block, (len(block), len(table))).T
+
+    def _learn(self, X: Matrix) -> None:
+        raise NotImplementedError
+
+    def _apply(self, X: Matrix) -> Matrix:
+        raise NotImplementedError
+
+
+class Standardizer(_Scaler):
+    """z = (x − μ) / σ, with the μ and σ of the training rows (`mean_` and `scale_`).
+
+    `center=False` only divides, which keeps zeros zero and a sparse matrix sparse.
+    `skip_indicators` leaves 0/1 columns as they are.
+
+    >>> Standardizer().fit([[1], [5]]).transform([[3], [9]])
+    array([[0.],
+           [3.]])
+    """
+
+    _accepts_sparse = True
+
+    def __init__(
+        self, columns: Columns = None, center: bool = True, skip_indicators: bool = False
+    ) -> None:
+        self.columns, self.center, self.skip_indicators = columns, center, skip_indicators
+
+    def _learn(self, X: Matrix) -> None:
+        self._refuse_to_fill(X)
+        self.mean_, self.scale_ = _sparse_mean_and_scale(X) if is_sparse(X) else mean_and_scale(X)
+        if self.skip_indicators:
+            skipped = _sparse_is_indicator(X) if is_sparse(X) else is_indicator(X)
+            self.mean_[skipped], self.scale_[skipped] = 0.0, 1.0
+
+    def _apply(self, X: Matrix) -> Matrix:
+        self._refuse_to_fill(X)
+        if is_sparse(X):
+            return _with_entries(X, X.data / self.scale_[X.indices])
+        return (X - self.mean_ if self.center else X) / self.scale_
+
+    def _refuse_to_fill(self, X: Matrix) -> None:
+        if self.center and is_sparse(X):
+            raise ValueError(
+                "Subtracting the mean would fill in every zero of a sparse matrix; "
+                "use Standardizer(center=False), or pass X.toarray()"
+            )
+
+
+class RangeScaler(_Scaler):
+    """(x − min) / (max − min), so that the training rows run from 0 to 1. Others may not."""
+
+    def __init__(self, columns: Columns = None) -> None:
+        self.columns = columns
+
+    def _learn(self, X: Array) -> None:
+        self.low_, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
+        self.range_ = np.where(high > self.low_, high - self.low_, 1.0)
+
+    def _apply(self, X: Array) -> Array:
+        return (X - self.low_) / self.range_
+
+
+class LogTransformer(_Scaler):
+    """x ↦ log(1 + x), which shortens a long right tail and keeps zeros zero.
+
+    With `min_skew`, only columns at least that skewed in the training rows are changed, and never
+    0/1 columns; `logged_` says which. Negative values are mirrored, as in `signed_log`.
+    """
+
+    _accepts_sparse = True
+
+    def __init__(self, columns: Columns = None, min_skew: float | None = None) -> None:
+        self.columns, self.min_skew = columns, min_skew
+
+    def _learn(self, X: Matrix) -> None:
+        self.logged_ = np.ones(X.shape[1], dtype=bool)
+        if self.min_skew is not None:
+            least = check_positive(self.min_skew, "min_skew", zero=True)
+            X = as_matrix(X) if is_sparse(X) else X
+            self.logged_ = (skewness(X) >= least) & ~is_indicator(X)
+
+    def _apply(self, X: Matrix) -> Matrix:
+        if is_sparse(X):
+            return _with_entries(X, np.where(self.logged_[X.indices], signed_log(X.data), X.data))
+        return np.where(self.logged_, signed_log(X), X)
+
+
+def _sparse_mean_and_scale(X: Matrix) -> tuple[Array, Array]:
+    n, d = X.shape
+    mean = np.bincount(X.indices, X.data, d) / n
+    zeros = n - np.bincount(X.indices, minlength=d)
+    squares = np.bincount(X.indices, (X.data - mean[X.indices]) ** 2, d) + zeros * mean**2
+    sd = np.sqrt(squares / n)
+    return mean, np.where(sd <= n * np.finfo(float).eps * np.abs(mean), 1.0, sd)
+
+
+def _sparse_is_indicator(X: Matrix) -> Array:
+    return np.bincount(X.indices, (X.data != 0) & (X.data != 1), X.shape[1]) == 0
+
+
+def _with_entries(X: Matrix, entries: Array) -> Matrix:
+    changed = X.copy()
+    changed.data = entries
+    return changed
