@@ -1,0 +1,109 @@
+"""Many classes, or many labels at once, from a classifier that knows only two."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from coursekit.base import Classifier, clone
+from coursekit.progress import track
+from coursekit.validation import Array, Data, as_labels, as_matrix, is_sparse, same_length
+
+
+class OneVsRest(Classifier):
+    """A copy of `model` for each class, trained to tell that class from all the others.
+
+    With one label per row, `predict` gives the class whose copy scores highest; two classes need
+    only one copy. If y is an n × L table of 0s and 1s, a row may have any number of labels: each
+    copy decides its own, and `predict` gives such a table. X goes to the copies untouched, so
+    `model` may be a pipeline that starts from raw text.
+
+    >>> from coursekit.text import MultinomialNB
+    >>> X = [[3, 0, 0], [0, 3, 0], [0, 0, 3]]
+    >>> OneVsRest(MultinomialNB()).fit(X, ["a", "b", "c"]).predict([[0, 2, 1]]).tolist()
+    ['b']
+    """
+
+    _accepts_sparse = True
+
+    def __init__(self, model: Any, progress: bool = False) -> None:
+        self.model = model
+        self.progress = progress
+
+    def fit(self, X: Data, y: Data) -> Self:
+        same_length(X=X, y=y)
+        multilabel = is_sparse(y) or (np.ndim(y) == 2 and np.shape(y)[1] > 1)
+        classes, targets = _label_columns(y) if multilabel else _class_columns(y)
+        self.models_ = [
+            clone(self.model).fit(X, target) if np.ptp(target) else _Constant(target[0])
+            for target in track(targets.T, "One against the rest", self.progress)
+        ]
+        self.classes_, self.multilabel_ = classes, multilabel
+        return self
+
+    def decision_function(self, X: Data) -> Array:
+        """A column of scores per class, above 0 for "yes". Two classes give a single vector."""
+        self._require_fit()
+        scores = np.column_stack([_scores(model, X) for model in self.models_])
+        return scores[:, 0] if len(self.models_) == 1 else scores
+
+    def predict(self, X: Data) -> Array:
+        scores = self.decision_function(X)
+        if self.multilabel_:
+            return (scores >= 0).astype(int)
+        return self.classes_[(scores >= 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+
+    def predict_proba(self, X: Data) -> Array:
+        """Each copy's probability. Classes exclude each other, so their rows are scaled to 1."""
+        self._require_fit()
+        p = np.column_stack([model.predict_proba(X)[:, 1] for model in self.models_])
+        if self.multilabel_:
+            return p
+        if len(self.models_) == 1:
+            return np.column_stack([1 - p, p])
+        p[p.sum(axis=1) == 0] = 1  # every copy is certain that the row is not its own
+        return p / p.sum(axis=1, keepdims=True)
+
+    def score(self, X: Data, y: Data) -> float:
+        """Accuracy. With many labels, a row counts only if all of them are right."""
+        self._require_fit()
+        if not self.multilabel_:
+            return super().score(X, y)
+        same_length(X=X, y=y)
+        return float((self.predict(X) == _label_columns(y)[1]).all(axis=1).mean())
+
+
+class _Constant:
+    """Stands in for the copy of a label that no training row has, or that all have."""
+
+    def __init__(self, answer: int) -> None:
+        self.answer = answer
+
+    def predict_proba(self, X: Data) -> Array:
+        return np.tile([1.0 - self.answer, self.answer], (same_length(X=X), 1))
+
+
+def _scores(model: Any, X: Data) -> Array:
+    if hasattr(model, "decision_function"):
+        return model.decision_function(X)
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(X)[:, 1] - 0.5
+    raise TypeError(
+        f"OneVsRest compares scores, but {type(model).__name__} has neither decision_function "
+        "nor predict_proba"
+    )
+
+
+def _class_columns(y: Data) -> tuple[Array, Array]:
+    labels = as_labels(y)
+    classes = np.unique(labels)
+    if len(classes) < 2:
+        raise ValueError(f"y must have at least two classes, but has only {classes[0].item()!r}")
+    wanted = classes[1:] if len(classes) == 2 else classes
+    return classes, (labels[:, None] == wanted).astype(int)
+
+
+def _label_columns(y: Data) -> tuple[Array, Array]:
+    table = as_matrix(y, "y")
+    if not np.isin(table, (0, 1)).all():
+        raise ValueError("y has a column per label, so it must hold only 0s and 1s")
+    return np.asarray(getattr(y, "columns", range(table.shape[1]))), table.astype(int)

@@ -1,0 +1,62 @@
+"""Judging lists of recommendations, and simulated ratings whose missing values are known."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from coursekit.validation import Seed, check_between, check_count, check_positive
+
+
+def precision_at_n(
+    recommended: Mapping[Hashable, Iterable[Hashable]],
+    liked: Mapping[Hashable, Collection[Hashable]],
+    n: int = 10,
+) -> float:
+    """The share of a user's first n places that hold an item they liked, averaged over `liked`.
+
+    A place that is empty, in a short or absent list, is a miss.
+
+    >>> precision_at_n({"a": [1, 2], "b": [3, 4]}, {"a": {2, 9}, "b": {9}}, n=2)
+    0.25
+    """
+    check_count(n, "n")
+    if len(liked) == 0:
+        raise ValueError("liked is empty; it must map at least one user to the items they liked")
+    hits = 0
+    for user, items in liked.items():
+        listed = recommended.get(user, ())
+        if isinstance(listed, pd.Series) and listed.name == "predicted":  # from `recommend`
+            listed = listed.index
+        hits += len(set(islice(listed, n)) & set(items))
+    return hits / (n * len(liked))
+
+
+def simulate_ratings(
+    n_users: int = 300,
+    n_items: int = 200,
+    rank: int = 2,
+    share_seen: float = 0.1,
+    selection: float = 0.0,
+    noise: float = 0.5,
+    seed: Seed = 0,
+) -> pd.DataFrame:
+    """Every `user`'s `rating` of every `item`, in stars from 1 to 5, and whether it is `seen`.
+
+    Each star multiplies a rating's chance of being seen by exp(selection). So 0 leaves ratings
+    missing completely at random, and anything else leaves them missing not at random.
+    """
+    m, n = check_count(n_users, "n_users"), check_count(n_items, "n_items")
+    check_between(share_seen, "share_seen", 0, 1)
+    check_between(selection, "selection", -10, 10)
+    rng = np.random.default_rng(seed)
+    U, V = (rng.normal(size=(size, check_count(rank, "rank"))) for size in (m, n))
+    liking = rng.normal(3, 0.4, (m, 1)) + rng.normal(0, 0.4, n) + 0.7 * U @ V.T / np.sqrt(rank)
+    stars = (
+        np.rint(rng.normal(liking, check_positive(noise, "noise", zero=True))).clip(1, 5).ravel()
+    )
+    chance = np.exp(selection * stars)
+    seen = rng.random(m * n) < share_seen * chance / chance.mean()
+    users, items = np.divmod(np.arange(m * n), n)
+    return pd.DataFrame({"user": users, "item": items, "rating": stars, "seen": seen})

@@ -1,0 +1,74 @@
+"""Predicting from the most similar users, or the most similar items."""
+
+import numpy as np
+
+from coursekit.recommenders.additive import AdditiveModel
+from coursekit.recommenders.ratings import UNKNOWN, Ratings, Recommender
+from coursekit.validation import Array, check_choice, check_count, check_positive
+
+SIMILARITIES_AT_ONCE = 2_000_000  # the whole table of them would grow as the square of the rows
+
+
+def neighbour_vote(similarities: Array, residuals: Array, k: int, damping: float) -> float:
+    """The weighted mean residual of the k most similar neighbours. Dissimilar ones have no say."""
+    nearest = np.argsort(-similarities, kind="stable")[:k]
+    weights = np.maximum(similarities[nearest], 0)
+    # Σ sₙ eₙ / (damping + Σ sₙ): weak evidence moves the prediction only a little
+    total = damping + weights.sum()
+    return float(weights @ residuals[nearest] / total) if total > 0 else 0.0
+
+
+def neighbour_corrections(
+    residuals: Ratings, rows: Array, columns: Array, k: int, damping: float
+) -> Array:
+    """For each (row, column), the vote of the other rows that have a rating in that column.
+
+    Similarity is the cosine between two rows of residuals, in which an unknown rating counts as 0.
+    """
+    lengths = np.sqrt(np.bincount(residuals.rows, residuals.values**2, residuals.shape[0]))
+    unit = residuals._replace(values=residuals.values / (lengths[residuals.rows] + 1e-12))
+    directions, transposed, by_column = unit.sparse(), unit.T.sparse(), residuals.T.sparse()
+    corrections = np.zeros(len(rows))
+    asked = np.flatnonzero((rows != UNKNOWN) & (columns != UNKNOWN))
+    distinct, place = np.unique(rows[asked], return_inverse=True)
+    size = max(1, SIMILARITIES_AT_ONCE // len(lengths))
+    for start in range(0, len(distinct), size):
+        block = distinct[start : start + size]
+        cosines = (directions[block] @ transposed).toarray()
+        cosines[np.arange(len(block)), block] = 0  # a row is not its own neighbour
+        inside = (start <= place) & (place < start + size)
+        for query, row in zip(asked[inside], place[inside] - start):
+            stored = slice(*by_column.indptr[columns[query] : columns[query] + 2])
+            similarities = cosines[row, by_column.indices[stored]]
+            corrections[query] = neighbour_vote(similarities, by_column.data[stored], k, damping)
+    return corrections
+
+
+class NeighbourModel(Recommender):
+    """The additive model with penalty `alpha`, corrected by the residuals of k neighbours.
+
+    With `by="users"` they are the most similar users who rated the item. With `by="items"` they are
+    the most similar items that the user rated. A new user or item has none.
+    """
+
+    def __init__(
+        self, k: int = 30, by: str = "users", damping: float = 0.1, alpha: float = 5.0
+    ) -> None:
+        self.k = k
+        self.by = by
+        self.damping = damping
+        self.alpha = alpha
+
+    def _learn(self, known: Ratings) -> None:
+        check_count(self.k, "k")
+        check_choice(self.by, "by", ("users", "items"))
+        check_positive(self.damping, "damping", zero=True)
+        self._baseline = AdditiveModel(self.alpha)
+        self._baseline._learn(known)
+        self.residuals_ = known.minus(self._baseline._estimate(known.rows, known.columns))
+
+    def _estimate(self, rows: Array, columns: Array) -> Array:
+        baseline, residuals = self._baseline._estimate(rows, columns), self.residuals_
+        if self.by == "items":
+            residuals, rows, columns = residuals.T, columns, rows
+        return baseline + neighbour_corrections(residuals, rows, columns, self.k, self.damping)

@@ -1,0 +1,107 @@
+"""Classifying documents by Bayes' rule."""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from coursekit.base import Classifier, clone
+from coursekit.text.counts import CountModel
+from coursekit.text.distributions import log_or_minus_infinity, word_probabilities
+from coursekit.validation import Array, Data, Matrix, as_labels, check_positive, same_length
+
+
+def fit_multinomials(X: Matrix, members: Array, pseudocount: float) -> tuple[Array, Array]:
+    """The prior (k) and the word probabilities θ (k × d) of each class.
+
+    members[i, k] is 1 if document i is in class k. It may also be a probability of that.
+    """
+    prior = members.mean(axis=0)
+    theta = word_probabilities((X.T @ members).T, pseudocount)
+    return prior, theta
+
+
+def joint_log_probability(X: Matrix, prior: Array, theta: Array) -> Array:
+    """log p(x, y = k) for each document and class (n × k), less a term that all classes share."""
+    # log p(y = k) + Σⱼ xⱼ log θₖⱼ
+    return log_or_minus_infinity(prior) + X @ log_or_minus_infinity(theta).T
+
+
+class _Generative(CountModel, Classifier):
+    prior_: Array
+
+    def _joint(self, X: Matrix) -> Array:
+        raise NotImplementedError
+
+    def _members(self, X: Matrix, y: Data) -> Array:
+        labels = as_labels(y)
+        same_length(X=X, y=labels)
+        self.classes_ = np.unique(labels)
+        if len(self.classes_) < 2:
+            raise ValueError("y must have at least two classes, but has only one")
+        return labels[:, None] == self.classes_
+
+    def _scores(self, X: Data) -> Array:
+        joint = self._joint(self._query_matrix(X))
+        joint[np.isneginf(joint).all(axis=1)] = np.log(
+            self.prior_
+        )  # no class could have written it
+        return joint
+
+    def decision_function(self, X: Data) -> Array:
+        """With two classes, the log odds of the second. With more, a score for each."""
+        joint = self._scores(X)
+        return joint[:, 1] - joint[:, 0] if len(self.classes_) == 2 else joint
+
+    def predict_proba(self, X: Data) -> Array:
+        """p(y = k given x), a column per class. An empty or impossible document gets the prior."""
+        return softmax(self._scores(X), axis=1)
+
+    def predict(self, X: Data) -> Array:
+        best = self._scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+
+class MultinomialNB(_Generative):
+    """Naive Bayes: a smoothed multinomial for each class, `theta_`, and the classes' `prior_`.
+
+    It is a linear classifier. With two classes the log odds are X @ `coef_` + `intercept_`; with
+    more, `coef_` has a row per class. With a pseudocount of 0 a weight can be infinite, and a word
+    that no class has is ignored.
+
+    >>> MultinomialNB(pseudocount=0).fit([[2, 0], [1, 1]], ["a", "b"]).predict_proba([[1, 0]])
+    array([[0.66666667, 0.33333333]])
+    """
+
+    def __init__(self, pseudocount: float = 1.0) -> None:
+        self.pseudocount = pseudocount
+
+    def fit(self, X: Data, y: Data) -> Self:
+        c = check_positive(self.pseudocount, "pseudocount", zero=True)
+        X = self._training_matrix(X)
+        self.prior_, self.theta_ = fit_multinomials(X, self._members(X, y).astype(float), c)
+        self._evidence = np.where(self.theta_.any(axis=0), self.theta_, 1.0)
+        w, b = log_or_minus_infinity(self._evidence), np.log(self.prior_)
+        self.coef_, self.intercept_ = (w[1] - w[0], b[1] - b[0]) if len(b) == 2 else (w, b)
+        return self
+
+    def _joint(self, X: Matrix) -> Array:
+        return joint_log_probability(X, self.prior_, self._evidence)
+
+
+class BayesClassifier(_Generative):
+    """Bayes' rule with any `distribution`, such as DCM(), fitted to each class on its own."""
+
+    def __init__(self, distribution: Any) -> None:
+        self.distribution = distribution
+
+    def fit(self, X: Data, y: Data) -> Self:
+        X = self._training_matrix(X)
+        members = self._members(X, y)
+        self.prior_ = members.mean(axis=0)
+        self.distributions_ = [clone(self.distribution).fit(X[rows]) for rows in members.T]
+        return self
+
+    def _joint(self, X: Matrix) -> Array:
+        likelihoods = [each.log_probability(X) for each in self.distributions_]
+        return np.log(self.prior_) + np.column_stack(likelihoods)

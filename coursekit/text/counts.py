@@ -1,0 +1,226 @@
+"""The bag of words: a sparse table with a row per document and a column per word."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from itertools import chain, repeat
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from coursekit.base import Estimator, Transformer
+from coursekit.text.tokens import ENGLISH_STOP_WORDS, normalize, tokenize
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    as_matrix,
+    check_between,
+    check_choice,
+    check_count,
+)
+
+
+def count_matrix(bags: list[Counter[str]], vocabulary: Mapping[str, int]) -> Matrix:
+    """X[i, j] is how often document i has word j. Words outside the vocabulary are dropped."""
+    rows = np.repeat(np.arange(len(bags), dtype=np.int32), [len(bag) for bag in bags])
+    columns = np.fromiter(map(vocabulary.get, chain.from_iterable(bags), repeat(-1)), np.int32)
+    counts = np.fromiter(chain.from_iterable(bag.values() for bag in bags), float)
+    known = columns >= 0
+    return csr_array((counts[known], (rows[known], columns[known])), (len(bags), len(vocabulary)))
+
+
+def document_frequency(X: Matrix) -> Array:
+    """For each word, the number of documents that have it."""
+    return (X > 0).sum(axis=0)
+
+
+def choose_words(X: Matrix, min_documents: int, max_share: float, max_words: int | None) -> Array:
+    """The columns that are neither too rare nor too common; at most the `max_words` commonest."""
+    check_count(min_documents, "min_documents")
+    check_between(max_share, "max_share", 0, 1)
+    found_in = document_frequency(X)
+    kept = np.flatnonzero((found_in >= min_documents) & (found_in / X.shape[0] <= max_share))
+    if len(kept) == 0:
+        raise ValueError(
+            f"No word is left: of {X.shape[1]:,} words, none is in at least {min_documents} and at "
+            f"most {max_share:.0%} of the documents; look at min_documents, max_share and stop words"
+        )
+    if max_words is not None:
+        kept = kept[
+            np.argsort(-found_in[kept], kind="stable")[: check_count(max_words, "max_words")]
+        ]
+    return np.sort(kept)
+
+
+class BagOfWords(Transformer):
+    """Learns a vocabulary from documents, and turns documents into sparse rows of counts.
+
+    A document is a string, or a list of words if you have split it yourself. A word is kept if it
+    is in at least `min_documents` and at most `max_share` of the training documents; `max_words`
+    then keeps those in the most documents. `stop_words` is "english" or a list. `stem` names a
+    Snowball language. `ngrams=2` also counts pairs of neighbouring words.
+
+    `words_` lists the columns in sorted order, and `vocabulary_` maps each word to its column.
+
+    >>> bag = BagOfWords(stop_words="english", stem="english")
+    >>> bag.fit_transform(["The dog chased dogs.", "A cat!"]).toarray()
+    array([[0., 1., 2.],
+           [1., 0., 0.]])
+    >>> bag.words_.tolist()
+    ['cat', 'chase', 'dog']
+    """
+
+    def __init__(
+        self,
+        min_documents: int = 1,
+        max_share: float = 1.0,
+        max_words: int | None = None,
+        stop_words: str | Iterable[str] | None = None,
+        stem: str | None = None,
+        ngrams: int = 1,
+    ) -> None:
+        self.min_documents = min_documents
+        self.max_share = max_share
+        self.max_words = max_words
+        self.stop_words = stop_words
+        self.stem = stem
+        self.ngrams = ngrams
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Data, y: Data = None) -> Matrix:
+        bags = self._bags(X)
+        words = np.array(sorted(set().union(*bags)), dtype=object)
+        counts = count_matrix(bags, {word: j for j, word in enumerate(words)})
+        kept = choose_words(counts, self.min_documents, self.max_share, self.max_words)
+        self.words_ = words[kept]
+        self.vocabulary_ = {word: j for j, word in enumerate(self.words_)}
+        return counts[:, kept]
+
+    def transform(self, X: Data) -> Matrix:
+        self._require_fit()
+        return count_matrix(self._bags(X), self.vocabulary_)
+
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        self._require_fit()
+        return self.words_
+
+    def terms(self, document: str | Iterable[str]) -> list[str]:
+        """What is counted in one document, in order, before the vocabulary is applied."""
+        return self._analyzer()(document)
+
+    def _bags(self, documents: Data) -> list[Counter[str]]:
+        return list(map(Counter, map(self._analyzer(), _as_documents(documents))))
+
+    def _analyzer(self) -> Callable[[str | Iterable[str]], list[str]]:
+        stop_words = _as_stop_words(self.stop_words)
+        stem = None if self.stem is None else _stemmer(self.stem)
+        lengths = range(2, check_count(self.ngrams, "ngrams") + 1)
+
+        def analyze(document: str | Iterable[str]) -> list[str]:
+            words = tokenize(document) if isinstance(document, str) else list(map(str, document))
+            if stop_words:
+                words = [word for word in words if word not in stop_words]
+            if stem:
+                words = list(map(stem, words))
+            phrases = (words[i : i + n] for n in lengths for i in range(len(words) - n + 1))
+            return words + list(map(" ".join, phrases))
+
+        return analyze
+
+
+class CountModel(Estimator):
+    """An estimator whose X is a table of counts. It works on X as a sparse matrix."""
+
+    _accepts_sparse = True
+
+    def _training_matrix(self, X: Data) -> Matrix:
+        return as_counts(super()._training_matrix(_not_text(X)))
+
+    def _query_matrix(self, X: Data) -> Matrix:
+        return as_counts(super()._query_matrix(_not_text(X)))
+
+
+class VocabularyFilter(CountModel, Transformer):
+    """Chooses the vocabulary as BagOfWords does, from documents that are already counted.
+
+    Counting a document uses no other document, so it can be done once, before cross-validation.
+    With this step in the pipeline, each fold still learns its own vocabulary, `columns_`.
+    """
+
+    def __init__(
+        self, min_documents: int = 2, max_share: float = 1.0, max_words: int | None = None
+    ) -> None:
+        self.min_documents = min_documents
+        self.max_share = max_share
+        self.max_words = max_words
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        counts = self._training_matrix(X)
+        self.columns_ = choose_words(counts, self.min_documents, self.max_share, self.max_words)
+        return self
+
+    def transform(self, X: Data) -> Matrix:
+        return self._query_matrix(X)[:, self.columns_]
+
+
+def as_counts(X: Data) -> Matrix:
+    """X as a sparse table whose stored entries are all above 0. They need not be whole."""
+    counts = csr_array(as_matrix(X, sparse=True))
+    if (counts.data < 0).any():
+        raise ValueError(
+            f"X must hold counts, but has the negative value {counts.data.min():g}; "
+            "do not centre or standardise counts"
+        )
+    if not counts.data.all():
+        counts = counts.copy()
+        counts.eliminate_zeros()  # a stored 0 times log 0 would be NaN
+    return counts
+
+
+def with_values(X: Matrix, values: Array) -> Matrix:
+    """A sparse table with X's pattern of zeros, and these values in the other places."""
+    return csr_array((values, X.indices.copy(), X.indptr.copy()), X.shape)
+
+
+def _not_text(X: Data) -> Data:
+    flat = isinstance(X, list | tuple) or getattr(X, "ndim", None) == 1
+    if flat and isinstance(next(iter(X), None), str):
+        raise ValueError("X must hold counts, not text; count the words first with BagOfWords")
+    return X
+
+
+def _as_documents(X: Data) -> list[str | Iterable[str]]:
+    if isinstance(X, str):
+        raise ValueError("X must be a list of documents, not one string; write [text]")
+    if getattr(X, "ndim", 1) == 2:
+        if X.shape[1] != 1:
+            raise ValueError(f"X must be a single column of text, but has {X.shape[1]} columns")
+        X = np.asarray(X)[:, 0]
+    documents = list(X)
+    if not documents:
+        raise ValueError("X is empty: it has no documents")
+    for row, document in enumerate(documents):
+        if not isinstance(document, str | list | tuple):
+            advice = "decode it" if isinstance(document, bytes) else "write a missing text as ''"
+            raise ValueError(f"Document {row} is {document!r:.40}, which is not text; {advice}")
+    return documents
+
+
+def _as_stop_words(stop_words: str | Iterable[str] | None) -> frozenset[str]:
+    if isinstance(stop_words, str):
+        if stop_words != "english":
+            raise ValueError(f"stop_words must be 'english' or a list of words, not {stop_words!r}")
+        return ENGLISH_STOP_WORDS
+    return frozenset(() if stop_words is None else map(normalize, stop_words))
+
+
+def _stemmer(language: str) -> Callable[[str], str]:
+    import snowballstemmer
+
+    check_choice(language, "stem", snowballstemmer.algorithms())
+    return cache(snowballstemmer.stemmer(language).stemWord)

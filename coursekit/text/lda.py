@@ -1,0 +1,223 @@
+"""Latent Dirichlet allocation: each document is its own blend of topics that all documents share.
+
+`topics` (φ, k × d) holds each topic's word probabilities, and `shares` (θ, n × k) each document's
+blend. Variational inference keeps a Dirichlet for each row of both, as smoothed counts of words.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import digamma, gammaln
+
+from coursekit.base import Transformer
+from coursekit.progress import track
+from coursekit.text.counts import CountModel, as_counts, with_values
+from coursekit.text.distributions import has_settled, warn_unsettled
+from coursekit.validation import Array, Data, Matrix, Seed, check_count, check_positive
+
+BLOCK = 4096  # entries of X handled at once, so that their rows of factors stay in the cache
+
+
+class Corpus(NamedTuple):
+    counts: Matrix
+    shares: Array
+    topics: Array
+
+
+def simulate_corpus(
+    n_documents: int = 200,
+    n_words: int = 100,
+    n_topics: int = 4,
+    length: int = 100,
+    alpha: float = 0.1,
+    beta: float = 0.1,
+    seed: Seed = 0,
+) -> Corpus:
+    """Documents written by LDA's generative process, with the shares and topics behind them."""
+    n, d = check_count(n_documents, "n_documents"), check_count(n_words, "n_words")
+    k, length = check_count(n_topics, "n_topics"), check_count(length, "length")
+    rng = np.random.default_rng(seed)
+    topics = rng.dirichlet(np.full(d, check_positive(beta, "beta")), size=k)
+    shares = rng.dirichlet(np.full(k, check_positive(alpha, "alpha")), size=n)
+    # For each place in each document, draw a topic z from the document's shares …
+    z = np.array([rng.choice(k, size=length, p=theta) for theta in shares])
+    # … and then a word from that topic.
+    words = np.empty_like(z)
+    for topic, phi in enumerate(topics):
+        words[z == topic] = rng.choice(d, size=np.sum(z == topic), p=phi)
+    documents = np.repeat(np.arange(n), length)
+    return Corpus(csr_array((np.ones(z.size), (documents, words.ravel())), (n, d)), shares, topics)
+
+
+def blend_at(X: Matrix, shares: Array, topics: Array) -> Array:
+    """Σₖ θᵢₖ φₖⱼ at each stored entry (i, j) of X, without forming the n × d product."""
+    rows, by_word = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr)), topics.T.copy()
+    blend = np.empty(X.nnz)
+    for start in range(0, X.nnz, BLOCK):
+        part = slice(start, start + BLOCK)
+        theta, phi = shares.take(rows[part], axis=0), by_word.take(X.indices[part], axis=0)
+        blend[part] = np.einsum("ek,ek->e", theta, phi)
+    return np.maximum(blend, 1e-300)
+
+
+def share_out(X: Matrix, shares: Array, topics: Array) -> tuple[Array, Array, float]:
+    """Divide every count among the topics, in proportion to θᵢₖ φₖⱼ, and add up the parts.
+
+    Gives the totals by document (n × k), the totals by word (k × d), and Σᵢⱼ xᵢⱼ log Σₖ θᵢₖ φₖⱼ.
+    """
+    blend = blend_at(X, shares, topics)
+    # Topic k's part of xᵢⱼ is θᵢₖ φₖⱼ · ratioᵢⱼ.
+    ratio = with_values(X, X.data / blend)
+    by_document = shares * (ratio @ topics.T)
+    by_word = topics * (ratio.T @ shares).T
+    return by_document, by_word, float(X.data @ np.log(blend))
+
+
+def proportions(counts: Array) -> Array:
+    """The mean of each row's Dirichlet."""
+    return counts / counts.sum(axis=1, keepdims=True)
+
+
+def expected_log(counts: Array) -> Array:
+    """E[log p] under each row's Dirichlet. Its exp is about (count − ½) / total."""
+    return digamma(counts) - digamma(counts.sum(axis=1, keepdims=True))
+
+
+def divergence_from_prior(counts: Array, logs: Array, prior: float) -> float:
+    """Σ over the rows of KL(Dirichlet(counts) ‖ Dirichlet(prior)); `logs` is their expected_log."""
+    rows, size = counts.shape
+    posterior = gammaln(counts.sum(axis=1)).sum() - gammaln(counts).sum()
+    flat = rows * (gammaln(size * prior) - size * gammaln(prior))
+    return float(posterior - flat + np.sum((counts - prior) * logs))
+
+
+def variational_step(
+    X: Matrix, document_counts: Array, word_counts: Array, alpha: float, beta: float
+) -> tuple[Array, Array, float]:
+    """New counts for the documents and the topics, and the lower bound on log p(X) at the old."""
+    log_shares, log_topics = expected_log(document_counts), expected_log(word_counts)
+    by_document, by_word, fit = share_out(X, np.exp(log_shares), np.exp(log_topics))
+    bound = (
+        fit
+        - divergence_from_prior(document_counts, log_shares, alpha)
+        - divergence_from_prior(word_counts, log_topics, beta)
+    )
+    return alpha + by_document, beta + by_word, bound
+
+
+def rough_topics(
+    X: Matrix, k: int, alpha: float, beta: float, steps: int, seed: Seed
+) -> tuple[Array, Array]:
+    """A start for the variational steps: the same sharing out, with plain proportions.
+
+    Variational steps starve small counts, so from a random start they fix words to topics too soon.
+    """
+    rng = np.random.default_rng(seed)
+    document_counts = np.ones((X.shape[0], k))
+    word_counts = rng.gamma(1.0, size=(k, X.shape[1])) * (X.sum(axis=0) / k) + beta
+    for _ in range(steps):
+        by_document, by_word, _ = share_out(
+            X, proportions(document_counts), proportions(word_counts)
+        )
+        document_counts, word_counts = alpha + by_document, beta + by_word
+    return document_counts, word_counts
+
+
+def infer_shares(
+    X: Matrix, word_counts: Array, alpha: float, max_iter: int = 2000, tol: float = 1e-4
+) -> Array:
+    """Each document's blend (n × k), with the topics held fixed. It depends on no other row."""
+    topics = np.exp(expected_log(word_counts))
+    counts, moving = np.ones((X.shape[0], len(topics))), np.arange(X.shape[0])
+    for _ in range(max_iter):
+        old = counts[moving]
+        counts[moving] = alpha + share_out(X[moving], np.exp(expected_log(old)), topics)[0]
+        moving = moving[np.abs(proportions(counts[moving]) - proportions(old)).max(axis=1) > tol]
+        if len(moving) == 0:
+            break
+    else:
+        warn_unsettled("The blend of a document", max_iter)
+    return proportions(counts)
+
+
+def completion_perplexity(X: Data, word_counts: Array, alpha: float, seed: Seed = 0) -> float:
+    """Infer each document's blend from a random half of its words, and predict the other half.
+
+    The result is exp(−mean log probability of a hidden word): guessing evenly among d words gives d.
+    """
+    X = as_counts(X)
+    if (X.data % 1).any():
+        raise ValueError("Perplexity needs whole counts, but X has fractions; do not weight it")
+    shown = np.random.default_rng(seed).binomial(X.data.astype(int), 0.5).astype(float)
+    hidden = X.data - shown
+    if not hidden.any():
+        raise ValueError("X has too few words to hide half of them; pass more documents")
+    shares = infer_shares(as_counts(with_values(X, shown)), word_counts, alpha)
+    p = blend_at(X, shares, proportions(word_counts))
+    return float(np.exp(-(hidden @ np.log(p)) / hidden.sum()))
+
+
+class LDA(CountModel, Transformer):
+    """Finds `n_topics` topics by variational inference. `transform` gives each document's blend.
+
+    `alpha` and `beta` are the pseudocounts of a document's topics and of a topic's words. It learns
+    `topics_` (topics × words, the most used first), their smoothed `word_counts_`, and `history_`,
+    a lower bound on the log probability of the corpus that no step lowers.
+
+    >>> model = LDA(2).fit([[9, 9, 0, 0], [8, 9, 0, 0], [0, 0, 9, 9]])
+    >>> model.transform([[0, 0, 5, 5], [5, 0, 0, 5]]).round(1)
+    array([[0. , 1. ],
+           [0.5, 0.5]])
+    """
+
+    def __init__(
+        self,
+        n_topics: int = 10,
+        alpha: float = 0.1,
+        beta: float = 0.1,
+        warm_up: int = 50,
+        max_iter: int = 500,
+        tol: float = 1e-4,
+        seed: Seed = 0,
+        progress: bool = False,
+    ) -> None:
+        self.n_topics = n_topics
+        self.alpha = alpha
+        self.beta = beta
+        self.warm_up = warm_up
+        self.max_iter = max_iter
+        self.tol = tol
+        self.seed = seed
+        self.progress = progress
+
+    def fit(self, X: Data, y: Data = None) -> Self:
+        k, warm_up = check_count(self.n_topics, "n_topics"), check_count(self.warm_up, "warm_up", 0)
+        alpha, beta = check_positive(self.alpha, "alpha"), check_positive(self.beta, "beta")
+        max_iter, tol = check_count(self.max_iter, "max_iter"), check_positive(self.tol, "tol")
+        X = self._training_matrix(X)
+        if X.nnz == 0:
+            raise ValueError("X has no words: every count is 0")
+        documents, words = rough_topics(X, k, alpha, beta, warm_up, self.seed)
+        self.history_: list[float] = []
+        for _ in track(range(max_iter), "LDA", self.progress):
+            documents, words, bound = variational_step(X, documents, words, alpha, beta)
+            self.history_.append(bound)
+            if has_settled(self.history_, tol):
+                break
+        else:
+            warn_unsettled("LDA", max_iter)
+        self.word_counts_ = words[np.argsort(-words.sum(axis=1), kind="stable")]
+        self.topics_ = proportions(self.word_counts_)
+        return self
+
+    def transform(self, X: Data) -> Array:
+        return infer_shares(self._query_matrix(X), self.word_counts_, self.alpha)
+
+    def perplexity(self, X: Data, seed: Seed = 0) -> float:
+        """Of held-out documents, by `completion_perplexity`. Lower is better."""
+        return completion_perplexity(self._query_matrix(X), self.word_counts_, self.alpha, seed)
+
+    def score(self, X: Data, y: Data = None) -> float:
+        """The mean log probability of a hidden word, so that a search can maximise it."""
+        return -float(np.log(self.perplexity(X)))
