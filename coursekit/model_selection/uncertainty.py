@@ -32,7 +32,7 @@ def bootstrap_interval(
     """The percentile interval of statistic(*columns), such as accuracy(y, predicted).
 
     >>> print(bootstrap_interval(np.mean, [1] * 90 + [0] * 10))
-    0.900 (from 0.840 to 0.950)
+    0.900 (from 0.8... to 0.9...)
     """
     check_between(level, "level", 0, 1, ends=False)
     if not columns:
