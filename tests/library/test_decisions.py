@@ -1,0 +1,215 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from pytest import approx
+from scipy import stats
+
+from coursekit import decisions as d
+
+LOANS = [[-100, 500], [0, 0]]  # rows: approve, refuse; columns: repays, defaults
+GRID = np.arange(101) / 100
+entries, gaps = st.integers(-50, 50), st.integers(1, 50)
+reasonable = st.builds(
+    lambda c00, c11, alarm, miss: np.array([[c00, c11 + miss], [c00 + alarm, c11]]),
+    *(entries, entries, gaps, gaps),
+)
+
+
+@pytest.mark.parametrize(
+    ("benefits", "threshold"),
+    [
+        ([[0, 0], [-60, 9000 - 60]], 1 / 150),  # crystallising a protein
+        ([[0, 0], [-100, 6800]], 1 / 69),  # searching for a rare plant
+        ([[0.01, -1], [-0.10, 0]], 0.11 / 1.11),  # denying a transfer, per dollar
+    ],
+)
+def test_elkans_thresholds(benefits, threshold):
+    costs = -np.array(benefits)
+    assert d.optimal_threshold(costs) == approx(threshold)
+    assert list(d.decide([0.999 * threshold, d.optimal_threshold(costs)], costs)) == [0, 1]
+
+
+@given(reasonable)
+def test_deciding_is_thresholding_with_ties_included(costs):
+    threshold = d.optimal_threshold(costs)
+    p = np.r_[GRID, threshold]
+    assert_array_equal(d.decide(p, costs), p >= threshold)
+
+
+@given(reasonable, gaps, entries, entries)
+def test_units_and_baselines_do_not_move_the_threshold(costs, scale, first, second):
+    for same in (scale * costs + [first, second], d.normal_form(costs), d.regrets(costs)):
+        assert d.optimal_threshold(same) == approx(d.optimal_threshold(costs))
+    assert_array_equal(d.normal_form(costs)[:, 0], [0, 1])
+    assert d.is_reasonable(costs) and not d.is_reasonable(-costs)
+    assert d.dominated_decisions(costs) == []
+
+
+def test_rows_are_decisions_and_columns_are_classes():
+    assert_allclose(d.expected_costs([0, 1, 0.5], LOANS), [[-100, 0], [500, 0], [200, 0]])
+    assert list(d.incurred_costs([0, 1], [1, 0], LOANS)) == [500, 0]
+    table = pd.DataFrame(LOANS, index=["approve", "refuse"], columns=["good", "bad"])
+    assert list(d.decide(pd.Series([0.1, 0.2], index=[7, 3]), table)) == [0, 1]
+    assert list(d.decide(0.2, table)) == [1]
+
+
+@pytest.mark.parametrize("shape", [(4, 3), (50, 4, 3)])
+def test_many_decisions_and_classes_against_loops(shape):
+    rng = np.random.default_rng(0)
+    P, costs = rng.dirichlet(np.ones(3), size=50), rng.normal(size=shape)
+    y, chosen = rng.integers(3, size=50), d.decide(P, costs)
+    incurred = d.incurred_costs(chosen, y, costs)
+    for n, c in enumerate(np.broadcast_to(costs, (50, 4, 3))):
+        assert chosen[n] == min(range(4), key=lambda i: sum(P[n, j] * c[i, j] for j in range(3)))
+        assert incurred[n] == c[chosen[n], y[n]]
+
+
+def test_a_prohibitive_cost_does_not_blur_the_other_decisions():
+    assert list(d.decide([0.4, 0.6], [[0, 1], [1, 0], [1e18, 1e18]])) == [0, 1]
+
+
+def test_an_unreasonable_matrix_has_no_threshold_but_still_decides():
+    costs = [[2, 5], [1, 0]]
+    assert d.dominated_decisions(costs) == [0]
+    assert d.decide(GRID, costs).all()
+    with pytest.raises(ValueError, match="not reasonable: when the class is 0, decision 1"):
+        d.optimal_threshold(costs)
+    assert list(d.decide([0.1, 0.9], [[1, 0], [0, 1]])) == [1, 0]  # both conditions fail
+    assert d.dominated_decisions([[1, 1], [1, 1]]) == []
+
+
+def test_the_german_credit_matrix_mixes_baselines():
+    published, cash = [[0, 5], [1, 0]], [[-1, 5], [0, 0]]
+    assert not d.has_one_baseline(published, idle=1) and d.has_one_baseline(cash, idle=1)
+    assert_array_equal(d.regrets(cash), published)
+    one_of_each, four_good_loans = ([0, 0, 1, 1], [0, 1, 0, 1]), ([0] * 4, [0] * 4)
+    for costs, difference in [(cash, 8), (published, 6)]:
+        totals = [d.incurred_costs(*year, costs).sum() for year in (one_of_each, four_good_loans)]
+        assert totals[0] - totals[1] == difference
+
+
+def test_a_large_payment_is_refused_on_less_suspicion():
+    x = np.array([0, 10, 1000, 1e6])
+    costs = d.fraud_costs(x)
+    assert_allclose(costs[2], [[-20, 1000], [20, -20]])
+    assert_allclose(d.optimal_threshold(costs), (20 + 0.02 * x) / (40 + 1.02 * x))
+    assert list(d.decide([0.1] * 4, costs)) == [0, 0, 1, 1]
+
+
+def test_the_mailing_rule_is_the_decision_of_least_expected_cost():
+    rng = np.random.default_rng(0)
+    p, a = rng.random(200) / 10, rng.uniform(5, 30, 200)
+    costs = [[[0, 0], [0.68, 0.68 - gift]] for gift in a]
+    assert_array_equal(d.worth_contacting(p, a, 0.68), d.decide(p, costs))
+    assert list(d.worth_contacting([0.25, 0.24], 4, cost=1)) == [True, False]
+
+
+def test_the_variance_of_a_contact_does_not_depend_on_its_cost():
+    # A gift of 15 ± √200, each half the time, has mean 15 and variance 200.
+    gifts, chances = np.array([0, 15 - 200**0.5, 15 + 200**0.5]), [0.95, 0.025, 0.025]
+    for cost in (0, 0.68, 5):
+        exact = stats.rv_discrete(values=(gifts - cost, chances))
+        assert d.contact_moments(0.05, 15, 200, cost) == approx((exact.mean(), exact.var()))
+        assert exact.var() == approx(20.6875)
+    interval = d.sum_interval(*d.contact_moments(0.05, 15, 200, 0.68), n=100_000)
+    assert interval == approx((4123, 9877), abs=0.5)
+
+
+def test_an_oversampled_summary_matches_the_population_that_it_stands_for():
+    responders, others = [9, 19, 0], [-1, -1, 0]
+    population = responders + others * 9
+    summary = d.profit_summary(responders + others, [1, 1, 1, 0, 0, 0], base_rate=0.1)
+    assert summary[:2] == approx((np.mean(population), np.var(population)))
+    assert summary.standard_error == approx(
+        np.hypot(0.1 * stats.sem(responders), 0.9 * stats.sem(others))
+    )
+    assert d.profit_summary(population).standard_error == approx(stats.sem(population))
+
+
+@pytest.mark.parametrize("base_rate", [None, 0.05])
+@pytest.mark.parametrize("n", [2000, 100_000])
+def test_the_bootstrap_agrees_with_the_central_limit_theorem(base_rate, n):
+    rng = np.random.default_rng(0)
+    y = np.arange(2000) % 2
+    profits = y * rng.integers(5, 30, 2000) - 0.68
+    sampling = (y, base_rate) if base_rate else ()
+    mean, variance, error = d.profit_summary(profits, *sampling)
+    low, high = d.sum_interval(mean, variance, n, z=1.96, standard_error=error)
+    assert d.profit_interval(profits, n, *sampling) == approx((low, high), abs=0.06 * (high - low))
+
+
+def test_only_an_interval_with_the_standard_error_covers_a_large_campaign():
+    rng, n = np.random.default_rng(0), 50_000
+    summaries = [d.profit_summary(10 * (rng.random(1000) < 0.2)) for _ in range(500)]
+    totals = 10 * rng.binomial(n, 0.2, size=500)
+
+    def coverage(count_error):
+        low, high = np.transpose(
+            [d.sum_interval(m, v, n, standard_error=se * count_error) for m, v, se in summaries]
+        )
+        return np.mean((low <= totals) & (totals <= high))
+
+    assert coverage(True) == approx(0.954, abs=0.03)
+    assert coverage(False) < 0.35
+
+
+def test_the_rule_of_thumb_on_kdd98():
+    plan = d.rule_of_thumb(0.05, 15, 0.68)
+    assert (plan.k, plan.q, plan.profit) == approx((1.103, 0.304, 0.207), abs=5e-4)
+    assert plan.profit == approx(plan.spending) and plan.in_sweet_spot
+    assert plan.benefit_to_recipients(gain=1, nuisance=2) == approx(0)
+    assert list(d.rule_of_thumb_lift([0.01, 0.25], base_rate=0.2)) == [5, 2]
+
+
+@pytest.mark.parametrize(("cost", "sweet"), [(0.2, False), (0.5, True), (1.5, True), (3, False)])
+def test_the_plan_is_the_best_share_on_a_grid(cost, sweet):
+    q = np.linspace(1e-4, 1, 10_000)
+    profits = q * (0.05 * 15 * d.rule_of_thumb_lift(q) - cost)
+    plan = d.rule_of_thumb(0.05, 15, cost)
+    assert (plan.q, plan.profit) == approx((q[profits.argmax()], profits.max()), abs=1e-4)
+    assert plan.in_sweet_spot == sweet
+
+
+def test_a_gamble_is_worth_its_mean_only_to_the_rich():
+    gamble = [100, -500], [0.9, 0.1]  # mean 40
+    assert d.certainty_equivalent(*gamble, wealth=510) == approx(610**0.9 * 10**0.1 - 510)
+    assert d.certainty_equivalent(*gamble, wealth=1e7) == approx(40, abs=0.01)
+
+
+@given(reasonable)
+def test_no_mixture_guarantees_less_than_the_minimax_one(costs):
+    shares, guaranteed = d.minimax_mixture(costs)
+    assert (shares @ costs).max() == approx(guaranteed, abs=1e-7)
+    assert guaranteed <= (np.column_stack([GRID, 1 - GRID]) @ costs).max(axis=1).min() + 1e-7
+    assert costs[d.minimax_decision(costs)].max() == min(max(row) for row in costs)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: d.decide([1.5], LOANS), "between 0 and 1"),
+        (lambda: d.decide([[0.5, 0.6]], LOANS), "sum to 1"),
+        (lambda: d.decide([[1.5, -0.5]], LOANS), "negative"),
+        (lambda: d.decide([0.2, 0.3, 0.5], np.eye(3)), "a column per class"),
+        (lambda: d.decide([0.2], [LOANS] * 2), "same number of rows"),
+        (lambda: d.decide([0.2], [0, 1]), "a row per decision"),
+        (lambda: d.decide([0.2], [[0, 1], [1]]), "rows of one length"),
+        (lambda: d.decide([0.2], [[0, np.nan], [1, 0]]), "finite"),
+        (lambda: d.optimal_threshold(np.eye(3)), "2 × 2"),
+        (lambda: d.optimal_threshold([LOANS, np.eye(2)]), "for example 1"),
+        (lambda: d.incurred_costs([0, 1], [-1, 1], LOANS), "column numbers"),
+        (lambda: d.incurred_costs([0], ["bad"], LOANS), "column numbers"),
+        (lambda: d.fraud_costs([-5]), "smallest amount"),
+        (lambda: d.sum_interval(0, -1, 10), "variance must be"),
+        (lambda: d.profit_interval([1, 2], 10, y=[0, 1]), "both y and base_rate"),
+        (lambda: d.profit_summary([1, 2, 3], [0, 0, 1], 0.1), "at least two responders"),
+        (lambda: d.rule_of_thumb_lift(0), "q must be"),
+        (lambda: d.certainty_equivalent([-100], [1], wealth=100), "ruin"),
+    ],
+)
+def test_bad_input_is_named(call, words):
+    with pytest.raises(ValueError, match=words):
+        call()
