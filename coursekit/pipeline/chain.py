@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
+from coursekit.model_selection.evaluation import estimator_type
 from coursekit.pipeline.parts import Composite, fit_transform, is_off
 from coursekit.validation import Array, Data
 
@@ -76,10 +77,7 @@ class Pipeline(Composite):
 
     @property
     def _estimator_type(self) -> str | None:  # type: ignore[override]
-        last = self[-1]
-        if hasattr(last, "_estimator_type") or not hasattr(last, "__sklearn_tags__"):
-            return getattr(last, "_estimator_type", None)
-        return last.__sklearn_tags__().estimator_type
+        return estimator_type(self[-1])
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         """The names of the columns that the transformers give, which are a model's features."""
@@ -113,7 +111,12 @@ class Pipeline(Composite):
             raise AttributeError(
                 f"This Pipeline has no {method}: its last step, {name!r}, has none"
             )
-        return lambda X, *args, **kwargs: getattr(last, method)(self.prepare(X), *args, **kwargs)
+
+        def call(X: Data, *args: Any, **kwargs: Any) -> Any:
+            return getattr(last, method)(self.prepare(X), *args, **kwargs)
+
+        call.__name__ = method  # scikit-learn's scorers read it
+        return call
 
     def _fit_transform(
         self, X: Data, y: Data = None, sample_weight: Data = None, **options: Any

@@ -1,9 +1,11 @@
 """What a chain of steps and a set of column groups share: named parts with nested parameters."""
 
 from collections import Counter
+from collections.abc import Collection
 from typing import Any, Self
 
 from coursekit.base import Estimator
+from coursekit.pipeline.drawing import diagram
 
 
 def is_off(step: Any) -> bool:
@@ -55,7 +57,10 @@ class Composite(Estimator):
             steps[name].set_params(**inner_settings)
         return self
 
-    def _check_parts(self, form: tuple[str, ...]) -> None:
+    def _repr_html_(self) -> str:
+        return diagram(self)._repr_html_()
+
+    def _check_parts(self, form: tuple[str, ...], words: Collection[str] = ()) -> None:
         parts = getattr(self, self._parts_name)
         shaped = isinstance(parts, list | tuple) and all(
             isinstance(part, list | tuple) and len(part) == len(form) for part in parts
@@ -70,7 +75,7 @@ class Composite(Estimator):
                 )
             if isinstance(step, type):
                 raise TypeError(f"The step {name!r} is a class; write {step.__name__}()")
-            if not is_off(step) and not hasattr(step, "fit"):
+            if not (is_off(step) or hasattr(step, "fit") or step in words):
                 raise TypeError(f"The step {name!r} has no fit method")
         name, times = Counter(part[0] for part in parts).most_common(1)[0]
         if times > 1:

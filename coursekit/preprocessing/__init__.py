@@ -17,7 +17,9 @@ from coursekit.preprocessing.scaling import (
     skewness,
 )
 from coursekit.preprocessing.selection import DropUseless, SelectColumns
+from coursekit.preprocessing.splitting import three_way_split
 from coursekit.preprocessing.tables import numeric_columns, text_columns
+from coursekit.preprocessing.target import TargetEncoder, target_means
 
 __all__ = [
     "Binner",
@@ -29,6 +31,7 @@ __all__ = [
     "RangeScaler",
     "SelectColumns",
     "Standardizer",
+    "TargetEncoder",
     "bin_numbers",
     "date_columns",
     "equal_count_cuts",
@@ -41,5 +44,7 @@ __all__ = [
     "one_hot",
     "signed_log",
     "skewness",
+    "target_means",
     "text_columns",
+    "three_way_split",
 ]
