@@ -24,8 +24,7 @@ from coursekit.validation import (
 def linear_kernel(A: Data, B: Data = None) -> Array:
     """a·b"""
     A, B = _two_tables(A, B)
-    products = A @ B.T
-    return products.toarray() if is_sparse(products) else products
+    return _sparse_products(A, B) if is_sparse(A) and is_sparse(B) else A @ B.T
 
 
 def polynomial_kernel(
@@ -83,6 +82,17 @@ def percentile_gammas(X: Data, y: Data, percentiles: Data = (10, 50, 90)) -> Arr
     if apart.size == 0:
         raise ValueError("All rows of X are the same, so there is no distance to set gamma by")
     return 1 / np.percentile(apart, levels)
+
+
+def _sparse_products(A: Matrix, B: Matrix, block: int = 500) -> Array:
+    """ABᵀ, dense. A few common columns cause most of the work, and dense arithmetic suits them."""
+    filled = np.bincount(A.indices, minlength=A.shape[1]) / A.shape[0]
+    common = filled * np.bincount(B.indices, minlength=B.shape[1]) / B.shape[0] > 0.005
+    products = A[:, common].toarray() @ B[:, common].toarray().T
+    A, B_transposed = A[:, ~common], B[:, ~common].T.tocsr()
+    for start in range(0, A.shape[0], block):
+        products[start : start + block] += (A[start : start + block] @ B_transposed).toarray()
+    return products
 
 
 def _two_tables(A: Data, B: Data) -> tuple[Matrix, Matrix]:

@@ -1,4 +1,4 @@
-"""The linear SVM, trained in the primal: memory grows with X, never with n²."""
+"""The linear SVM: trained in the primal, or in the dual when that is much the smaller problem."""
 
 import warnings
 from typing import NamedTuple, Self
@@ -6,11 +6,14 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from coursekit.base import ConvergenceWarning
+from coursekit.kernels import linear_kernel
 from coursekit.svm.base import ClassWeight, MarginClassifier
+from coursekit.svm.dual import smo
 from coursekit.svm.objectives import primal_objective
-from coursekit.validation import Array, Data, Matrix, check_count, check_positive, is_sparse
+from coursekit.validation import Array, Data, Matrix, check_between, check_count, is_sparse
 
 DIRECT_SOLVE_COLUMNS = 500  # beyond this, Newton's system is solved without being formed
+DUAL_ROWS = 4000  # up to this many rows, wide data is worth an n × n matrix
 
 
 def subgradient_descent(X: Matrix, y: Array, C: float, steps: int = 2000) -> tuple[Array, float]:
@@ -29,7 +32,7 @@ class LinearSolution(NamedTuple):
     w: Array
     b: float
     alpha: Array
-    history: list[float]  # the primal objective after each Newton step
+    history: list[float]  # the objective at each step
 
 
 def method_of_multipliers(
@@ -89,7 +92,7 @@ def _newton_step(A: Matrix, slope: float, gradient: Array) -> Array:
         from scipy.sparse.linalg import LinearOperator, cg
 
         H = LinearOperator((d, d), lambda v: v + slope * (A.T @ (A @ v - mean @ v)), dtype=float)
-        step, _ = cg(H, target, rtol=0.03, maxiter=500)
+        step, _ = cg(H, target, rtol=0.02)
     return np.append(step, -gradient[-1] / (slope * max(n, 1)) - mean @ step)
 
 
@@ -117,6 +120,9 @@ class LinearSVM(MarginClassifier):
     After `fit`: `coef_` (w), `intercept_` (b), the dual solution `alpha_` with a value per
     training row, the rows `support_` where it is positive, and the objective's `history_`.
 
+    A few thousand rows of far more columns, such as documents, go to SMO. `max_iter` then counts
+    rounds of n steps, and `history_` is the dual objective, which climbs to the same value.
+
     >>> svm = LinearSVM(C=10).fit([[0], [1], [3], [5]], ["no", "no", "yes", "yes"])
     >>> svm.coef_.round(3), round(svm.intercept_, 3), svm.support_
     (array([1.]), -2.0, array([1, 2]))
@@ -135,8 +141,16 @@ class LinearSVM(MarginClassifier):
         self.max_iter = max_iter
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        tol, max_iter = check_positive(self.tol, "tol"), check_count(self.max_iter, "max_iter")
-        solution = method_of_multipliers(*self._problem(X, y, sample_weight), tol, max_iter)
+        tol = check_between(self.tol, "tol", 0, 1, ends=False)
+        max_iter = check_count(self.max_iter, "max_iter")
+        X, y, C = self._problem(X, y, sample_weight)
+        n, d = X.shape
+        if n <= DUAL_ROWS and d > max(n, DIRECT_SOLVE_COLUMNS):
+            # SMO's tolerance is on the margins, and the dual's error goes as its square.
+            alpha, b, history = smo(linear_kernel(X), y, C, tol**0.5, max_iter * n)
+            solution = LinearSolution(X.T @ (alpha * y), b, alpha, history)
+        else:
+            solution = method_of_multipliers(X, y, C, tol, max_iter)
         self.coef_, self.intercept_, self.alpha_, self.history_ = solution
         self.support_ = np.flatnonzero(self.alpha_)
         return self
