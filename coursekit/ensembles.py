@@ -42,7 +42,8 @@ def adaboost(
 
     Gives each round's tree, its say aₜ, and its weighted error εₜ.
     """
-    weights, steps = np.full(len(y), 1 / len(y)), []
+    weights = np.full(len(y), 1 / len(y))
+    steps: list[tuple[Tree, float, float]] = []
     for _ in rounds:
         tree = grow(weights)
         h = vote(tree, X)

@@ -4,6 +4,7 @@ f(x) = v·tanh(Wᵀx + c) + b, and P(y = 1 given x) = σ(f(x)).
 """
 
 import warnings
+from math import ceil
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -22,7 +23,8 @@ from coursekit.validation import (
     two_classes,
 )
 
-PATIENCE = 10  # epochs without progress that count as convergence
+# Convergence is this long without progress. Momentum overshoots for a few dozen steps at a time.
+PATIENT_EPOCHS, PATIENT_STEPS = 10, 100
 
 
 class Weights(NamedTuple):
@@ -65,12 +67,12 @@ def backpropagate(weights: Weights, X: Array, y: Array, penalty: float) -> Weigh
 class NeuralNetwork(Classifier):
     """Minimises Σ log loss + (α/2)(‖W‖² + ‖v‖²) by mini-batch descent with momentum.
 
-    It takes two classes, and features that have been standardised. Training ends when ten epochs
-    fail to lower the loss per row (`history_`) by `tol`. With `tol=None` it runs exactly
-    `max_epochs`, and stopping there is a choice rather than a fault.
+    It takes two classes, and features that have been standardised. Training ends when ten epochs,
+    and at least 100 steps, fail to lower the loss per row (`history_`) by `tol`. With `tol=None`
+    it runs exactly `max_epochs`, and stopping there is a choice rather than a fault.
 
     >>> corners = [[-1, -1], [-1, 1], [1, -1], [1, 1]]
-    >>> NeuralNetwork(8, alpha=0.01).fit(corners, [0, 1, 1, 0]).predict(corners)
+    >>> NeuralNetwork(8, alpha=0.01, tol=None).fit(corners, [0, 1, 1, 0]).predict(corners)
     array([0, 1, 1, 0])
     """
 
@@ -81,7 +83,7 @@ class NeuralNetwork(Classifier):
         learning_rate: float = 0.1,
         momentum: float = 0.9,
         batch_size: int = 100,
-        max_epochs: int = 500,
+        max_epochs: int = 1000,
         tol: float | None = 1e-4,
         seed: Seed = 0,
         progress: bool = False,
@@ -106,9 +108,10 @@ class NeuralNetwork(Classifier):
         weights = Weights(W, c, v, np.zeros(()))
         velocities = [np.zeros_like(part) for part in weights]
         history: list[float] = []
+        n_batches = ceil(n / self.batch_size)
         for _ in track(range(self.max_epochs), "Epochs", self.progress):
             with np.errstate(over="ignore", invalid="ignore"):
-                for rows in np.array_split(rng.permutation(n), -(-n // self.batch_size)):
+                for rows in np.array_split(rng.permutation(n), n_batches):
                     gradients = backpropagate(weights, X[rows], y[rows], penalty)
                     for part, velocity, gradient in zip(weights, velocities, gradients):
                         velocity[...] = self.momentum * velocity - self.learning_rate * gradient
@@ -116,9 +119,9 @@ class NeuralNetwork(Classifier):
                 history.append(network_loss(weights, X, y, penalty))
             if not np.isfinite(history[-1]):
                 raise ValueError("Training diverged; lower learning_rate, or standardise X")
-            if self._has_settled(history):
+            if settled := self._has_settled(history, n_batches):
                 break
-        self._warn_if_unfinished(history)
+        self._warn_if_unfinished(history, settled)
         self.weights_, self.history_ = weights, np.array(history)
         return self
 
@@ -134,15 +137,16 @@ class NeuralNetwork(Classifier):
         is_positive = self.decision_function(X) > 0
         return self.classes_[is_positive.astype(int)]
 
-    def _has_settled(self, history: list[float]) -> bool:
-        if self.tol is None or len(history) <= PATIENCE:
+    def _has_settled(self, history: list[float], n_batches: int) -> bool:
+        patience = max(PATIENT_EPOCHS, PATIENT_STEPS // n_batches)
+        if self.tol is None or len(history) <= patience:
             return False
-        return min(history[-PATIENCE:]) > min(history[:-PATIENCE]) - self.tol
+        return min(history[-patience:]) > min(history[:-patience]) - self.tol
 
-    def _warn_if_unfinished(self, history: list[float]) -> None:
+    def _warn_if_unfinished(self, history: list[float], settled: bool) -> None:
         if history[-1] > 1.1 * np.log(2):  # zero weights would give log 2
             problem = "is worse than a coin's; lower learning_rate, or standardise X"
-        elif self.tol is not None and not self._has_settled(history):
+        elif self.tol is not None and not settled:
             problem = "was still falling; raise max_epochs"
         else:
             return

@@ -1,7 +1,7 @@
 """Caruana and Niculescu-Mizil's comparison of classifiers, at any size and on any problems."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_labels,
     check_choice,
     check_count,
     positives,
@@ -114,7 +115,8 @@ def evaluate(model: Any, train: Part, validation: Part, test: Part) -> Iterator[
     raw_val, raw_test = raw_probabilities(fitted, X_val), raw_probabilities(fitted, X_test)
     platt = PlattCalibrator().fit(raw_val, y_val)
     isotonic = IsotonicCalibrator().fit(raw_val, y_val)
-    for name, calibrate in zip(CALIBRATIONS, [np.asarray, platt.predict, isotonic.predict]):
+    maps: list[Callable[[Array], Array]] = [np.asarray, platt.predict, isotonic.predict]
+    for name, calibrate in zip(CALIBRATIONS, maps):
         on_val = eight_metrics(y_val, calibrate(raw_val))
         on_test = eight_metrics(y_test, calibrate(raw_test))
         for m in METRICS:
@@ -132,6 +134,8 @@ def three_way_split(
     X: Data, y: Data, n_train: int, n_validation: int, n_test: int, seed: Seed = 0
 ) -> list[Part]:
     """Stratified training, validation and test parts, recoded as the training part teaches."""
+    if as_labels(y).dtype.kind == "U":
+        raise ValueError('A problem\'s labels must be 0/1 or booleans, such as y == "yes"')
     y, rest = positives(y), np.arange(same_length(X=X, y=y))
     sizes = {"n_train": n_train, "n_validation": n_validation, "n_test": n_test}
     wanted = sum(check_count(size, name, 2) for name, size in sizes.items())
