@@ -1,0 +1,65 @@
+"""A compiled assignment: its keys and its starter notebook, as plain data."""
+
+import base64
+import lzma
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from autograder.errors import GraderError
+from autograder.keys import KINDS, Key, WrittenKey
+from autograder.storage import digest, from_json, to_json, write_atomically
+
+Cell = tuple[str, str]  # ("code" or "markdown", text)
+
+
+@dataclass
+class Assignment:
+    name: str
+    title: str
+    keys: list[Key]
+    starter: list[Cell]
+    files: dict[str, bytes] = field(default_factory=dict)  # handed out beside the notebook
+
+    @property
+    def automatic(self) -> list[Key]:
+        return [key for key in self.keys if not isinstance(key, WrittenKey)]
+
+    @property
+    def written(self) -> list[WrittenKey]:
+        return [key for key in self.keys if isinstance(key, WrittenKey)]
+
+    def released(self) -> Self:
+        return replace(self, keys=[key.released() for key in self.keys])
+
+    def fingerprint(self) -> str:
+        """Changes when anything changes that an automatic mark depends on."""
+        code = [text for kind, text in self.starter if kind == "code"]
+        return digest([vars(key) for key in self.automatic], code, self._files_as_text())
+
+    def to_bytes(self, preset: int = 6) -> bytes:
+        keys = [{"kind": key.kind, **vars(key)} for key in self.keys]
+        record = vars(self) | {"keys": keys, "files": self._files_as_text()}
+        return lzma.compress(to_json(record).encode(), preset=preset)
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.to_bytes())
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        try:
+            record = from_json(lzma.decompress(path.read_bytes()), path)
+        except FileNotFoundError:
+            raise GraderError(f"{path.name} is missing; keep it in the notebook's folder") from None
+        except lzma.LZMAError:
+            raise GraderError(f"{path} is damaged; fetch a new copy of it") from None
+        return cls(
+            record["name"],
+            record["title"],
+            [KINDS[key.pop("kind")](**key) for key in record["keys"]],
+            [(kind, text) for kind, text in record["starter"]],
+            {name: base64.b64decode(text) for name, text in record["files"].items()},
+        )
+
+    def _files_as_text(self) -> dict[str, str]:
+        return {name: base64.b64encode(data).decode() for name, data in self.files.items()}

@@ -1,0 +1,76 @@
+"""Choice questions. Each verdict is masked by its selection, so reading a key tells nothing."""
+
+import base64
+import itertools
+import json
+import re
+from dataclasses import dataclass
+from hashlib import shake_256
+from typing import Self
+
+from autograder.answers import Reply
+from autograder.keys.base import Key, Mark, require
+from autograder.questions import Choice, Option
+from autograder.storage import digest
+from autograder.values import decode
+
+LETTERS = "ABCDEF"
+
+
+@dataclass
+class ChoiceKey(Key):
+    kind = "choice"
+    letters: str
+    several: bool
+    verdicts: dict[str, str]
+
+    @classmethod
+    def build(cls, name: str, title: str, question: Choice, secret_seed: int) -> Self:
+        require(2 <= len(question.options) <= len(LETTERS), "it needs two to six options")
+        options = dict(zip(LETTERS, question.options))
+        right = sum(option.is_right for option in question.options)
+        require(0 < right < len(options), "it needs a right option and a wrong one")
+        key = cls(name, title, question.points, f"answer_{name}", "".join(options), right > 1, {})
+        sizes = range(1, len(options) + 1) if key.several else [1]
+        selections = ["".join(s) for size in sizes for s in itertools.combinations(options, size)]
+        verdicts = {chosen: json.dumps(_verdict(options, chosen)) for chosen in selections}
+        width = max(map(len, verdicts.values()))
+        for chosen, verdict in verdicts.items():
+            masked = key._mask(chosen, verdict.ljust(width).encode())
+            key.verdicts[digest(name, title, chosen)] = base64.b64encode(masked).decode()
+        return key
+
+    def _mask(self, chosen: str, text: bytes) -> bytes:
+        stream = shake_256(f"{self.name} {self.title} {chosen}".encode()).digest(len(text))
+        return bytes(a ^ b for a, b in zip(text, stream))
+
+    def _mark(self, opened: Reply, secret: Reply) -> Mark:
+        chosen = _letters(opened)
+        if chosen == "":
+            return self._zero("not attempted", f"`{self.answer}` has no letter yet.")
+        masked = self.verdicts.get(digest(self.name, self.title, chosen))
+        if chosen is None or masked is None:
+            wanted = 'letters, such as "AC"' if self.several else 'one letter, such as "A"'
+            return self._zero(
+                "wrong", f"`{self.answer}` must be {wanted}, from A to {self.letters[-1]}."
+            )
+        mistake, message = json.loads(self._mask(chosen, base64.b64decode(masked)))
+        return self._share(float(mistake is None), message, mistake=mistake)
+
+
+def _verdict(options: dict[str, Option], chosen: str) -> tuple[str | None, str]:
+    for letter in chosen:
+        if not options[letter].is_right:
+            return f"option {letter}", f"Not {letter}. {options[letter].explanation}"
+    if len(chosen) < sum(option.is_right for option in options.values()):
+        return "incomplete", "All that you chose is right, but you left out a right option."
+    return None, " ".join(options[letter].explanation for letter in chosen)
+
+
+def _letters(reply: Reply) -> str | None:
+    """The letters in "b", "(B)", "a, c", "A and C" or ["a", "c"], sorted."""
+    try:
+        text = " ".join(map(str.upper, [v] if isinstance(v := decode(reply["value"]), str) else v))
+    except Exception:  # whatever a student's process sent
+        return None
+    return "".join(sorted(set(re.sub(r"\bAND\b|[\W_]", "", text))))

@@ -1,0 +1,208 @@
+"""Function questions: call the student's function, and compare with the solution's results."""
+
+import inspect
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from autograder.answers import Reply, Request, call
+from autograder.compare import FREEDOMS, Comparison, Outcome
+from autograder.keys.base import (
+    Key,
+    Mark,
+    broken_rule,
+    compile_rules,
+    is_stub,
+    outcomes_of,
+    require,
+)
+from autograder.questions import Case, Function, Mistake
+from autograder.values import decode, encode, show
+
+PRACTICE_DRAWS, FRESH_DRAWS = 6, 12
+FRESH = "ordinary inputs"
+Expectation = dict[str, Any]  # {"call": encoded (args, kwargs), "outcome": Outcome}
+
+
+@dataclass
+class FunctionKey(Key):
+    kind = "function"
+    parameters: list[str]
+    forbid: list[list[str]]
+    comparison: dict[str, Any]
+    visible: list[Expectation]
+    practice: list[Expectation]
+    groups: dict[str, list[Expectation]]  # never released
+    mistakes: list[dict[str, Any]]  # name, hint, and outcomes on the released cases
+
+    @classmethod
+    def build(cls, name: str, title: str, question: Function, secret_seed: int) -> Self:
+        require(question.visible, "it needs at least one visible case")
+        require(question.up_to in FREEDOMS, f"up_to must be one of {FREEDOMS}")
+        require(FRESH not in question.hidden, f"the group name {FRESH!r} is reserved")
+        require(all(question.hidden.values()), "a hidden group is empty")
+        require(all(isinstance(m, Mistake) for m in question.mistakes), "a mistake lacks @mistake")
+
+        def expect(cases: Iterable[Case]) -> list[Expectation]:
+            return [_expectation(question, case) for case in cases]
+
+        def drawn(seed: int, count: int) -> list[Expectation]:
+            rng = np.random.default_rng(seed)
+            return expect(question.draw(rng) for _ in range(count))
+
+        visible, practice = expect(question.visible), drawn(0, PRACTICE_DRAWS)
+        key = cls(
+            name,
+            title,
+            question.points,
+            question.solution.__name__,
+            parameters=list(inspect.signature(question.solution).parameters),
+            forbid=compile_rules(question.forbid),
+            comparison=asdict(Comparison(question.rtol, question.atol, question.up_to)),
+            visible=visible,
+            practice=practice,
+            groups={FRESH: drawn(secret_seed, FRESH_DRAWS)}
+            | {group: expect(cases) for group, cases in question.hidden.items()},
+            mistakes=[
+                {
+                    "name": wrong.function.__name__,
+                    "hint": wrong.hint,
+                    "outcomes": [call(wrong, case["call"]) for case in visible + practice],
+                }
+                for wrong in question.mistakes
+            ],
+        )
+        require(key._results_vary(key.groups[FRESH]), "draw gives the same result every time")
+        return key
+
+    def released(self) -> Self:
+        return replace(self, groups={})
+
+    def open_request(self) -> Request:
+        return self._request(self.visible + self.practice)
+
+    def secret_request(self) -> Request | None:
+        return self._request(self._secret_cases()) if self.groups else None
+
+    def _request(self, cases: list[Expectation]) -> Request:
+        return {"answer": self.answer, "calls": [c["call"] for c in cases], "forbid": self.forbid}
+
+    def _secret_cases(self) -> list[Expectation]:
+        return [case for cases in self.groups.values() for case in cases]
+
+    def _same(self, expected: Outcome, actual: Outcome) -> bool:
+        return Comparison(**self.comparison).same_outcome(expected, actual)
+
+    def _results_vary(self, cases: list[Expectation]) -> bool:
+        return any(not self._same(cases[0]["outcome"], case["outcome"]) for case in cases[1:])
+
+    def _mark(self, opened: Reply, secret: Reply) -> Mark:
+        released = self.visible + self.practice
+        outcomes = outcomes_of(opened, len(released))
+        if is_stub(outcomes):
+            return self._zero("not attempted", f"`{self.answer}` is not written yet.")
+        if name := broken_rule(self.forbid, opened, secret):
+            return self._zero(
+                "refused",
+                f"Your answer calls `{name}`. This question asks you to write that step yourself.",
+            )
+        failed = [
+            (c, got) for c, got in zip(released, outcomes) if not self._same(c["outcome"], got)
+        ]
+        share, groups = self._credit(secret) if self.groups else (float(not failed), {})
+        if failed and share == 1:
+            share = 1 - 1 / len(groups)
+        if failed:
+            return self._share(share, **self._diagnose(outcomes, failed), groups=groups)
+        if share == 1:
+            count = len(released) + len(self._secret_cases())
+            return self._share(1, f"Right on all {count} inputs.", groups=groups)
+        missed = ", ".join(group for group, passed in groups.items() if not passed)
+        return self._share(
+            share, f"Right on the practice inputs, but not on: {missed}.", groups=groups
+        )
+
+    def _credit(self, secret: Reply) -> tuple[float, dict[str, bool]]:
+        outcomes = iter(outcomes_of(secret, len(self._secret_cases())))
+        right = {
+            group: [case for case in cases if self._same(case["outcome"], next(outcomes))]
+            for group, cases in self.groups.items()
+        }
+        # A constant can pass an edge case by luck, but not two inputs with different results.
+        computes = self._results_vary(right[FRESH])
+        passed = {g: computes and len(right[g]) == len(cases) for g, cases in self.groups.items()}
+        return sum(passed.values()) / len(passed), passed
+
+    def _diagnose(
+        self, outcomes: list[Outcome], failed: list[tuple[Expectation, Outcome]]
+    ) -> dict[str, Any]:
+        shown = [pair for pair in failed if any(pair[0] is case for case in self.visible)]
+        if shown:
+            case, got = min(shown, key=lambda pair: len(json.dumps(pair[0]["call"])))
+            message = "Your function is wrong on this input."
+            details = [
+                *self._arguments(case, show),
+                ("expected", _show_outcome(case["outcome"], expected=True)),
+                ("yours", _show_outcome(got)),
+            ]
+        else:
+            case, got = failed[0]
+            message = (
+                f"Right on the small examples, but wrong on {len(failed)} of {len(self.practice)} "
+                "random inputs like this one. What do the examples let you take for granted?"
+            )
+            details = self._arguments(case, _outline)
+            details += [("yours", _show_outcome(got))] if "error" in got else []
+        for wrong in self.mistakes:
+            if all(map(self._same, wrong["outcomes"], outcomes)):
+                return {"message": wrong["hint"], "details": details, "mistake": wrong["name"]}
+        return {"message": message, "details": details}
+
+    def _arguments(self, case: Expectation, render: Any) -> list[tuple[str, str]]:
+        args, kwargs = decode(case["call"])
+        return [
+            (name, render(value)) for name, value in [*zip(self.parameters, args), *kwargs.items()]
+        ]
+
+
+def _expectation(question: Function, case: Case) -> Expectation:
+    require(isinstance(case, Case), f"cases are made with case(...), not {type(case).__name__}")
+    arguments = encode((case.args, case.kwargs))
+    require(
+        '"opaque"' not in json.dumps(arguments),
+        f"an argument is not plain data: {show(case.args, 120)}",
+    )
+    if case.error:
+        outcome = call(question.solution, arguments)
+        require(
+            case.error.__name__ in outcome.get("error", []),
+            f"the solution does not raise {case.error.__name__} on {show(case.args, 120)}",
+        )
+        return {"call": arguments, "outcome": {"error": [case.error.__name__]}}
+    args, kwargs = decode(arguments)
+    result = encode(question.solution(*args, **kwargs))
+    require('"opaque"' not in json.dumps(result), "the solution's result is not plain data")
+    return {"call": arguments, "outcome": {"value": result}}
+
+
+def _show_outcome(outcome: Outcome, expected: bool = False) -> str:
+    if "error" in outcome:
+        return f"raises {outcome['error'][0]}" if expected else outcome["message"][:700]
+    try:
+        value = decode(outcome["value"])
+    except Exception:  # whatever a student's process sent
+        return "something that could not be read"
+    if value is None and not expected:
+        return "None (is a return statement missing?)"
+    return show(value) + (f"  shape {value.shape}" if getattr(value, "ndim", 0) > 1 else "")
+
+
+def _outline(value: Any) -> str:
+    if getattr(value, "ndim", 0):
+        return f"{type(value).__name__} of shape {value.shape}"
+    if isinstance(value, list | tuple | set | dict):
+        return f"{type(value).__name__} of {len(value)} items"
+    return show(value, 80)

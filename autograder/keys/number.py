@@ -1,0 +1,98 @@
+"""Number questions. A key holds digests of the results, so it can judge a value but not show it."""
+
+import itertools
+import math
+import unicodedata
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from autograder.answers import Reply, call
+from autograder.errors import GraderError
+from autograder.keys.base import Key, Mark, require
+from autograder.questions import Number
+from autograder.storage import digest
+from autograder.values import decode, encode
+
+VARIANTS = 100
+TICKS = 100  # per tolerance: values are rounded to this grid before they are digested
+
+
+def normal_id(student_id: str) -> str:
+    """An id without the differences of case, spacing and width that typing brings."""
+    return "".join(unicodedata.normalize("NFKC", student_id).casefold().split())
+
+
+@dataclass
+class NumberKey(Key):
+    kind = "number"
+    tolerance: float
+    variants: list[dict[str, Any]]  # the given numbers; digests of the result and of each mistake's
+    mistakes: list[dict[str, str]]
+
+    @classmethod
+    def build(cls, name: str, title: str, question: Number, secret_seed: int) -> Self:
+        require(question.tolerance > 0, "tolerance must be above 0")
+        mistakes = [{"name": m.function.__name__, "hint": m.hint} for m in question.mistakes]
+        key = cls(name, title, question.points, f"answer_{name}", question.tolerance, [], mistakes)
+        names = ["the solution", *(wrong["name"] for wrong in mistakes)]
+        rng = np.random.default_rng(0)
+        for _ in range(20 * VARIANTS):
+            given = encode(dict(question.draw(rng)))
+            results = [float(question.solution(**decode(given)))]
+            require(
+                math.isfinite(results[0]), f"the solution gives {results[0]} for {decode(given)}"
+            )
+            results += [_number(call(wrong, [[], given])) for wrong in question.mistakes]
+            clashes = [
+                f"{first} and {second}"
+                for (first, a), (second, b) in itertools.combinations(zip(names, results), 2)
+                if abs(a - b) <= 2.1 * question.tolerance
+            ]
+            if not clashes:
+                digests = [key._digest(given, key._tick(result)) for result in results]
+                key.variants.append({"given": given, "digests": digests})
+                if len(key.variants) == VARIANTS:
+                    return key
+            else:
+                last_clash = clashes[0]
+        raise GraderError(f"{last_clash} are nearly always within twice the tolerance")
+
+    def variant(self, student_id: str) -> dict[str, Any]:
+        return self.variants[int(digest(self.name, normal_id(student_id)), 16) % len(self.variants)]
+
+    def _tick(self, value: float) -> int | None:
+        ticks = value / self.tolerance * TICKS
+        return round(ticks) if math.isfinite(ticks) else None
+
+    def _digest(self, given: Any, tick: int | None) -> str:
+        return digest(self.name, str(given), tick)[:12]
+
+    def _mark(self, opened: Reply, secret: Reply) -> Mark:
+        student_id = str(opened.get("student_id", ""))
+        if not normal_id(student_id):
+            return self._zero("wrong", "Set `student_id` first: your numbers depend on it.")
+        tick = self._tick(_number(opened))
+        if tick is None:
+            return self._zero("wrong", f"`{self.answer}` must be one finite number, such as 0.25.")
+        variant = self.variant(student_id)
+        given = str(variant["given"])
+        nearby = {self._digest(given, tick + step) for step in range(-TICKS, TICKS + 1)}
+        if variant["digests"][0] in nearby:
+            return self._share(1, "Right.")
+        for wrong, result in zip(self.mistakes, variant["digests"][1:]):
+            if result in nearby:
+                return self._zero("wrong", wrong["hint"], mistake=wrong["name"])
+        return self._zero(
+            "wrong",
+            f"That is not within {self.tolerance:g} of the right value. Use the numbers shown for "
+            "your id, and round only at the end.",
+        )
+
+
+def _number(outcome: dict[str, Any]) -> float:
+    try:
+        return float(np.asarray(decode(outcome["value"])).item())
+    except Exception:  # whatever a student's process sent
+        return math.nan

@@ -1,0 +1,123 @@
+"""What students call in an assignment: `check`, `my_numbers` and `practice_data`."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.answers import collect, typed_id
+from autograder.assignment import Assignment
+from autograder.errors import GraderError
+from autograder.keys import ChallengeKey, Key, NumberKey
+from autograder.keys.number import normal_id
+from autograder.pages import render
+from autograder.storage import read_record, write_record
+from autograder.values import decode
+
+SILENT = "AUTOGRADER_SILENT"  # set where marks come from outside, and check cells would repeat work
+PROGRESS_FOLDER = ".progress"
+
+
+class Page:
+    """HTML for a notebook, with plain text for anywhere else."""
+
+    def __init__(self, html: str, text: str) -> None:
+        self.html, self.text = html, text
+
+    def _repr_html_(self) -> str:
+        return self.html
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Numbers(dict[str, Any]):
+    """A student's own numbers for one question."""
+
+    def _repr_html_(self) -> str:
+        plain = {k: v.tolist() if hasattr(v, "tolist") else v for k, v in self.items()}
+        return render("numbers.html", numbers=plain)
+
+
+class Session:
+    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+        self.path = Path(f"{name}.checks").resolve()
+        self.namespace = namespace
+
+    @cached_property
+    def assignment(self) -> Assignment:
+        return Assignment.load(self.path)
+
+    def check(self, name: str | None = None) -> None:
+        """Show how an answer fares, or with no name all of them. It never stops the notebook."""
+        if os.environ.get(SILENT):
+            return
+        from IPython.display import display
+
+        try:
+            keys = [self._key(name, Key)] if name else self.assignment.automatic
+        except GraderError as error:
+            display(Page(render("notice.html", text=str(error)), str(error)))
+            return
+        for key in keys:
+            display(self._card(key))
+
+    def my_numbers(self, name: str) -> Numbers:
+        """The numbers that your id gives for a question, as a dict."""
+        student_id = typed_id(self.namespace)
+        if not normal_id(student_id):
+            return Numbers()
+        return Numbers(decode(self._key(name, NumberKey).variant(student_id)["given"]))
+
+    def practice_data(self, name: str) -> Any:
+        """The arguments with which `check` calls your function in a challenge."""
+        args, kwargs = decode(self._key(name, ChallengeKey).practice["call"])
+        values = (*args, *kwargs.values())
+        return values if len(values) > 1 else values[0]
+
+    def _key(self, name: str, kind: type[Key]) -> Any:
+        keys = {key.name: key for key in self.assignment.keys if isinstance(key, kind)}
+        if name not in keys:
+            raise GraderError(f"There is no {name!r} here; use one of {', '.join(keys)}")
+        return keys[name]
+
+    def _card(self, key: Key) -> Page:
+        request = key.open_request()
+        try:
+            reply = (
+                collect(request, self.namespace, self.namespace.get("In", ())) if request else {}
+            )
+        except MemoryError:
+            reply = {"stopped": "memory"}
+        mark = key.mark(json.loads(json.dumps(reply)), {})  # as plain as it would be in grading
+        record = self.path.parent / PROGRESS_FOLDER / f"{self.path.stem}.json"
+        with suppress(OSError, GraderError):  # a read-only folder must not stop a check
+            write_record(record, read_record(record) | {key.name: mark.status})
+        lines = [f"{key.name}: {mark.status}. {mark.message}"]
+        lines += [f"  {label}: {text}" for label, text in mark.details]
+        return Page(render("check.html", key=key, mark=mark), "\n".join(lines))
+
+
+def start(name: str) -> tuple[Callable[..., None], Callable[[str], Numbers], Callable[[str], Any]]:
+    """`check`, `my_numbers` and `practice_data` for the notebook that calls this."""
+    session = Session(name, sys._getframe(1).f_globals)
+    return session.check, session.my_numbers, session.practice_data
+
+
+def show_progress(folder: str | Path) -> Page:
+    """The outcome of the latest check of each question, for every assignment in a folder."""
+    rows = []
+    for path in sorted(Path(folder).glob("*.checks")):
+        assignment = Assignment.load(path)
+        latest = read_record(path.parent / PROGRESS_FOLDER / f"{path.stem}.json")
+        statuses = {key.name: latest.get(key.name, "not attempted") for key in assignment.automatic}
+        rows.append({"title": assignment.title, "statuses": statuses})
+    if not rows:
+        raise GraderError(f"There are no assignments in {folder}")
+    everything = [status for row in rows for status in row["statuses"].values()]  # type: ignore[attr-defined]
+    summary = f"{everything.count('solved')} of {len(everything)} checked questions solved"
+    return Page(render("progress.html", rows=rows, summary=summary), summary)

@@ -1,0 +1,58 @@
+"""Files that are either whole or absent, and that say which format they are in."""
+
+import json
+import os
+import uuid
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import GraderError
+
+FORMAT = 1  # of checks files, results, manual marks and progress records
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    if path.is_file() and path.read_bytes() == data:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def to_json(record: dict[str, Any]) -> str:
+    return json.dumps({"format": FORMAT, **record})
+
+
+def from_json(data: bytes, path: Path) -> dict[str, Any]:
+    try:
+        record = json.loads(data)
+        version = int(record.pop("format"))
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise GraderError(f"{path} is damaged; restore it from a copy, or delete it") from None
+    if version > FORMAT:
+        raise GraderError(
+            f"{path} is in format {version}, from a later version; upgrade to read it"
+        )
+    return record
+
+
+def write_record(path: Path, record: dict[str, Any]) -> None:
+    write_atomically(path, to_json(record))
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    """The record in a file, or an empty one if there is no file."""
+    return from_json(path.read_bytes(), path) if path.exists() else {}
+
+
+def digest(*parts: Any) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:20]

@@ -1,0 +1,100 @@
+"""Prove that an assignment marks correctly."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.answers import collect
+from autograder.examiner import Examiner
+from autograder.handout import SAMPLE_ID
+from autograder.keys import ChallengeKey, FunctionKey, Key, Mark, NumberKey
+from autograder.source import Source
+from autograder.values import decode
+
+
+@dataclass(frozen=True)
+class Finding:
+    holds: bool
+    text: str
+
+
+def validate(source: Source) -> list[Finding]:
+    assignment = source.assignment
+    with Examiner(assignment) as examiner:
+        solved, blank = examiner.examine(source.solved), examiner.examine(assignment.starter)
+    findings = [
+        Finding(False, f"the {which} notebook fails in cell {cell}: {' '.join(problem.split())}")
+        for which, examination in (("solved", solved), ("blank", blank))
+        for cell, problem in examination.problems
+    ]
+    for key in assignment.automatic:
+        question: Any = source.questions[key.name]
+        mark, empty = solved.marks[key.name], blank.marks[key.name]
+        about = [
+            Finding(
+                mark.score == key.points,
+                f"the solution earns {_earned(mark, key)}. {_why(mark, key)}",
+            ),
+            Finding(empty.status == "not attempted", f"the blank is {empty.status}"),
+        ]
+        if isinstance(key, ChallengeKey):
+            practice = mark_here(key.released(), question.solution)
+            about.append(Finding(practice.score == key.points, practice.message))
+        if isinstance(key, FunctionKey):
+            about += _function_findings(key, question.mistakes)
+        if isinstance(key, NumberKey):
+            given = decode(key.variant(SAMPLE_ID)["given"])
+            for wrong in question.mistakes:
+                about.append(_caught(key, wrong.function.__name__, mark_here(key, wrong(**given))))
+        place = f"{source.path.name}, line {source.lines[key.name]}: "
+        findings += [
+            Finding(f.holds, f"{'' if f.holds else place}{key.name}: {f.text}".strip())
+            for f in about
+        ]
+    return findings
+
+
+def mark_here(key: Key, answer: Any) -> Mark:
+    """Mark an author's own function or value, without a kernel or the rules on what it may call."""
+    namespace = {key.answer: answer, "student_id": SAMPLE_ID}
+    replies = [
+        collect(request | {"forbid": []}, namespace) if request else {}
+        for request in (key.open_request(), key.secret_request())
+    ]
+    return key.mark(*json.loads(json.dumps(replies)))
+
+
+def _function_findings(key: FunctionKey, mistakes: Any) -> Iterator[Finding]:
+    for wrong in mistakes:
+        yield _caught(key, wrong.function.__name__, mark_here(key, wrong))
+    values = [case["outcome"]["value"] for case in key.visible if "value" in case["outcome"]]
+    constants = [mark_here(key, _constant(decode(value))) for value in values]
+    best = max((mark.score for mark in constants), default=0)
+    yield Finding(best == 0, f"repeating a visible result earns {best:g}")
+
+
+def _constant(value: Any) -> Callable[..., Any]:
+    return lambda *args, **kwargs: value
+
+
+def _caught(key: Key, name: str, mark: Mark) -> Finding:
+    if mark.mistake == name and mark.score < key.points:
+        return Finding(True, f"{name} is recognised, and earns {_earned(mark, key)}")
+    if mark.mistake:
+        return Finding(
+            False, f"{name} is taken for {mark.mistake}; add a visible case on which they differ"
+        )
+    return Finding(False, f"{name} is not recognised; add a visible case on which it is wrong")
+
+
+def _earned(mark: Mark, key: Key) -> str:
+    return f"{mark.score:g} of {key.points:g}"
+
+
+def _why(mark: Mark, key: Key) -> str:
+    if mark.score == key.points and not isinstance(key, ChallengeKey):
+        return ""
+    return " ".join(
+        [mark.message, *(f"{label}: {' '.join(text.split())}" for label, text in mark.details[-1:])]
+    )

@@ -1,0 +1,26 @@
+"""Where the lessons and assignments are, and how a student gets a copy."""
+
+import shutil
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the material inside the package; a checkout has it beside the package.
+MATERIAL = _PACKAGE / "material" if (_PACKAGE / "material").is_dir() else _PACKAGE.parent
+SOURCES = MATERIAL / "exercises" / "sources"
+CONTENTS_PAGE = "notebooks/00_start_here.ipynb"
+
+
+def assignment_names() -> list[str]:
+    return sorted(path.stem for path in SOURCES.glob("*.py"))
+
+
+def copy_course(folder: Path) -> tuple[int, int]:
+    """Copy the files that the folder lacks. Returns how many were copied, and how many kept."""
+    patterns = ("notebooks/*.ipynb", "exercises/*.ipynb", "exercises/*.checks")
+    files = [path for pattern in patterns for path in sorted(MATERIAL.glob(pattern))]
+    missing = [path for path in files if not (folder / path.relative_to(MATERIAL)).exists()]
+    for path in missing:
+        target = folder / path.relative_to(MATERIAL)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
+    return len(missing), len(files) - len(missing)

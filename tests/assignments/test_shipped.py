@@ -1,0 +1,75 @@
+"""Each shipped assignment marks correctly, is fair to other methods, and is released."""
+
+import json
+import runpy
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from autograder.answers import collect
+from autograder.assignment import Assignment
+from autograder.keys import ChallengeKey, FunctionKey
+from autograder.source import load_source
+from autograder.submission import read_cells
+from autograder.validate import mark_here, validate
+from coursekit.course import SOURCES, assignment_names
+
+pytestmark = pytest.mark.parametrize("name", assignment_names())
+
+
+@cache
+def source_of(name):
+    return load_source(SOURCES / f"{name}.py")
+
+
+def test_validates(name):
+    assert [finding.text for finding in validate(source_of(name)) if not finding.holds] == []
+
+
+def test_a_differently_built_solution_earns_full_marks(name):
+    namespace = runpy.run_path(str(Path(__file__).parent / "second_solutions" / f"{name}.py"))
+    for key in source_of(name).assignment.keys:
+        if (
+            isinstance(key, FunctionKey)
+            or isinstance(key, ChallengeKey)
+            and key.answer in namespace
+        ):
+            replies = [
+                collect(r, namespace) if r else {}
+                for r in (key.open_request(), key.secret_request())
+            ]
+            mark = key.mark(*json.loads(json.dumps(replies)))
+            assert mark.score == key.points, mark
+
+
+def test_has_enough_questions_and_diagnoses(name):
+    assignment = source_of(name).assignment
+    coded = [key for key in assignment.keys if isinstance(key, FunctionKey | ChallengeKey)]
+    assert len(assignment.automatic) >= 6 and assignment.written
+    assert 2 * len(coded) >= len(assignment.automatic) or name == "01_introduction"
+    assert all(len(key.mistakes) >= 2 for key in coded if isinstance(key, FunctionKey))
+    assert sum(key.points for key in assignment.keys) == 20
+
+
+def test_committed_release_matches_its_source(name):
+    source, folder = source_of(name), SOURCES.parent
+    assert read_cells((folder / f"{name}.ipynb").read_bytes()) == source.assignment.starter
+    committed = Assignment.load(folder / f"{name}.checks")
+    for key, fresh in zip(committed.keys, source.assignment.released().keys, strict=True):
+        if isinstance(key, FunctionKey):  # results may differ in their last bits between machines
+            question = source.questions[key.name]
+            assert mark_here(key, question.solution).status == "solved"
+            assert [mark_here(key, wrong).message for wrong in question.mistakes] == [
+                wrong.hint for wrong in question.mistakes
+            ]
+            assert key.forbid == fresh.forbid and key.groups == {}
+        elif isinstance(key, ChallengeKey):
+            assert (key.levels, key.scorer, key.forbid, key.final) == (
+                fresh.levels,
+                fresh.scorer,
+                fresh.forbid,
+                None,
+            )
+        else:
+            assert key == fresh
