@@ -7,6 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from coursekit.base import ConvergenceWarning, Transformer
+from coursekit.decomposition.vectors import unit_rows
+from coursekit.kernels import squared_distances
 from coursekit.validation import (
     Array,
     Data,
@@ -26,21 +28,6 @@ class Clustering(NamedTuple):
     labels: Array
     history: list[float]
     converged: bool
-
-
-def unit_rows(X: Matrix) -> Matrix:
-    """Each row divided by its length. A zero row stays zero, and a sparse X stays sparse."""
-    lengths = np.sqrt((X * X).sum(axis=1))
-    return sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ X
-
-
-def squared_distances(X: Matrix, centres: Array) -> Array:
-    """From each of the n rows to each of the k centres, n × k."""
-    # ‖x − c‖² = ‖x‖² − 2x·c + ‖c‖²
-    squares = X @ (-2 * centres.T)
-    squares += (X * X).sum(axis=1)[:, None]
-    squares += (centres**2).sum(axis=1)
-    return np.maximum(squares, 0, out=squares)
 
 
 def spread_out_centres(X: Matrix, k: int, seed: Seed = 0) -> Array:
@@ -113,16 +100,13 @@ class KMeans(Transformer):
         k = check_count(self.n_clusters, "n_clusters", 1, X.shape[0])
         check_memory((max(X.shape), k), "The table of centres or distances", "use fewer clusters")
         max_iter, spherical = check_count(self.max_iter, "max_iter"), self.metric == "cosine"
-        # Far from the origin, ‖x‖² − 2x·c + ‖c‖² would lose its digits.
-        self._origin = None if spherical or is_sparse(X) else X.mean(axis=0)
         X, rng = self._prepared(X), np.random.default_rng(self.seed)
         runs = (
             lloyd(X, spread_out_centres(X, k, rng), max_iter, spherical)
             for _ in range(check_count(self.n_starts, "n_starts"))
         )
         best = min(runs, key=lambda run: run.history[-1])
-        self._centres, self.labels_, self.history_, converged = best
-        self.cluster_centers_ = self._centres + (0 if self._origin is None else self._origin)
+        self.cluster_centers_, self.labels_, self.history_, converged = best
         self.inertia_ = self.history_[-1]
         if not converged:
             problem = f"k-means was still moving after {max_iter} rounds; raise max_iter"
@@ -134,7 +118,8 @@ class KMeans(Transformer):
 
     def transform(self, X: Data) -> Array:
         """The distance from each row to each centre; by cosine, it is √(2 − 2 cos)."""
-        return np.sqrt(squared_distances(self._prepared(self._query_matrix(X)), self._centres))
+        X = self._prepared(self._query_matrix(X))
+        return np.sqrt(squared_distances(X, self.cluster_centers_))
 
     def predict(self, X: Data) -> Array:
         """The number of each row's nearest centre."""
@@ -148,9 +133,7 @@ class KMeans(Transformer):
         return -float(np.sum(self.transform(X).min(axis=1) ** 2))
 
     def _prepared(self, X: Matrix) -> Matrix:
-        if self.metric == "cosine":
-            return unit_rows(X)
-        return X if self._origin is None else X - self._origin
+        return unit_rows(X) if self.metric == "cosine" else X
 
 
 def _dense(X: Matrix) -> Array:

@@ -1,0 +1,120 @@
+"""Graphs as sparse symmetric matrices: building them, their Laplacians, cuts and eigenvectors."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import eigsh
+
+from coursekit.decomposition.vectors import standard_signs, unit_rows
+from coursekit.kernels import linear_kernel, squared_distances
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    Seed,
+    as_labels,
+    as_matrix,
+    check_choice,
+    check_count,
+    check_memory,
+    same_length,
+)
+
+BLOCK_SIZE = 4_000_000  # the most numbers in a temporary dense block
+SMALL_GRAPH = 300  # up to this many nodes, a dense eigensolver is the faster
+
+
+def as_graph(A: Data, name: str = "A") -> Matrix:
+    """An undirected graph as a sparse matrix of weights, without links from a node to itself."""
+    A = sparse.csr_array(as_matrix(A, name, sparse=True))
+    if A.shape[0] != A.shape[1]:
+        raise ValueError(
+            f"{name} must have a row and a column per node, but its shape is {A.shape}; "
+            "for a list of links use coursekit.networks.adjacency_matrix"
+        )
+    if A.min() < 0:
+        raise ValueError(f"{name} has a negative weight, {A.min():g}; weights must be 0 or more")
+    if abs(A - A.T).max() > 1e-10 * A.max():
+        raise ValueError(f"{name} is not symmetric; to ignore directions use {name} + {name}.T")
+    return A - sparse.diags_array(A.diagonal())  # this also drops stored zeros
+
+
+def neighbor_graph(X: Data, n_neighbors: int = 10, metric: str = "euclidean") -> Matrix:
+    """Link two rows, with weight 1, if either is among the other's nearest.
+
+    >>> neighbor_graph([[0], [1], [5]], 1).toarray()
+    array([[0., 1., 0.],
+           [1., 0., 1.],
+           [0., 1., 0.]])
+    """
+    check_choice(metric, "metric", ["euclidean", "cosine"])
+    X = as_matrix(X, sparse=True)
+    n = X.shape[0]
+    k = check_count(n_neighbors, "n_neighbors", 1, n - 1)
+    X = unit_rows(X) if metric == "cosine" else X
+    nearest = []
+    for rows in blocks(n, n):
+        gaps = -linear_kernel(X[rows], X) if metric == "cosine" else squared_distances(X[rows], X)
+        gaps[np.arange(len(rows)), rows] = np.inf
+        nearest.append(gaps.argpartition(k - 1, axis=1)[:, :k].ravel())
+    ends = np.repeat(np.arange(n), k), np.concatenate(nearest)
+    chosen = sparse.csr_array((np.ones(n * k), ends), (n, n))
+    return chosen.maximum(chosen.T)
+
+
+def laplacian(A: Data, kind: str = "plain") -> Matrix:
+    """L = D − A, where D holds the degrees, so that fᵀLf = ½ Σᵢⱼ Aᵢⱼ (fᵢ − fⱼ)².
+
+    "normalized" is D^−½ L D^−½ and "random_walk" is D⁻¹L. A lone node has a zero row in all three.
+    """
+    check_choice(kind, "kind", ["plain", "normalized", "random_walk"])
+    A = as_graph(A)
+    degrees = A.sum(axis=1)
+    L = sparse.diags_array(degrees) - A
+    root = sparse.diags_array(np.where(degrees > 0, degrees, 1) ** -0.5)
+    if kind == "normalized":
+        return sparse.csr_array(root @ L @ root)
+    return sparse.csr_array(root @ root @ L if kind == "random_walk" else L)
+
+
+def cut_size(A: Data, groups: Data, normalized: bool = False) -> float:
+    """The weight of the links that join different groups, each link counted once.
+
+    `normalized` gives Σ (weight that leaves the group) / (sum of its degrees), over the groups.
+    """
+    between = weights_between(A, groups)
+    volumes = between.sum(axis=1)
+    leaving = volumes - between.diagonal()
+    if normalized:
+        return float(np.sum(leaving[volumes > 0] / volumes[volumes > 0]))
+    return float(leaving.sum() / 2)
+
+
+def weights_between(A: Data, groups: Data) -> Matrix:
+    """The sum of A over each pair of groups, in sorted order. A link inside one counts twice."""
+    A, groups = as_graph(A), as_labels(groups, "groups")
+    n = same_length(A=A, groups=groups)
+    members = sparse.csr_array(
+        (np.ones(n), (np.arange(n), np.unique(groups, return_inverse=True)[1]))
+    )
+    return members.T @ A @ members
+
+
+def top_eigenvectors(M: Matrix, k: int, seed: Seed = 0) -> tuple[Array, Array]:
+    """The k highest eigenvalues of a symmetric matrix or operator, and their vectors as columns."""
+    n = M.shape[0]
+    check_memory((n, min(n, 2 * k + 1)), "The eigensolver's work space", "use fewer dimensions")
+    start = np.random.default_rng(seed).normal(size=n)
+    if n <= max(SMALL_GRAPH, 2 * k + 1):
+        values, vectors = np.linalg.eigh(M @ np.eye(n))
+    elif not np.any(M @ start):  # the solver cannot start on a matrix of zeros
+        values, vectors = np.zeros(k), np.eye(n, k)
+    else:
+        values, vectors = eigsh(M, k, which="LA", v0=start, tol=1e-10)
+    top = np.argsort(-values, kind="stable")[:k]
+    return values[top], vectors[:, top] * standard_signs(vectors[:, top].T)
+
+
+def blocks(count: int, width: int) -> list[Array]:
+    """0 … count − 1 in runs so short that `width` numbers for each fit in one block."""
+    step = max(1, BLOCK_SIZE // max(width, 1))
+    return [np.arange(start, min(start + step, count)) for start in range(0, count, step)]
