@@ -89,10 +89,12 @@ class IsotonicCalibrator(Estimator):
     def predict(self, scores: Data) -> Array:
         self._require_fit()
         scores = as_vector(scores, "scores")
-        if self.interpolate:
-            return np.interp(scores, self.scores_, self.probabilities_).clip(0, 1)
         below = np.searchsorted(self.scores_, scores, side="right") - 1
-        return self.probabilities_[below.clip(min=0)]
+        low, high = (self.probabilities_.take(j, mode="clip") for j in (below, below + 1))
+        if not self.interpolate:
+            return low
+        # The clip matters when two scores are so close that the slope between them overflows.
+        return np.interp(scores, self.scores_, self.probabilities_).clip(low, high)
 
 
 class PlattCalibrator(Estimator):

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
 from typing import Self
 
 import numpy as np
@@ -88,14 +87,17 @@ class LogisticLoss:
         # dᵢ = sᵢ pᵢ (1 − pᵢ)
         return gradient, self.weights * wrong * sigmoid(margins)
 
+    def hessian(self, curvature: Array) -> Array:
+        B = _scale_rows(self.A, np.sqrt(curvature))
+        return B.T @ B + np.diag(self.penalty)
+
     def hessian_diagonal(self, curvature: Array) -> Array:
         return curvature @ self.A**2 + self.penalty + TINY
 
 
 def solve_exactly(loss: LogisticLoss, gradient: Array, curvature: Array) -> Array:
     """H⁻¹∇J, by forming the Hessian H."""
-    B = loss.A * np.sqrt(curvature)[:, None]
-    H = B.T @ B + np.diag(loss.penalty)
+    H = loss.hessian(curvature)
     # A trace of damping keeps H invertible when columns are linearly related.
     return np.linalg.solve(H + np.diag(1e-12 * H.diagonal() + TINY), gradient)
 
@@ -131,19 +133,21 @@ def newton_steps(loss: LogisticLoss, solve: Callable[..., Array] = solve_exactly
 
 
 def sgd_steps(loss: LogisticLoss, learning_rate: float, batch_size: int, seed: Seed) -> Steps:
-    """Step against the gradient of a few random rows at a time; report after each epoch."""
+    """Step against the gradient of a few random rows at a time. Report each epoch's mean θ."""
     rng, (n, d) = np.random.default_rng(seed), loss.A.shape
     weights, penalty = loss.weights / loss.weights.mean(), loss.penalty / loss.weights.sum()
-    theta = np.zeros(d)
-    for epoch in count():
-        rate = learning_rate / (1 + epoch / 3)
-        for rows in np.array_split(rng.permutation(n), max(n // batch_size, 1)):
-            A, y = loss.A[rows], loss.signs[rows] > 0
+    theta, updates = np.zeros(d), 0
+    while True:
+        batches, mean = np.array_split(rng.permutation(n), max(n // batch_size, 1)), np.zeros(d)
+        for rows in batches:
+            A, y, updates = loss.A[rows], loss.signs[rows] > 0, updates + 1
+            rate = learning_rate / np.sqrt(1 + updates / 200)
             # θ ← θ + η · mean of (yᵢ − pᵢ) aᵢ, and then the penalty shrinks w
             theta = theta + rate * (weights[rows] * (y - sigmoid(A @ theta))) @ A / len(rows)
             theta = theta / (1 + rate * penalty)
-        gradient, curvature = loss.derivatives(theta)
-        yield theta, np.sum(gradient**2 / loss.hessian_diagonal(curvature)) / 2
+            mean += theta / len(batches)  # θ jitters around the optimum; its mean is closer
+        gradient, curvature = loss.derivatives(mean)
+        yield mean, np.sum(gradient**2 / loss.hessian_diagonal(curvature)) / 2
 
 
 class LogisticRegression(Classifier):
@@ -152,7 +156,7 @@ class LogisticRegression(Classifier):
     `C=np.inf` turns the penalty off. `solver` is "newton", "newton-cg" (for wide X), "auto"
     (whichever of those suits X) or "sgd", which needs standardised columns and alone uses
     `learning_rate`, `batch_size` and `seed`. Training stops when the gain left is under `tol` of
-    the objective: by default 1e-8, or 1e-4 for SGD. `history_` holds the objective, divided by C,
+    the objective: by default 1e-8, or 1e-3 for SGD. `history_` holds the objective, divided by C,
     at the start and after each step or epoch. `coef_` has one weight per column.
 
     >>> model = LogisticRegression(C=np.inf).fit([[0]] * 4 + [[1]] * 4, [0, 0, 0, 1, 0, 1, 1, 1])
@@ -220,7 +224,7 @@ class LogisticRegression(Classifier):
         return newton_steps(loss)
 
     def _minimise(self, loss: LogisticLoss) -> Array:
-        usual_tol = 1e-4 if self.solver == "sgd" else 1e-8
+        usual_tol = 1e-3 if self.solver == "sgd" else 1e-8
         tol = usual_tol if self.tol is None else check_positive(self.tol, "tol")
         limit, steps = check_count(self.max_iter, "max_iter"), self._steps(loss)
         theta, converged = np.zeros(loss.A.shape[1]), False
@@ -250,3 +254,10 @@ class LogisticRegression(Classifier):
         counted = loss.weights > 0
         margins, moves = loss.margins(theta)[counted], loss.margins(theta - previous)[counted]
         return bool(margins.min() > 0 or (flat and self.solver != "sgd" and moves.max() > 0.5))
+
+
+def _scale_rows(A: Matrix, factors: Array) -> Matrix:
+    if not is_sparse(A):
+        return A * factors[:, None]
+    entries = A.data * np.repeat(factors, np.diff(A.indptr))  # scipy's product changes format
+    return type(A)((entries, A.indices, A.indptr), shape=A.shape)

@@ -1,9 +1,7 @@
 """Ridge regression: SSE + α‖w‖², for one penalty or for many at once."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -66,27 +64,25 @@ class PenaltyErrors:
 
 
 def ridge_cv(
-    X: Data, y: Data, alphas: Data, folds: int | Iterable[Data] = 10, standardize: bool = False
+    X: Data, y: Data, alphas: Data, folds: Data = 10, standardize: bool = False
 ) -> PenaltyErrors:
     """Cross-validate every penalty with one decomposition a fold.
 
     `folds` is a list of (train, test) indices, or a number of shuffled folds. `standardize`
     scales the columns in each fold, by its training rows alone.
     """
-    from coursekit.model_selection import k_fold
+    from coursekit.model_selection import as_folds
     from coursekit.preprocessing import Standardizer
 
     X, y, alphas = as_matrix(X), as_vector(y), _as_penalties(alphas)
-    n = same_length(X=X, y=y)
+    same_length(X=X, y=y)
     sse, counts = [], []
-    for train, test in k_fold(n, int(folds)) if isinstance(folds, int | Integral) else folds:
+    for train, test in as_folds(folds, X, y):
         Z = np.asarray(Standardizer().fit(X[train]).transform(X)) if standardize else X
         W, b = ridge_path(Z[train], y[train], alphas)
         residuals = y[test, None] - (Z[test] @ W.T + b)
         sse.append(np.sum(residuals**2, axis=0))
         counts.append([len(residuals)])
-    if not counts or not np.all(counts):
-        raise ValueError("folds must be (train, test) pairs, at least one, each with test rows")
     pooled = np.sum(sse, axis=0) / np.sum(counts)
     return PenaltyErrors(alphas, np.sqrt(pooled), np.sqrt(np.divide(sse, counts)))
 

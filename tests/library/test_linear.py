@@ -1,0 +1,306 @@
+"""Least squares, ridge, the lasso, basis functions and locally weighted regression."""
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn import linear_model, model_selection, pipeline, preprocessing
+from statsmodels.nonparametric.kernel_regression import KernelReg
+from statsmodels.stats.outliers_influence import variance_inflation_factor
+
+from coursekit import linear
+from coursekit.base import ConvergenceWarning, NotFittedError
+from coursekit.datasets import load_diabetes, load_donations, load_motorcycle
+from coursekit.linear import (
+    Lasso,
+    LinearRegression,
+    LocallyWeightedRegression,
+    PolynomialBasis,
+    RBFBasis,
+    Ridge,
+)
+from coursekit.model_selection import cross_val_rmse, k_fold
+from coursekit.pipeline import make_pipeline
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+TABLE = load_diabetes()
+Y = TABLE.pop("target").to_numpy()
+X = TABLE.to_numpy()
+Z = (X - X.mean(axis=0)) / X.std(axis=0)
+WEIGHTS = np.random.default_rng(0).uniform(0.2, 3, len(Y))
+CRASH = load_motorcycle()
+TIMES, ACCEL = CRASH[["times"]].to_numpy(), CRASH["accel"].to_numpy()
+MODELS = [LinearRegression(), Ridge(), Lasso(), LocallyWeightedRegression(3)]
+
+
+def random_problem(seed, n=30, d=4):
+    rng = np.random.default_rng(seed)
+    features = rng.normal(size=(n, d)) + rng.normal(size=(n, 1)) + 3
+    return features, features @ rng.normal(size=d) + rng.normal(size=n) + 5
+
+
+def line(model):
+    return np.append(model.intercept_, model.coef_)
+
+
+def test_four_points_by_hand():
+    model = LinearRegression().fit([[0], [1], [2], [3]], [1, 1, 4, 4])
+    assert_allclose(line(model), [0.7, 1.2])
+    assert_allclose(model.noise_**2, 1.8 / 2)
+    assert_allclose(model.standard_errors_, [np.sqrt(0.9 / 5)])
+
+
+@pytest.mark.parametrize("weights", [None, WEIGHTS])
+def test_inference_agrees_with_statsmodels(weights):
+    ours = LinearRegression().fit(TABLE, Y, weights)
+    theirs = sm.WLS(Y, sm.add_constant(X), 1.0 if weights is None else weights).fit()
+    expected = [theirs.params, theirs.bse, theirs.tvalues, theirs.pvalues, theirs.conf_int(0.1)]
+    assert_allclose(ours.summary(level=0.9), np.column_stack(expected), rtol=1e-7)
+    assert_allclose(ours.t_values_, theirs.tvalues[1:])
+    assert_allclose(ours.p_values_, theirs.pvalues[1:])
+    assert list(ours.summary().index) == ["intercept", *TABLE]
+
+
+@given(st.integers(0, 10**6))
+def test_three_routes_agree_and_leave_orthogonal_residuals(seed):
+    features, y = random_problem(seed)
+    features = preprocessing.scale(features)
+    model = LinearRegression().fit(features, y)
+    for w, b, *_ in linear.normal_equations(features, y), linear.gradient_descent(features, y, 0.2):
+        assert_allclose([b, *w], line(model), atol=1e-3)
+    assert_allclose((y - model.predict(features)) @ sm.add_constant(features), 0, atol=1e-9)
+
+
+def test_gradient_descent_says_why_it_stopped():
+    with pytest.warns(ConvergenceWarning, match="overshooting"):
+        assert np.isfinite(linear.gradient_descent(X, Y)[0]).all()
+    with pytest.warns(ConvergenceWarning, match="after 5 steps"):
+        history = linear.gradient_descent(Z, Y, max_iter=5)[2]
+    assert len(history) == 5 and (np.diff(history) < 0).all()
+
+
+def test_celsius_and_fahrenheit_share_one_weight():
+    """Only w₁ + 1.8 w₂ is determined, not w₁(1 + 1.8 w₂)."""
+    features, y = random_problem(1, d=2)
+    both = np.column_stack([features, 32 + 1.8 * features[:, 0]])
+    single, model = LinearRegression().fit(features, y), LinearRegression().fit(both, y)
+    assert_allclose(model.coef_[0] + 1.8 * model.coef_[2], single.coef_[0])
+    assert_allclose(line(model), line(linear_model.LinearRegression().fit(both, y)))
+    assert_allclose(model.standard_errors_, [np.nan, single.standard_errors_[1], np.nan])
+    assert np.isnan(model.intercept_error_) and model.rank_ == 2
+    assert np.isinf(linear.variance_inflation(both)).tolist() == [True, False, True]
+    with pytest.raises(ValueError, match="linearly related"):
+        linear.normal_equations(both, y)
+
+
+def test_more_columns_than_rows_gives_the_shortest_exact_fit():
+    features, y = random_problem(2, n=6, d=15)
+    model = LinearRegression().fit(features, y)
+    assert_allclose(line(model), line(linear_model.LinearRegression().fit(features, y)))
+    assert np.isnan(model.p_values_).all()
+
+
+def test_units_do_not_change_least_squares():
+    units = 10.0 ** np.arange(-10, 10, 2)
+    for model in LinearRegression(), Ridge(0):
+        assert_allclose(model.fit(X * units, Y).coef_ * units, LinearRegression().fit(X, Y).coef_)
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_a_constant_column_changes_nothing(model):
+    padded = np.column_stack([Z, np.full(len(Z), 0.1)])
+    assert_allclose(model.fit(padded, Y).predict(padded[:9]), model.fit(Z, Y).predict(Z[:9]))
+    assert_allclose(model.fit([[0.1]] * 3, [1, 2, 6]).predict([[7]]), [3])
+
+
+def test_variance_inflation_agrees_with_statsmodels():
+    expected = [variance_inflation_factor(sm.add_constant(X), j + 1) for j in range(10)]
+    assert_allclose(linear.variance_inflation(X), expected)
+
+
+def test_ridge_leaves_the_intercept_alone():
+    assert_allclose(line(Ridge(1).fit([[-1], [1]], [10, 10])), [10, 0])
+
+
+@pytest.mark.parametrize("alpha", [1e-6, 1, 1e4])
+@pytest.mark.parametrize("rows", [6, 442])
+def test_ridge_agrees_with_scikit_learn(alpha, rows):
+    data = X[:rows], Y[:rows], WEIGHTS[:rows]
+    expected = line(linear_model.Ridge(alpha, solver="svd").fit(*data))
+    assert_allclose(line(Ridge(alpha).fit(*data)), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("limit", [0, 10**7])
+def test_sparse_ridge_equals_dense(monkeypatch, limit):
+    monkeypatch.setattr(linear.ridge, "MAX_DENSE_CELLS", limit)
+    features = np.where(Z > 0.5, Z, 0)
+    model = Ridge(3).fit(sparse.csr_matrix(features), Y, WEIGHTS)
+    assert_allclose(line(model), line(Ridge(3).fit(features, Y, WEIGHTS)), rtol=1e-7)
+    assert_allclose(model.predict(sparse.coo_array(features)), model.predict(features))
+
+
+def test_the_sources_penalties_convert_to_alpha():
+    (n, d), strength = Z.shape, 5.0
+
+    def pull(alpha):
+        model = Ridge(alpha).fit(Z, Y)
+        return Z.T @ (Y - model.predict(Z)), model.coef_
+
+    fit, w = pull(n * strength / d)  # the gradient of SSE/n + (λ/d)‖w‖² vanishes
+    assert_allclose(2 * fit / n, 2 * strength / d * w)
+    fit, w = pull(2 * strength)  # and that of ½SSE + λ‖w‖², which α = λ does not achieve
+    assert_allclose(fit, 2 * strength * w)
+    fit, w = pull(strength)
+    assert not np.allclose(fit, 2 * strength * w)
+
+
+@given(st.integers(0, 10**6))
+def test_ridge_path_equals_separate_fits_and_shrinks(seed):
+    features, y = random_problem(seed)
+    alphas = [0, 0.1, 10, 1000]
+    W, b = linear.ridge_path(features, y, alphas)
+    assert_allclose(np.column_stack([b, W]), [line(Ridge(a).fit(features, y)) for a in alphas])
+    assert (np.diff(np.linalg.norm(W, axis=1)) < 0).all()
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_ridge_cv_agrees_with_refitting(standardize):
+    alphas, folds = [0.1, 30, 3000], k_fold(len(Y), 4)
+    result = linear.ridge_cv(TABLE, Y, alphas, folds, standardize)
+    scaler = preprocessing.StandardScaler(with_std=standardize)
+    for j, alpha in enumerate(alphas):
+        peer = pipeline.make_pipeline(scaler, linear_model.Ridge(alpha))
+        squares = (Y - model_selection.cross_val_predict(peer, X, Y, cv=folds)) ** 2
+        assert_allclose(result.rmse[j] ** 2, squares.mean())
+        assert_allclose(result.fold_rmse[:, j] ** 2, [squares[test].mean() for _, test in folds])
+    assert result.best_alpha == alphas[result.rmse.argmin()]
+    assert_allclose(linear.ridge_cv(X, Y, alphas, 4, standardize).rmse, result.rmse)
+
+
+@pytest.mark.parametrize("alpha", [0.01, 1, 20])
+@pytest.mark.parametrize("features", [X, Z], ids=["raw", "standardised"])
+def test_lasso_agrees_with_scikit_learn(alpha, features):
+    ours = Lasso(alpha).fit(features, Y, WEIGHTS)
+    theirs = linear_model.Lasso(alpha, tol=1e-13, max_iter=10**5).fit(features, Y, WEIGHTS)
+    assert_allclose(line(ours), line(theirs), atol=1e-3)
+    assert ((ours.coef_ == 0) == (theirs.coef_ == 0)).all()
+    assert (np.diff(ours.history_) <= 1e-9).all()
+
+
+@given(st.integers(0, 10**6), st.sampled_from([4, 20]))
+def test_lasso_meets_its_optimality_conditions(seed, d):
+    features, y = random_problem(seed, n=12, d=d)
+    features[:, 1] = features[:, 0]
+    model = Lasso(0.1).fit(features, y)
+    pull, used = features.T @ (y - model.predict(features)) / 12, model.coef_ != 0
+    assert_allclose(pull[used], 0.1 * np.sign(model.coef_[used]), atol=1e-5)
+    assert (abs(pull) <= 0.1 + 1e-5).all()
+
+
+def test_lasso_path_empties_at_the_largest_correlation():
+    largest = abs(Z.T @ Y).max() / len(Y)
+    W, _ = linear.lasso_path(Z, Y, [1, largest * 1.001, largest * 0.999])
+    assert np.count_nonzero(W[1:], axis=1).tolist() == [0, 1]
+    assert_allclose(W[0], Lasso(1).fit(Z, Y).coef_, atol=1e-5)
+    with pytest.warns(ConvergenceWarning, match="2 sweeps"):
+        Lasso(0.01, max_iter=2).fit(Z, Y)
+
+
+def test_polynomial_basis_agrees_with_scikit_learn():
+    expected = preprocessing.PolynomialFeatures(3, include_bias=False).fit_transform(Z[:, :4])
+    assert_allclose(PolynomialBasis(3).fit_transform(Z[:, :4]), expected)
+    with pytest.raises(MemoryError, match="lower the degree"):
+        PolynomialBasis(30).fit(Z)
+
+
+def test_rbf_basis_learns_its_centres_from_the_training_rows():
+    basis = RBFBasis(3).fit([[0], [1], [4]])
+    assert_allclose(basis.transform([[6]]), np.exp(-np.array([[36, 16, 4]]) / 8))
+    centres = RBFBasis(5, seed=1).fit(Z).centres_
+    assert len(np.unique(centres, axis=0)) == 5
+    assert all((centre == Z).all(axis=1).any() for centre in centres)
+
+
+def test_local_regression_agrees_with_statsmodels():
+    queries = np.linspace(3, 55, 9)[:, None]
+    expected = KernelReg(ACCEL, TIMES, "c", reg_type="ll", bw=[2.0], rng=0).fit(queries)[0]
+    predicted = LocallyWeightedRegression(2).fit(TIMES, ACCEL).predict(queries)
+    assert_allclose(predicted, expected, atol=1e-4)
+
+
+def test_batched_local_fits_equal_single_ones(monkeypatch):
+    monkeypatch.setattr(linear.local, "CELLS_AT_ONCE", 3 * Z.size)
+    lines = [linear.local_line(Z, Y, query, 1.5) for query in Z[:7]]
+    expected = [w @ query + b for (w, b), query in zip(lines, Z)]
+    assert_allclose(LocallyWeightedRegression(1.5).fit(Z, Y).predict(Z[:7]), expected)
+
+
+def test_local_regression_runs_from_nearest_neighbour_to_straight_line():
+    narrow = LocallyWeightedRegression(1e-3).fit([[0], [1], [2]], [5, 9, 4])
+    assert_allclose(narrow.predict([[0.9], [1e4]]), [9, 4])
+    wide = LocallyWeightedRegression(1e6).fit(Z, Y)
+    assert_allclose(wide.predict(Z[:5]), LinearRegression().fit(Z, Y).predict(Z[:5]))
+
+
+def test_reference_figures_on_scikit_learns_folds():
+    def error(model, features, y):
+        folds = list(model_selection.KFold(5, shuffle=True, random_state=0).split(features))
+        return cross_val_rmse(model, features, y, folds)
+
+    donors = load_donations().query("TARGET_B == 1")
+    gifts = donors["TARGET_D"]
+    assert error(LinearRegression(), X, Y) == pytest.approx(54.5, abs=0.1)
+    assert error(LinearRegression(), TIMES, ACCEL) == pytest.approx(46.6, abs=0.1)
+    for flexible in LocallyWeightedRegression(1.5), make_pipeline(RBFBasis(10), LinearRegression()):
+        assert error(flexible, TIMES, ACCEL) == pytest.approx(23.6, abs=0.7)
+    assert error(LinearRegression(), donors.iloc[:, 2:-2], gifts) == pytest.approx(8.52, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("steps", "grid"),
+    [
+        ([PolynomialBasis(), LinearRegression()], {"polynomialbasis__degree": [1, 5]}),
+        ([RBFBasis(), Ridge()], {"ridge__alpha": [1e4, 0.1]}),
+        ([RBFBasis(), Lasso()], {"lasso__alpha": [100, 0.5]}),
+        ([LocallyWeightedRegression()], {"locallyweightedregression__bandwidth": [30, 2]}),
+    ],
+)
+def test_inside_scikit_learns_grid_search(steps, grid):
+    search = model_selection.GridSearchCV(
+        pipeline.make_pipeline(*steps), grid, cv=k_fold(len(ACCEL), 3), error_score="raise"
+    )
+    assert search.fit(TIMES, ACCEL).best_index_ == 1
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_inputs_are_left_alone_and_columns_go_by_name(model):
+    features, y = Z.copy(), Y.copy()
+    features.flags.writeable = y.flags.writeable = False
+    expected = model.fit(features, y).predict(features[:3])
+    table = TABLE * 0 + Z
+    assert_allclose(model.fit(table, list(Y)).predict(table.iloc[:3, ::-1]), expected)
+    with pytest.raises(NotFittedError):
+        type(model)().predict(Z)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Ridge(-1).fit(X, Y), "alpha must be"),
+        (lambda: Lasso(0).fit(X, Y), "alpha must be"),
+        (lambda: Ridge().fit(X, Y[:5]), "same number of rows"),
+        (lambda: LinearRegression().fit([[1], [np.nan]], [1, 2]), "missing value"),
+        (lambda: LinearRegression().fit(X, Y, -WEIGHTS), "negative"),
+        (lambda: linear.ridge_cv(X, Y, [1, -1]), "Each alpha"),
+        (lambda: LocallyWeightedRegression(0).fit(X, Y), "bandwidth"),
+        (lambda: RBFBasis(1).fit(TIMES), "bandwidth"),
+        (lambda: RBFBasis([[1, 2]]).fit(TIMES), "2 columns"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
