@@ -1,0 +1,50 @@
+"""The future as a population that was not sampled: noticing a change, and keeping up with it."""
+
+import numpy as np
+
+from coursekit.metrics import roc_auc
+from coursekit.selection_bias.weights import estimate_propensity
+from coursekit.validation import Array, Data, Seed, as_vector, check_count, positives, same_length
+
+
+def drift_auc(X: Data, is_new: Data, model: Data = None, folds: int = 3, seed: Seed = 0) -> float:
+    """How well a classifier tells new rows from old ones: about 0.5 if it can see no change in x.
+
+    It needs no labels, so it cannot see a change in P(y given x).
+    """
+    is_new = positives(is_new, name="is_new")
+    return roc_auc(
+        is_new, estimate_propensity(X, is_new, model, check_count(folds, "folds", 2), seed)
+    )
+
+
+def window_folds(n: int, batch: int, window: int | None = None) -> list[tuple[Array, Array]]:
+    """For rows in time order: each batch but the first, to be tested by a model of the `window`
+    rows before it, or by default of all of them.
+
+    >>> [(train.tolist(), test.tolist()) for train, test in window_folds(7, 2, window=3)]
+    [([0, 1], [2, 3]), ([1, 2, 3], [4, 5]), ([3, 4, 5], [6])]
+    """
+    check_count(batch, "batch", 1, check_count(n, "n", 2) - 1)
+    window = n if window is None else check_count(window, "window")
+    return [
+        (np.arange(max(now - window, 0), now), np.arange(now, min(now + batch, n)))
+        for now in range(batch, n, batch)
+    ]
+
+
+def estimate_base_rate(y: Data, scores: Data, new_scores: Data) -> float:
+    """The share of positives among unlabelled new rows, if only the mix of the classes changed.
+
+    `y` and `scores` are held-out rows of the old population. The scores need not be calibrated.
+
+    >>> estimate_base_rate([0, 0, 1, 1], [0, 2, 4, 6], [1, 5, 5, 5])
+    0.75
+    """
+    same_length(y=y, scores=scores)
+    y, scores = positives(y), as_vector(scores, "scores")
+    if y.all() or not y.any() or scores[y].mean() == scores[~y].mean():
+        raise ValueError("y must have both classes, and their mean scores must differ")
+    low, high = scores[~y].mean(), scores[y].mean()
+    # mean new score = (1 − π) low + π high
+    return float(np.clip((as_vector(new_scores, "new_scores").mean() - low) / (high - low), 0, 1))

@@ -1,0 +1,101 @@
+"""Importance weights: each labelled row stands in for the rows like it that have no label."""
+
+import numpy as np
+
+from coursekit.base import clone
+from coursekit.linear import LogisticRegression
+from coursekit.model_selection import cross_val_predict, stratified_k_fold
+from coursekit.validation import (
+    Array,
+    Data,
+    Seed,
+    as_probabilities,
+    as_vector,
+    as_weights,
+    check_count,
+    check_positive,
+    positives,
+)
+
+
+def estimate_propensity(
+    X: Data, selected: Data, model: Data = None, folds: int | None = None, seed: Seed = 0
+) -> Array:
+    """P(s = 1 given x) for every row, from a classifier: by default, logistic regression.
+
+    A flexible model remembers which rows were selected. Give it a number of `folds`, and each row
+    is predicted by a model that did not see it.
+    """
+    s = positives(selected, name="selected").astype(int)
+    if s.min() == s.max():
+        raise ValueError("A propensity needs both kinds of row: some selected and some not")
+    model = LogisticRegression() if model is None else model
+    if not hasattr(model, "predict_proba"):
+        raise TypeError(f"{model!r} gives no probabilities; calibrate it first")
+    if folds is None:
+        return clone(model).fit(X, s).predict_proba(X)[:, 1]
+    splits = stratified_k_fold(s, folds, seed)
+    return cross_val_predict(model, X, s, splits, method="predict_proba")[:, 1]
+
+
+def importance_weights(propensity: Data, ceiling: float = np.inf) -> Array:
+    """Weights that make the selected rows look like all rows. Pass the selected rows' propensities.
+
+    >>> importance_weights([0.5, 0.1, 0.001], ceiling=50).tolist()
+    [2.0, 10.0, 50.0]
+    """
+    p = _checked(propensity, ceiling)
+    with np.errstate(divide="ignore"):
+        # w = 1 / P(s = 1 given x)
+        return np.minimum(1 / p, ceiling)
+
+
+def shift_weights(propensity: Data, ceiling: float = np.inf) -> Array:
+    """Weights that make the selected rows look like the other rows, for covariate shift.
+
+    >>> shift_weights([0.5, 0.2, 1.0]).tolist()
+    [1.0, 4.0, 0.0]
+    """
+    p = _checked(propensity, ceiling)
+    with np.errstate(divide="ignore"):
+        # w = P(s = 0 given x) / P(s = 1 given x)
+        return np.minimum((1 - p) / p, ceiling)
+
+
+def weighted_mean(values: Data, weights: Data, n: int | None = None) -> float:
+    """An estimate of the population's mean, from the selected rows' values and weights.
+
+    Given n, the number of rows selected or not, it is the plug-in estimate Σwv / n, which is
+    unbiased when the weights are right. Otherwise it is Σwv / Σw, which is usually steadier, and
+    stays within the range of the values.
+
+    >>> weighted_mean([1, 0], [2, 6]), weighted_mean([1, 0], [2, 6], n=10)
+    (0.25, 0.2)
+    """
+    values = as_vector(values, "values")
+    weights = as_weights(weights, len(values), "weights")
+    total = weights.sum() if n is None else check_count(n, "n", len(values))
+    return float(weights @ values / total)
+
+
+def effective_sample_size(weights: Data) -> float:
+    """How many equally weighted rows would give a mean with the same variance.
+
+    >>> effective_sample_size([1, 1, 1, 1]), effective_sample_size([9, 1, 1, 1])
+    (4.0, 1.714...)
+    """
+    w = as_weights(weights, np.size(weights), "weights")
+    w = w / w.max()  # the scale does not matter, and squares could overflow
+    # n_eff = (Σw)² / Σw²
+    return float(w.sum() ** 2 / np.sum(w**2))
+
+
+def _checked(propensity: Data, ceiling: float) -> Array:
+    check_positive(ceiling, "ceiling", infinite=True)
+    p = as_probabilities(propensity, "propensity")
+    if p.min() < 1e-300 and ceiling == np.inf:
+        raise ValueError(
+            "A row that was selected has a propensity of 0, so its weight is infinite; "
+            "set a ceiling, or penalise the propensity model more"
+        )
+    return p
