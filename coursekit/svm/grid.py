@@ -99,7 +99,7 @@ def coarse_to_fine(
     prepare: Any = None,
     progress: bool = False,
 ) -> tuple[SVMGrid, SVMGrid]:
-    """A coarse grid, then a 5 × 5 one around its best cell that reaches to the cell's neighbours."""
+    """A coarse grid, then a 5 × 5 one from its best cell out to that cell's neighbours."""
     folds = as_folds(folds, X, y, stratify=True)
     coarse = svm_grid(X, y, Cs, gammas, folds, prepare, progress)
     if coarse.best_is_on_edge:

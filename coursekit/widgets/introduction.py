@@ -1,0 +1,158 @@
+"""Chapter 1's explorers: whether a project can work, and what a model is worth."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from coursekit.campaign import profit_curve
+from coursekit.feasibility import ANSWERS, PROJECTS, QUESTIONS, Project, verdict
+from coursekit.validation import Data, as_vector, check_positive, positives, same_length
+from coursekit.widgets import Explorer, Pointer, controls, interactive
+from coursekit.widgets.plots import Bars, legend_below
+from coursekit.widgets.style import GREEN, GREY, INK, NEGATIVE, ORANGE, PALE, POSITIVE, RED
+
+OWN_PROJECT, UNANSWERED = "A project of your own", "?"
+MARKS = {"yes": ("o", GREEN), "doubtful": ("D", ORANGE), "no": ("X", RED)}
+MOST_DOTS = 1000
+
+
+@interactive
+def seven_questions_explorer(projects: Sequence[Project] = PROJECTS) -> Explorer:
+    """Answer the seven questions for a project, and then compare with the worked answers."""
+    by_name: dict[str, Project | None] = {project.name: project for project in projects}
+    by_name[OWN_PROJECT] = None
+    keys = [question.name.lower() for question in QUESTIONS]
+    explorer = Explorer(
+        "Can this project work?",
+        {
+            "project": controls.choice("Project", by_name),
+            "reveal": controls.switch("Show the worked answers", True),
+        }
+        | {key: controls.choice(key.capitalize(), [UNANSWERED, *ANSWERS]) for key in keys},
+        height=4.0,
+    )
+    axes = explorer.figure.subplots()
+    rows = np.arange(len(QUESTIONS))
+    axes.set(xlim=(-6.6, 2.6), ylim=(6.55, -0.55), yticks=[])
+    axes.set_xticks(range(3), ANSWERS, size=10)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)
+    axes.set_title("The seven questions", y=1, pad=4)
+    reasons = []
+    for row, question in enumerate(QUESTIONS):
+        axes.axhspan(row - 0.46, row + 0.46, color="#F4F4F4", linewidth=0)
+        axes.text(-6.5, row - 0.17, f"{row + 1}. {question.text}", va="center", size=10.5)
+        reasons.append(
+            axes.text(-6.27, row + 0.24, "", va="center", color=NEGATIVE, parse_math=False)
+        )
+    axes.plot(np.tile(range(3), len(rows)), rows.repeat(3), "o", color=PALE, markersize=13)
+    marks = {
+        answer: axes.plot([], [], marker, color=colour, markersize=11 if marker == "D" else 14)[0]
+        for answer, (marker, colour) in MARKS.items()
+    }
+    axes.plot([], [], "o", color=GREY, markersize=10, label="your answer", zorder=0)
+    (worked,) = axes.plot([], [], "o", ms=21, mfc="none", mec=NEGATIVE, label="worked answer")
+
+    def update(project: str, reveal: bool, **given: str) -> str:
+        yours = [given[key] for key in keys]
+        for column, (answer, mark) in enumerate(marks.items()):
+            chosen = rows[np.equal(yours, answer)]
+            mark.set_data(np.full(len(chosen), column), chosen)
+        example = by_name[project] if reveal else None
+        answers = example.answers if example else []
+        worked.set_data([ANSWERS.index(answer) for answer, _ in answers], rows[: len(answers)])
+        for row, text in enumerate(reasons):
+            text.set_text(answers[row][1] if answers else "")
+        if left := yours.count(UNANSWERED):
+            reading = f"You have answered {len(keys) - left} of the {len(keys)} questions."
+        else:
+            reading = f"By your answers: {verdict(yours)}"
+        return reading + (f" By the worked answers: {example.verdict()}" if example else "")
+
+    def answer(pointer: Pointer) -> None:
+        row, column = round(pointer.y), round(pointer.x)
+        if 0 <= row < len(keys) and 0 <= column < len(ANSWERS):
+            explorer.set(**{keys[row]: ANSWERS[column]})
+
+    explorer.controls["project"].observe(
+        lambda _: explorer.set(reveal=False, **dict.fromkeys(keys, UNANSWERED)), "value"
+    )
+    explorer.on_pointer(axes, answer, "Click a circle to answer, or use the menus.")
+    explorer.figure.legend(loc="outside lower right", ncols=2, markerscale=0.7)
+    return explorer.start(update, moving=[*marks.values(), worked])
+
+
+@interactive
+def campaign_explorer(responded: Data = None, scores: Data = None, value: float = 60) -> Explorer:
+    """A campaign's profit as the model, the cost of a call and the number of calls vary.
+
+    Without data there are 1,000 simulated people, and quality 1 is a perfect model. With
+    `responded` (0 or 1) and `scores`, quality 1 is those scores. Quality 0 is a lottery.
+    """
+    value, rng = check_positive(value, "value"), np.random.default_rng(0)
+    responded = positives(np.arange(1000) < 100 if responded is None else responded)
+    signal = 1.2 * responded if scores is None else as_vector(scores, "scores")
+    n = same_length(responded=responded, scores=signal)
+    noise = rng.normal(size=n) * (1 if scores is None else signal.std())
+    explorer = Explorer(
+        f"What is a model worth? Each yes brings ${value:,.4g}",
+        {
+            "quality": controls.slider("Model quality", 0.5 if scores is None else 1, 0, 1, 0.05),
+            "cost": controls.slider("Cost of a call, $", value * 2 / 15, 0, value / 2, value / 120),
+            "share": controls.slider("Share called", 0.5, 0, 1, 0.01, ".0%"),
+        },
+        height=3.9,
+    )
+    left, right = explorer.figure.subplots(1, 2)
+    shown = np.sort(rng.permutation(n)[:MOST_DOTS])
+    height = int(np.ceil(np.sqrt(len(shown) / 1.6)))
+    width, place = -(-len(shown) // height), np.arange(len(shown))
+    spots = np.column_stack([100 * (place // height + 0.5) / width, place % height])
+    left.set(xlim=(0, 100), ylim=(height - 0.3, -0.7), yticks=[], xlabel="rank by the model, %")
+    left.set_title("Everyone, likeliest first" if n == len(shown) else "A sample, likeliest first")
+    left.spines["left"].set_visible(False)
+    called = Bars(left, [height / 2], height + 2, horizontal=True, color="#FBE9BF", label="called")
+    (noes,) = left.plot([], [], "o", color=NEGATIVE, ms=2.4, mew=0, label="would say no")
+    (yeses,) = left.plot([], [], "^", color=POSITIVE, ms=6, mew=0, label="would say yes")
+    top, percent = value * max(responded.sum(), 1), np.linspace(0, 100, n + 1)
+    right.set(xlim=(0, 100), ylim=(-0.7 * top, 1.05 * top), xlabel="share called, %")
+    right.set(ylabel="profit, $", title="Profit")
+    right.axhline(0, color=GREY, linewidth=0.7, zorder=0)
+    (lottery,) = right.plot([], [], "--", color=GREY, linewidth=1.3, label="no model")
+    (curve,) = right.plot([], [], color=GREEN, label="with the model")
+    mark: dict[str, Any] = {"linestyle": "", "markeredgecolor": "white"}
+    (peak,) = right.plot([], [], marker="*", color=GREEN, ms=15, label="best", **mark)
+    (dot,) = right.plot([], [], marker="o", color=INK, ms=9, label="your choice", **mark)
+
+    def update(quality: float, cost: float, share: float) -> str:
+        ranking = quality * signal + (1 - quality) * noise
+        says_yes = responded[shown][np.argsort(-ranking[shown], kind="stable")]
+        noes.set_data(*spots[~says_yes].T)
+        yeses.set_data(*spots[says_yes].T)
+        called.set([100 * share])
+        profits, calls = profit_curve(responded, ranking, value, cost), round(share * n)
+        best = int(profits.argmax())
+        curve.set_data(percent, profits)
+        lottery.set_data([0, 100], [0, profits[-1]])
+        peak.set_data([percent[best]], [profits[best]])
+        dot.set_data([percent[calls]], [profits[calls]])
+        return (
+            f"{calls:,} calls reach {(profits[calls] + cost * calls) / value:,.0f} of the "
+            f"{responded.sum():,} who would say yes, and earn {_dollars(profits[calls])}. "
+            f"In hindsight the best is {best:,} calls, for {_dollars(profits[best])}. "
+            f"Calling everyone earns {_dollars(profits[-1])}."
+        )
+
+    for axes in (left, right):
+        explorer.on_pointer(
+            axes,
+            lambda pointer: explorer.set(share=round(pointer.x) / 100),
+            "Drag in either panel to choose how many to call.",
+        )
+    legend_below(explorer.figure, columns=7)
+    return explorer.start(update, moving=[called.artist, noes, yeses, lottery, curve, peak, dot])
+
+
+def _dollars(amount: float) -> str:
+    return f"{'−' if round(amount) < 0 else ''}${abs(amount):,.0f}"
