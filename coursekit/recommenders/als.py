@@ -155,7 +155,7 @@ class MatrixFactorization(Recommender):
     def __init__(
         self,
         rank: int = 10,
-        alpha: float = 12.0,
+        alpha: float = 15.0,
         bias_alpha: float = 5.0,
         max_iter: int = 200,
         tol: float = 2e-3,

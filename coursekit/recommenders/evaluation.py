@@ -44,8 +44,8 @@ def simulate_ratings(
 ) -> pd.DataFrame:
     """Every `user`'s `rating` of every `item`, in stars from 1 to 5, and whether it is `seen`.
 
-    Each star multiplies a rating's chance of being seen by exp(selection). So 0 leaves ratings
-    missing completely at random, and anything else leaves them missing not at random.
+    Each star multiplies a rating's chance of being seen by exp(selection), up to certainty. So 0
+    leaves ratings missing completely at random, and anything else not at random.
     """
     m, n = check_count(n_users, "n_users"), check_count(n_items, "n_items")
     check_between(share_seen, "share_seen", 0, 1)

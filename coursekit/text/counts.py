@@ -45,7 +45,7 @@ def choose_words(X: Matrix, min_documents: int, max_share: float, max_words: int
     if len(kept) == 0:
         raise ValueError(
             f"No word is left: of {X.shape[1]:,} words, none is in at least {min_documents} and at "
-            f"most {max_share:.0%} of the documents; look at min_documents, max_share and stop words"
+            f"most {max_share:.0%} of the documents; check min_documents, max_share, stop_words"
         )
     if max_words is not None:
         kept = kept[

@@ -37,7 +37,7 @@ def multinomial_log_probability(X: Matrix, theta: Array) -> Array:
 
 
 def dcm_log_probability(X: Matrix, beta: Array) -> Array:
-    """log p(x; β) for each row of the sparse X, under the urn that starts with βⱼ balls of word j."""
+    """log p(x; β) for each row of the sparse X, from an urn that starts with βⱼ of word j."""
     # log of βⱼ(βⱼ + 1)…(βⱼ + xⱼ − 1), for each word that is present
     words = gammaln(X.data + beta[X.indices]) - gammaln(beta[X.indices])
     # log of s(s + 1)…(s + L − 1), where s = Σⱼ βⱼ

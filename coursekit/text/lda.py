@@ -124,6 +124,21 @@ def rough_topics(
     return document_counts, word_counts
 
 
+def climb_bound(
+    X: Matrix, documents: Array, words: Array, alpha: float, beta: float, max_iter: int, tol: float
+) -> tuple[Array, list[float]]:
+    """Variational steps from these counts to a local maximum: its word counts, and each bound."""
+    history = []
+    for _ in range(max_iter):
+        documents, words, bound = variational_step(X, documents, words, alpha, beta)
+        history.append(bound)
+        if has_settled(history, tol):
+            break
+    else:
+        warn_unsettled("LDA", max_iter)
+    return words, history
+
+
 def infer_shares(
     X: Matrix, word_counts: Array, alpha: float, max_iter: int = 2000, tol: float = 1e-4
 ) -> Array:
@@ -144,7 +159,7 @@ def infer_shares(
 def completion_perplexity(X: Data, word_counts: Array, alpha: float, seed: Seed = 0) -> float:
     """Infer each document's blend from a random half of its words, and predict the other half.
 
-    The result is exp(−mean log probability of a hidden word): guessing evenly among d words gives d.
+    The result is exp(−mean log probability of a hidden word). An even guess among d words gives d.
     """
     X = as_counts(X)
     if (X.data % 1).any():
@@ -163,7 +178,9 @@ class LDA(CountModel, Transformer):
 
     `alpha` and `beta` are the pseudocounts of a document's topics and of a topic's words. It learns
     `topics_` (topics × words, the most used first), their smoothed `word_counts_`, and `history_`,
-    a lower bound on the log probability of the corpus that no step lowers.
+    a lower bound on the log probability of the corpus that no step lowers. A run can end with two
+    subjects merged and a third split, so the best of `restarts` runs is kept. Each begins with
+    `warm_up` steps of `rough_topics`.
 
     >>> model = LDA(2).fit([[9, 9, 0, 0], [8, 9, 0, 0], [0, 0, 9, 9]])
     >>> model.transform([[0, 0, 5, 5], [5, 0, 0, 5]]).round(1)
@@ -176,7 +193,8 @@ class LDA(CountModel, Transformer):
         n_topics: int = 10,
         alpha: float = 0.1,
         beta: float = 0.1,
-        warm_up: int = 50,
+        restarts: int = 3,
+        warm_up: int = 40,
         max_iter: int = 500,
         tol: float = 1e-4,
         seed: Seed = 0,
@@ -185,6 +203,7 @@ class LDA(CountModel, Transformer):
         self.n_topics = n_topics
         self.alpha = alpha
         self.beta = beta
+        self.restarts = restarts
         self.warm_up = warm_up
         self.max_iter = max_iter
         self.tol = tol
@@ -198,15 +217,14 @@ class LDA(CountModel, Transformer):
         X = self._training_matrix(X)
         if X.nnz == 0:
             raise ValueError("X has no words: every count is 0")
-        documents, words = rough_topics(X, k, alpha, beta, warm_up, self.seed)
-        self.history_: list[float] = []
-        for _ in track(range(max_iter), "LDA", self.progress):
-            documents, words, bound = variational_step(X, documents, words, alpha, beta)
-            self.history_.append(bound)
-            if has_settled(self.history_, tol):
-                break
-        else:
-            warn_unsettled("LDA", max_iter)
+        rng = np.random.default_rng(self.seed)
+        runs = (
+            climb_bound(
+                X, *rough_topics(X, k, alpha, beta, warm_up, rng), alpha, beta, max_iter, tol
+            )
+            for _ in track(range(check_count(self.restarts, "restarts")), "LDA", self.progress)
+        )
+        words, self.history_ = max(runs, key=lambda run: run[1][-1])
         self.word_counts_ = words[np.argsort(-words.sum(axis=1), kind="stable")]
         self.topics_ = proportions(self.word_counts_)
         return self
