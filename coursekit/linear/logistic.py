@@ -71,6 +71,11 @@ class LogisticLoss:
         signs, penalty = np.where(positive, 1.0, -1.0), np.append(np.full(d, 1 / C), 0)
         return cls(A, signs, as_weights(weights, n), penalty)
 
+    def start(self) -> Array:
+        """The best θ that ignores the features: w = 0, and b the log odds of the base rate."""
+        base_rate = np.average(self.signs > 0, weights=self.weights).clip(1e-9, 1 - 1e-9)
+        return np.append(np.zeros(self.A.shape[1] - 1), logit(base_rate))
+
     def margins(self, theta: Array) -> Array:
         return self.signs * (self.A @ theta)
 
@@ -119,7 +124,7 @@ def solve_by_conjugate_gradients(loss: LogisticLoss, gradient: Array, curvature:
 
 def newton_steps(loss: LogisticLoss, solve: Callable[..., Array] = solve_exactly) -> Steps:
     """Jump again and again to the bottom of the parabola that matches J at θ."""
-    theta = np.zeros(loss.A.shape[1])
+    theta = loss.start()
     value = loss.value(theta)
     while True:
         gradient, curvature = loss.derivatives(theta)
@@ -136,7 +141,7 @@ def sgd_steps(loss: LogisticLoss, learning_rate: float, batch_size: int, seed: S
     """Step against the gradient of a few random rows at a time. Report each epoch's mean θ."""
     rng, (n, d) = np.random.default_rng(seed), loss.A.shape
     weights, penalty = loss.weights / loss.weights.mean(), loss.penalty / loss.weights.sum()
-    theta, updates = np.zeros(d), 0
+    theta, updates = loss.start(), 0
     while True:
         batches, mean = np.array_split(rng.permutation(n), max(n // batch_size, 1)), np.zeros(d)
         for rows in batches:
@@ -227,7 +232,7 @@ class LogisticRegression(Classifier):
         usual_tol = 1e-3 if self.solver == "sgd" else 1e-8
         tol = usual_tol if self.tol is None else check_positive(self.tol, "tol")
         limit, steps = check_count(self.max_iter, "max_iter"), self._steps(loss)
-        theta, converged = np.zeros(loss.A.shape[1]), False
+        theta, converged = loss.start(), False
         history = [loss.value(theta)]
         while not converged and len(history) <= limit:
             previous, (theta, gain) = theta, next(steps)

@@ -1,0 +1,169 @@
+"""Two ways to make a linear model bend: basis functions, and local fits."""
+
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Polygon
+
+from coursekit.linear import (
+    LocallyWeightedRegression,
+    PolynomialBasis,
+    RBFBasis,
+    local_line,
+    local_weights,
+    ridge_cv,
+    ridge_path,
+)
+from coursekit.model_selection import cross_val_rmse, k_fold
+from coursekit.validation import Array, Data
+from coursekit.widgets import controls
+from coursekit.widgets.explorer import Explorer
+from coursekit.widgets.linear_regression.points import Points, crash_test
+from coursekit.widgets.plots import legend_below
+from coursekit.widgets.registry import interactive
+from coursekit.widgets.style import BLUE, GREEN, GREY, INK, ORANGE, RED
+
+SIZES = np.arange(1, 25)
+ALPHAS = [0, 1e-6, 1e-4, 0.01, 0.1, 1, 10]
+
+
+@interactive
+def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
+    """A fit with more and more powers or bumps. By default, on the motorcycle crash test."""
+    points = crash_test() if x is None and y is None else Points(x, y)
+    low, span, ceiling = points.x.min(), np.ptp(points.x), 1.25 * points.y.std()
+    explorer = Explorer(
+        "A straight-line method that draws curves",
+        {
+            "basis": controls.choice("Basis", ["Polynomial", "RBF"]),
+            "size": controls.int_slider("Functions (degree)", 3, 1, int(SIZES[-1])),
+            "alpha": controls.step_slider("Ridge α", [(f"{a:g}", a) for a in ALPHAS], 0),
+        },
+    )
+    left, right = explorer.figure.subplots(1, 2, width_ratios=[3, 2])
+    points.attach(explorer, left)
+    left.set_title("The fit")
+    right.set(xlim=(0, SIZES[-1] + 1), ylim=(0, ceiling * 1.04), title="The error")
+    right.set(xlabel="Basis functions", ylabel="RMSE (held at the top if higher)")
+    grid, (bottom, top) = np.linspace(*left.get_xlim(), 200), left.get_ylim()
+
+    bumps = LineCollection([], colors=GREEN, linewidths=0.7, label="Basis functions, not to scale")
+    left.add_collection(bumps, autolim=False)
+    (dots,) = left.plot([], [], "o", color=GREY, markersize=3.5)
+    (curve,) = left.plot([], [], color=INK, linewidth=2.2, label="Fit")
+    (training,) = right.plot([], [], "--", color=BLUE, label="Training error")
+    (held_out,) = right.plot([], [], color=RED, label="Held-out error")
+    (marks,) = right.plot([], [], "o", color=INK)
+
+    def expand(basis: str, size: int, at: Array) -> Array:
+        unit = 2 * (at[:, None] - low) / span - 1  # the original points lie in [−1, 1]
+        if basis == "Polynomial":
+            return PolynomialBasis(size).fit_transform(unit)
+        centres = np.linspace(-1, 1, size)[:, None] if size > 1 else [[0]]
+        return RBFBasis(centres, bandwidth=2 / max(size - 1, 2)).fit_transform(unit)
+
+    @lru_cache(maxsize=2)
+    def errors(basis: str, version: int) -> Array:
+        """Training and held-out RMSE, each sizes × alphas."""
+        at, y = points.settled.T
+        folds, found = k_fold(len(y), 5), []
+        for size in SIZES:
+            columns = expand(basis, size, at)
+            W, b = ridge_path(columns, y, ALPHAS)
+            fitted = np.sqrt(np.mean((y[:, None] - columns @ W.T - b) ** 2, axis=0))
+            found.append([fitted, ridge_cv(columns, y, ALPHAS, folds).rmse])
+        return np.swapaxes(found, 0, 1)
+
+    def update(basis: str, size: int, alpha: float) -> str:
+        (w,), (b,) = ridge_path(expand(basis, size, points.x), points.y, [alpha])
+        columns = expand(basis, size, grid)
+        dots.set_data(points.x, points.y)
+        curve.set_data(grid, columns @ w + b)
+        shapes = columns if basis == "RBF" else (columns.clip(-1, 1) + 1) / 2
+        strip = bottom + (top - bottom) * (0.01 + 0.13 * shapes)
+        bumps.set_segments([np.column_stack([grid, shape]) for shape in strip.T])
+        fit, test = errors(basis, points.version)[..., ALPHAS.index(alpha)]
+        training.set_data(SIZES, fit.clip(max=ceiling))
+        held_out.set_data(SIZES, test.clip(max=ceiling))
+        marks.set_data([size, size], np.minimum([fit[size - 1], test[size - 1]], ceiling))
+        return (
+            f"With {size} of these functions the RMSE is {fit[size - 1]:.3g} on the training rows "
+            f"and {float(f'{test[size - 1]:.3g}'):,g} on held-out rows. The held-out error is lowest, "
+            f"{test.min():.3g}, with {SIZES[test.argmin()]}."
+        )
+
+    explorer.on_pointer(right, lambda pointer: explorer.set(size=round(pointer.x)))
+    legend_below(explorer.figure)
+    return explorer.start(update, [bumps, dots, curve, training, held_out, marks])
+
+
+@interactive
+def local_fit_explorer(x: Data = None, y: Data = None) -> Explorer:
+    """One local line, its weights, and the curve that all such lines trace."""
+    points = crash_test() if x is None and y is None else Points(x, y)
+    low, span, ceiling = points.x.min(), np.ptp(points.x), 1.25 * points.y.std()
+    widths = [float(f"{width:.2g}") for width in np.geomspace(span / 200, span, 24)]
+    explorer = Explorer(
+        "A new line for every question",
+        {
+            "query": controls.slider("Predict at", low + span * 0.42, low, low + span, span / 200),
+            "bandwidth": controls.step_slider("Bandwidth", widths, widths[11]),
+        },
+    )
+    left, right = explorer.figure.subplots(1, 2, width_ratios=[3, 2])
+    points.attach(explorer, left)
+    left.set_title("The local line; heavier points are larger")
+    right.set(xscale="log", xlim=(widths[0] / 1.2, widths[-1] * 1.2), ylim=(0, ceiling * 1.04))
+    right.set(xlabel="Bandwidth", ylabel="Held-out RMSE", title="The error")
+    right.xaxis.set_major_formatter("{x:g}")
+    right.minorticks_off()
+    grid, (bottom, top) = np.linspace(*left.get_xlim(), 160), left.get_ylim()
+
+    hill = Polygon(np.zeros((3, 2)), color=ORANGE, alpha=0.3, linewidth=0, label="Weight")
+    left.add_patch(hill)
+    (dots,) = left.plot([], [], "o", color=GREY, markersize=2.5, zorder=1.1)
+    heavy = left.scatter([], [], color=ORANGE, edgecolors=INK, linewidths=0.4, zorder=1.2)
+    (curve,) = left.plot([], [], color=BLUE, label="Predictions at every x")
+    (tangent,) = left.plot([], [], "--", color=RED, label="Local line")
+    (answer,) = left.plot([], [], "D", color=RED, markeredgecolor="white", label="Its prediction")
+    (held_out,) = right.plot([], [], color=INK)
+    (mark,) = right.plot([], [], "o", color=INK)
+
+    @lru_cache(maxsize=1)
+    def errors(version: int) -> Array:
+        X, y, folds = points.settled[:, :1], points.settled[:, 1], k_fold(len(points.settled), 5)
+        return np.array([cross_val_rmse(LocallyWeightedRegression(h), X, y, folds) for h in widths])
+
+    def update(query: float, bandwidth: float) -> str:
+        X, at = points.xy[:, :1], np.array([query])
+        weights = local_weights(X, at[None], bandwidth)[0]
+        (w,), b = local_line(X, points.y, at, bandwidth)
+        model = LocallyWeightedRegression(bandwidth).fit(X, points.y)
+        near = weights > 0.02 * weights.max()
+        around = query + bandwidth * np.linspace(-4, 4, 61)
+        heights = np.exp(-(((around - query) / bandwidth) ** 2) / 2)
+        ends = query + np.array([-1, 1]) * max(2 * bandwidth, span / 12)
+
+        hill.set_xy(np.column_stack([around, bottom + 0.2 * (top - bottom) * heights]))
+        dots.set_data(points.x, points.y)
+        heavy.set_offsets(points.xy[near])
+        heavy.set_sizes(6 + 40 * weights[near] / weights.max())
+        curve.set_data(grid, model.predict(grid[:, None]))
+        tangent.set_data(ends, w * ends + b)
+        answer.set_data(at, w * at + b)
+        rmse, chosen = errors(points.version), widths.index(bandwidth)
+        held_out.set_data(widths, rmse.clip(max=ceiling))
+        mark.set_data([bandwidth], [min(rmse[chosen], ceiling)])
+        return (
+            f"The line at {query:.3g} rests on about {1 / np.sum(weights**2):.0f} of the "
+            f"{len(X)} points and predicts {w * query + b:.3g}. The held-out RMSE is "
+            f"{rmse[chosen]:.3g}; it is lowest, {rmse.min():.3g}, at bandwidth "
+            f"{widths[rmse.argmin()]:g}."
+        )
+
+    explorer.on_pointer(
+        right, lambda at: explorer.set(bandwidth=min(widths, key=lambda h: abs(np.log(h / at.x))))
+    )
+    legend_below(explorer.figure)
+    return explorer.start(update, [hill, dots, heavy, curve, tangent, answer, held_out, mark])

@@ -1,0 +1,165 @@
+"""What collinearity does to weights, and what a penalty does about it."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from matplotlib.collections import LineCollection
+
+from coursekit.datasets import load_diabetes
+from coursekit.linear import lasso_path, ridge_path
+from coursekit.model_selection import k_fold
+from coursekit.preprocessing import Standardizer
+from coursekit.validation import Array, Data, as_matrix, as_vector, check_positive, same_length
+from coursekit.widgets import controls
+from coursekit.widgets.explorer import Explorer
+from coursekit.widgets.plots import Bars, legend_below
+from coursekit.widgets.registry import interactive
+from coursekit.widgets.style import BLUE, GREY, INK, PALETTE, RED
+
+STRENGTHS = 41
+MOST_NAMED = 15
+PATHS = {"Ridge": ridge_path, "Lasso": lasso_path}
+CORRELATIONS = [0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999]
+TWIN_ALPHAS = [0, 0.1, 0.3, 1, 3, 10, 30, 100, 300]
+TRAINING_SETS = 150
+
+
+@interactive
+def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
+    """Standardised weights and held-out error as the penalty grows. By default, on diabetes."""
+    if X is None and y is None:
+        X = load_diabetes()
+        y = X.pop("target")
+    names = np.array([str(name)[:14] for name in getattr(X, "columns", [])])
+    X, y = as_matrix(X), as_vector(y)
+    n, Z = same_length(X=X, y=y), Standardizer().fit_transform(X)
+    names = names if names.size else np.array([f"x{j}" for j in range(X.shape[1])])
+    emptying = np.abs(Z.T @ (y - y.mean())).max() / n  # the lasso's α at which all weights are 0
+    if emptying == 0:
+        raise ValueError("No column of X is correlated with y, so every weight is 0")
+    alphas = {
+        "Ridge": n * np.geomspace(1e-4, 100, STRENGTHS),
+        "Lasso": emptying * np.geomspace(1e-3, 1.5, STRENGTHS),
+    }
+    weights = {method: PATHS[method](Z, y, alphas[method])[0] for method in PATHS}
+    named = np.sort(np.argsort(-np.abs(weights["Ridge"][STRENGTHS // 2]))[:MOST_NAMED])
+    colours = np.full(X.shape[1], GREY)
+    colours[named] = np.resize(PALETTE[:7], len(named))
+
+    @cache
+    def errors(method: str) -> Array:
+        sse = np.zeros(STRENGTHS)
+        for train, test in k_fold(n, 5):
+            scaled = Standardizer().fit(X[train]).transform(X)
+            W, b = PATHS[method](scaled[train], y[train], alphas[method])
+            sse += np.sum((y[test, None] - scaled[test] @ W.T - b) ** 2, axis=0)
+        return np.sqrt(sse / n)
+
+    explorer = Explorer(
+        "Turning up the penalty",
+        {
+            "method": controls.choice("Penalty", PATHS),
+            "strength": controls.int_slider("Weak to strong", 20, 0, STRENGTHS - 1),
+        },
+    )
+    left, middle, right = explorer.figure.subplots(1, 3, width_ratios=[4, 3, 3])
+    reach = 1.1 * max(np.abs(W).max() for W in weights.values())
+    left.set(xscale="log", xlabel="α", ylim=(-reach, reach), title="Each weight's path")
+    left.set_ylabel("Weight per standard deviation")
+    middle.set(xlim=(-reach, reach), ylim=(len(named) - 0.5, -0.5), xlabel="Weight")
+    middle.set(yticks=range(len(named)), yticklabels=names[named], title="The weights at this α")
+    right.set(xscale="log", xlabel="α", ylabel="Held-out RMSE", title="The error")
+    for axes in left, right:
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.minorticks_off()
+        axes.locator_params(axis="x", numticks=5)
+    left.axhline(0, color=GREY, linewidth=0.6)
+    middle.axvline(0, color=GREY, linewidth=0.6)
+
+    paths = LineCollection([], colors=list(colours), linewidths=1.4)
+    left.add_collection(paths, autolim=False)
+    (curve,) = right.plot([], [], color=INK)
+    bars = Bars(middle, np.arange(len(named)), horizontal=True, facecolors=colours[named])
+    (cursor,) = left.plot([], [], ":", color=INK)
+    (mark,) = right.plot([], [], "o", color=RED)
+
+    @lru_cache(maxsize=1)  # so the background changes only with the method
+    def show(method: str) -> None:
+        grid, rmse = alphas[method], errors(method)
+        paths.set_segments([np.column_stack([grid, w]) for w in weights[method].T])
+        curve.set_data(grid, rmse)
+        for axes in left, right:
+            axes.set_xlim(grid[0] / 1.3, grid[-1] * 1.3)
+        right.set_ylim(rmse.min() - 0.1 * np.ptp(rmse), rmse.max() + 0.1 * np.ptp(rmse))
+
+    def update(method: str, strength: int) -> str:
+        show(method)
+        alpha, w, rmse = alphas[method][strength], weights[method][strength], errors(method)
+        cursor.set_data([alpha, alpha], [-reach, reach])
+        bars.set(w[named])
+        mark.set_data([alpha], [rmse[strength]])
+        return (
+            f"{method} with α = {alpha:.3g} uses {np.count_nonzero(w)} of the {len(w)} features "
+            f"and has a held-out RMSE of {rmse[strength]:.4g}. The lowest is {rmse.min():.4g}, "
+            f"at α = {alphas[method][rmse.argmin()]:.3g}."
+        )
+
+    def pick(alpha: float) -> None:
+        grid = alphas[explorer.controls["method"].value]
+        explorer.set(strength=int(np.abs(np.log(grid / alpha)).argmin()))
+
+    for axes in left, right:
+        explorer.on_pointer(axes, lambda pointer: pick(pointer.x), "Drag along either α axis.")
+    return explorer.start(update, [cursor, bars.artist, mark])
+
+
+@interactive
+def collinearity_explorer(x: Data = None, noise: float = 1.0, seed: int = 0) -> Explorer:
+    """Simulated: y = x₁ + x₂ + noise, where x₂ is an ever closer twin of x₁.
+
+    `x` gives the values of x₁, by default 30 Gaussian ones. Each training set has new noise.
+    """
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=30) if x is None else as_vector(x, "x")
+    if len(x) < 4 or np.ptp(x) == 0:
+        raise ValueError("x needs at least 4 values, and they must vary")
+    n = len(x)
+    first = (x - x.mean()) / x.std()
+    # A column of unit variance that is exactly uncorrelated with the first
+    apart = np.linalg.qr(np.column_stack([np.ones(n), first, rng.normal(size=n)])).Q[:, 2] * n**0.5
+    noises = rng.normal(0, check_positive(noise, "noise"), (TRAINING_SETS, n))
+    explorer = Explorer(
+        "Two features that say the same thing (simulated)",
+        {
+            "correlation": controls.step_slider("Correlation", CORRELATIONS, 0.95),
+            "alpha": controls.step_slider("Ridge α", TWIN_ALPHAS, 0),
+        },
+    )
+    left, right = explorer.figure.subplots(1, 2)
+    edge, reach = 1.1 * np.hypot(first, apart).max(), max(22 * noise / n**0.5, 1.5)
+    left.set(xlim=(-edge, edge), ylim=(-edge, edge), xlabel="x₁", ylabel="x₂", title="The features")
+    right.set(xlim=(1 - reach, 1 + reach), ylim=(1 - reach, 1 + reach), xlabel="w₁", ylabel="w₂")
+    right.set_title(f"The weights from {TRAINING_SETS} training sets")
+    right.axhline(0, color=GREY, linewidth=0.6)
+    right.axvline(0, color=GREY, linewidth=0.6)
+    right.axline((1, 1), slope=-1, color=GREY, linestyle=":", linewidth=1, label="w₁ + w₂ = 2")
+    (dots,) = left.plot([], [], "o", color=INK, markersize=4)
+    (cloud,) = right.plot([], [], "o", color=BLUE, markersize=3, alpha=0.5, label="One fit")
+    right.plot([1], [1], "+", color=RED, markersize=13, markeredgewidth=2, label="The truth")
+
+    def update(correlation: float, alpha: float) -> str:
+        X = np.column_stack([first, correlation * first + np.sqrt(1 - correlation**2) * apart])
+        # Ridge is linear in y, so all the training sets share one system of equations.
+        W = np.linalg.solve(X.T @ X + alpha * np.eye(2), X.T @ (X.sum(axis=1) + noises).T).T
+        dots.set_data(*X.T)
+        cloud.set_data(*W.T)
+        miss = np.sqrt(np.mean(((W - 1) @ X.T) ** 2))
+        return (
+            f"w₁ is {W[:, 0].mean():.2f} ± {W[:, 0].std():.2f} (standard deviation), and negative "
+            f"in {np.mean(W[:, 0] < 0):.0%} of the fits. The sum w₁ + w₂ is "
+            f"{W.sum(axis=1).mean():.2f} ± {W.sum(axis=1).std():.2f}, and w·x misses the true "
+            f"x₁ + x₂ by an RMSE of {miss:.2f}."
+        )
+
+    legend_below(explorer.figure)
+    return explorer.start(update, [dots, cloud])
