@@ -94,10 +94,14 @@ class LinkPredictor(Estimator):
             raise ValueError("Every pair of nodes is linked, so there is no link to predict")
         # Another graph would have other eigenvectors, so these also serve in prediction.
         self._Z = social_dimensions(split.visible, k, seed=self.seed) if k else None
-        features = self._features(split.visible, split.pairs)
+        pairs, y = split.pairs, split.y
+        if self.combine == "concatenation":
+            # Pairs come with x < y. Both orders keep the numbering of the nodes from being a clue.
+            pairs, y = np.vstack([pairs, pairs[:, ::-1]]), np.tile(y, 2)
+        features = self._features(split.visible, pairs)
         self._scaler = Standardizer().fit(features)
         model = PairwiseRanker(seed=self.seed) if self.model is None else clone(self.model)
-        self.model_, self.graph_ = model.fit(self._scaler.transform(features), split.y), A
+        self.model_, self.graph_ = model.fit(self._scaler.transform(features), y), A
         names = [getattr(score, "__name__", "score") for score in self.scores]
         names += ["cosine"] * (X is not None)
         rest = range(1, features.shape[1] - len(names) + 1)

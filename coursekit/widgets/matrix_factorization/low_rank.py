@@ -1,0 +1,137 @@
+"""The SVD of a photograph, and the principal direction of a cloud of points."""
+
+import numpy as np
+from matplotlib.cbook import get_sample_data
+from PIL import Image
+
+from coursekit.datasets import load_breast_cancer_diagnostic
+from coursekit.decomposition import principal_components, truncated_svd
+from coursekit.preprocessing import Standardizer
+from coursekit.validation import Array, Data, as_matrix
+from coursekit.widgets import Explorer, Pointer, controls, interactive
+from coursekit.widgets.plots import legend_below
+from coursekit.widgets.style import BLUE, GREY, INK, RED
+
+
+def sample_photograph() -> Array:
+    """matplotlib's portrait of Grace Hopper, 300 × 256, from 0 for black to 1 for white."""
+    with get_sample_data("grace_hopper.jpg") as file:
+        return np.asarray(Image.open(file).convert("L").reduce(2)) / 255
+
+
+@interactive
+def photograph_explorer(image: Data = None) -> Explorer:
+    """A grey picture, or any other matrix, beside its best approximation of each rank."""
+    A = sample_photograph() if image is None else as_matrix(image, "image")
+    if min(A.shape) < 2 or np.ptp(A) == 0:
+        raise ValueError("image must have at least two rows and two columns, and not be blank")
+    U, s, Vt = truncated_svd(A, min(A.shape))
+    # Eckart–Young: the error is the sum of the squares of the singular values left out
+    errors = np.append(np.cumsum(s[::-1] ** 2)[::-1][1:], 0) / np.sum(s**2)
+    most = min(100, len(s))
+    ranks, shown_errors = np.arange(1, most + 1), np.maximum(errors[:most], 1e-6)
+    explorer = Explorer(
+        "A photograph, one layer at a time",
+        {
+            "rank": controls.int_slider("Rank k", min(10, most), 1, most),
+            "layer": controls.switch("Show layer k alone"),
+        },
+        height=3.2,
+    )
+    left, middle, right = explorer.figure.subplots(1, 3, width_ratios=[1, 1, 1.25])
+    left.imshow(A, cmap="gray")
+    picture = middle.imshow(A, interpolation="nearest")
+    for axes, title in [(left, "The original"), (middle, "Rebuilt from layers")]:
+        axes.set_title(title)
+        axes.set_axis_off()
+    right.plot(ranks, shown_errors, color=BLUE)
+    (dot,) = right.plot([], [], "o", color=RED)
+    right.set(title="What is left out", xlabel="rank k", ylabel="share of the sum of squares")
+    right.set_yscale("log")
+    right.tick_params(axis="y", which="minor", labelleft=False)
+
+    def update(rank: int, layer: bool) -> str:
+        if layer:
+            outer = np.outer(U[:, rank - 1], Vt[rank - 1])
+            grey = 0.5 + outer / (2 * np.abs(outer).max())
+        else:
+            grey = (U[:, :rank] * s[:rank] @ Vt[:rank] - A.min()) / np.ptp(A)
+        pixels = np.full((*A.shape, 4), 255, np.uint8)
+        pixels[..., :3] = 255 * np.clip(grey, 0, 1)[..., None]
+        picture.set_data(pixels)
+        dot.set_data([rank], [shown_errors[rank - 1]])
+        if layer:
+            return (
+                f"Layer {rank} is one column pattern times one row pattern, with the singular "
+                f"value {s[rank - 1]:.3g}. It is magnified here; mid-grey is zero."
+            )
+        stored = rank * (sum(A.shape) + 1)
+        return (
+            f"Rank {rank} stores {stored:,} numbers, {stored / A.size:.0%} as many as the "
+            f"original, and its squared error is {errors[rank - 1]:.1%} of the sum of squares."
+        )
+
+    explorer.on_pointer(
+        right, lambda at: explorer.set(rank=round(at.x)), "Drag along the curve to set the rank."
+    )
+    return explorer.start(update, moving=[picture, dot])
+
+
+@interactive
+def principal_direction_explorer(X: Data = None) -> Explorer:
+    """Turn a line through two columns until the points spread most along it."""
+    if X is None:
+        X = load_breast_cancer_diagnostic()[["mean radius", "mean texture"]]
+    names, X = list(getattr(X, "columns", ["first feature", "second feature"])), as_matrix(X)
+    if X.shape[1] != 2 or np.ptp(X, axis=0).min() == 0:
+        raise ValueError("X must have two columns, and both must vary")
+    explorer = Explorer(
+        "Find the principal direction",
+        {
+            "angle": controls.int_slider("Angle", 150, 0, 180),
+            "factor": controls.log_slider("Multiply the horizontal feature by", 1, 0.1, 10, 20),
+            "standardise": controls.switch("Standardise"),
+        },
+    )
+    left, right = explorer.figure.subplots(1, 2, width_ratios=[1, 1.4])
+    left.set(xlim=(-3.5, 3.5), ylim=(-3.5, 3.5), aspect="equal", xticks=[], yticks=[])
+    left.set(title="Centred, on one scale", xlabel=str(names[0]), ylabel=str(names[1]))
+    (drops,) = left.plot([], [], color=GREY, linewidth=0.6, label="what the line loses")
+    (points,) = left.plot([], [], ".", color=BLUE, markersize=3, label="examples")
+    (line,) = left.plot([], [], color=INK, linewidth=1)
+    (feet,) = left.plot([], [], "s", color=RED, markersize=2, label="their projections")
+    right.set(xlim=(0, 180), ylim=(0, 1.03), xticks=range(0, 181, 45), title="What the line keeps")
+    right.set(xlabel="angle in degrees", ylabel="share of the variance")
+    (curve,) = right.plot([], [], color=INK)
+    (dot,) = right.plot([], [], "o", color=RED)
+    degrees = np.arange(181)
+    directions = np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    z_scores = np.asarray(Standardizer().fit_transform(X))
+    drawn = np.random.default_rng(0).permutation(len(X))[:600]
+
+    def update(angle: int, factor: float, standardise: bool) -> str:
+        B = z_scores if standardise else (X - X.mean(axis=0)) * [factor, 1]
+        B = B / np.sqrt(B.var(axis=0).sum())
+        kept, w = np.sum(directions @ (B.T @ B) * directions, axis=1) / len(B), directions[angle]
+        projections = np.outer(B[drawn] @ w, w)
+        points.set_data(*B[drawn].T)
+        feet.set_data(*projections.T)
+        strokes = np.stack([B[drawn], projections, np.full_like(projections, np.nan)], axis=1)
+        drops.set_data(*strokes[:60].reshape(-1, 2).T)
+        line.set_data(*np.outer(w, [-5, 5]))
+        curve.set_data(degrees, kept)
+        dot.set_data([angle], [kept[angle]])
+        ((across, up),), _ = principal_components(B, 1)
+        return (
+            f"At {angle}° the line keeps {kept[angle]:.0%} of the variance and loses "
+            f"{abs(1 - kept[angle]):.0%}. The first principal component, at "
+            f"{np.degrees(np.arctan2(up, across)) % 180:.0f}°, keeps {kept.max():.0%}."
+        )
+
+    def turn(at: Pointer) -> None:
+        explorer.set(angle=round(np.degrees(np.arctan2(at.y, at.x)) % 180))
+
+    explorer.on_pointer(left, turn, "Drag in either panel to turn the line.")
+    explorer.on_pointer(right, lambda at: explorer.set(angle=round(at.x)))
+    legend_below(explorer.figure)
+    return explorer.start(update, moving=[drops, points, line, feet, curve, dot])
