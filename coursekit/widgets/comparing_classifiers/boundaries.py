@@ -109,7 +109,7 @@ def tree_explorer(X: Data = None, y: Data = None) -> Explorer:
 def _cuts(tree: Tree, limits: Array) -> dict[int, Array]:
     """For each node that splits, the line across its box. A box is [[x₀, x₁], [y₀, y₁]]."""
     boxes, cuts = {0: limits}, {}
-    for node in np.flatnonzero(tree.feature != LEAF):
+    for node in np.flatnonzero(tree.feature != LEAF).tolist():
         j, child = tree.feature[node], tree.left[node]
         below, above, line = (boxes[node].copy() for _ in range(3))
         below[j, 1] = above[j, 0] = line[j, :] = tree.threshold[node]
@@ -121,7 +121,7 @@ def _cuts(tree: Tree, limits: Array) -> dict[int, Array]:
 def ensemble_explorer(X: Data = None, y: Data = None) -> Explorer:
     """Bagging, a forest and boosting, one tree at a time."""
     plane = Plane.of(X, y)
-    methods = {
+    methods: dict[str, Any] = {
         "bagged trees": BaggedTrees(MAX_TREES),
         "random forest": RandomForest(MAX_TREES),
         "boosted stumps": BoostedTrees(MAX_TREES, max_depth=1),
@@ -138,7 +138,7 @@ def ensemble_explorer(X: Data = None, y: Data = None) -> Explorer:
     surface = plane.frame(left, "Rows by weight, and the boundary", 90)
     dots = [
         left.scatter(
-            *plane.X[plane.y == c].T, 16, colour, marker, linewidths=0, label=name, alpha=0.8
+            *plane.X[plane.y == c].T, 16, colour, marker=marker, linewidths=0, label=name, alpha=0.8
         )
         for c, (name, (colour, marker)) in enumerate(zip(plane.classes, CLASS_LOOKS))
     ]
