@@ -10,9 +10,6 @@
 # %%
 import numpy as np
 
-from coursekit.pipeline import make_pipeline
-from coursekit.preprocessing import Standardizer
-
 # %% tags=["grader"]
 from autograder import (
     Challenge,
@@ -26,6 +23,8 @@ from autograder import (
     right,
     wrong,
 )
+from coursekit.pipeline import make_pipeline
+from coursekit.preprocessing import Standardizer
 
 FORBIDDEN = ["coursekit.model_selection", "sklearn"]
 

@@ -11,9 +11,6 @@
 # %%
 import numpy as np
 
-from coursekit.pipeline import make_pipeline
-from coursekit.preprocessing import Standardizer
-
 # %% tags=["grader"]
 from autograder import (
     Challenge,
@@ -27,6 +24,8 @@ from autograder import (
     right,
     wrong,
 )
+from coursekit.pipeline import make_pipeline
+from coursekit.preprocessing import Standardizer
 
 
 def arrays(*values):
