@@ -9,12 +9,12 @@ from coursekit.preprocessing.tables import Columns, Recoder, choose_columns, tex
 from coursekit.validation import Data, check_choice
 
 PARTS = {
-    "year": lambda when: when.dt.year,
+    "year": lambda when: when.dt.year.astype(float),
     "month": lambda when: when.dt.month_name(),
-    "day": lambda when: when.dt.day,
+    "day": lambda when: when.dt.day.astype(float),
     "weekday": lambda when: when.dt.day_name(),
-    "hour": lambda when: when.dt.hour,
-    "day_of_year": lambda when: when.dt.dayofyear,
+    "hour": lambda when: when.dt.hour.astype(float),
+    "day_of_year": lambda when: when.dt.day_of_year.astype(float),
 }
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")
 _TIME_ZONE = r"(:[\d.]+)(?:Z|[+-][\d:]+)$"
@@ -53,7 +53,7 @@ class DateParts(Recoder):
 
     >>> DateParts(["weekday", "hour"]).fit_transform(pd.DataFrame({"t": ["2013-04-09 14:30"]}))
       t_weekday  t_hour
-    0   Tuesday      14
+    0   Tuesday    14.0
     """
 
     def __init__(

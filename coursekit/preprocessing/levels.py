@@ -16,7 +16,7 @@ def count_levels(column: pd.Series) -> dict[Any, int]:
     {'a': 1, 'b': 2, None: 1}
     """
     codes, levels = pd.factorize(column)
-    absent, *rows = np.bincount(codes + 1).tolist()
+    absent, *rows = np.bincount(codes + 1, minlength=1).tolist()
     pairs = sorted(zip(levels.tolist(), rows), key=lambda pair: (isinstance(pair[0], str), pair[0]))
     return dict(pairs) | ({None: absent} if absent else {})
 

@@ -83,8 +83,8 @@ class _Scaler(TableTransformer):
         scaled = self._apply(self._block(table))
         if self.columns_ == self._names:
             return like(X, pd.DataFrame(scaled, index=table.index, columns=table.columns))
-        columns = {name: column.array for name, column in table.items()}
-        return like(X, pd.DataFrame(columns | dict(zip(self.columns_, scaled.T)), table.index))
+        columns = dict(table.reset_index(drop=True).items()) | dict(zip(self.columns_, scaled.T))
+        return like(X, pd.DataFrame(columns).set_axis(table.index))
 
     def _is_plain_matrix(self, X: Data) -> bool:
         numeric_array = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"

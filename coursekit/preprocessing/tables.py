@@ -56,9 +56,10 @@ def is_numeric(column: pd.Series) -> bool:
 
 def numbers(column: pd.Series) -> Array:
     """A column as floats, with NaN where it is missing."""
-    if not is_numeric(column):
-        column = column.astype(object).where(column.notna(), np.nan)
-    return as_vector(column, f"The column {column.name!r}", missing=True)
+    values = (
+        column if is_numeric(column) else np.where(column.isna(), np.nan, column.astype(object))
+    )
+    return as_vector(values, f"The column {column.name!r}", missing=True)
 
 
 def numeric_columns(table: pd.DataFrame) -> list[Hashable]:
@@ -88,7 +89,8 @@ def choose_columns(table: pd.DataFrame, columns: Columns) -> list[Hashable]:
         return matches
     if callable(columns):
         columns = list(columns(table))
-    names = [columns] if isinstance(columns, str | int) else list(dict.fromkeys(columns))
+    listed: Sequence[Hashable] = [columns] if isinstance(columns, str | int) else columns
+    names = list(dict.fromkeys(listed))
     if absent := [name for name in names if name not in present]:
         shown = ", ".join(map(repr, present[:8])) + ", …" * (len(present) > 8)
         raise ValueError(f"The table has no column {absent[0]!r}; it has {shown}")
@@ -177,10 +179,10 @@ class Recoder(TableTransformer):
         self, table: pd.DataFrame, recode: Callable[[pd.Series], list[Data]]
     ) -> pd.DataFrame:
         def new_columns() -> Iterator[tuple[Hashable, Data]]:
-            for name, column in table.items():
+            for name, column in table.reset_index(drop=True).items():
                 made = recode(column) if name in self.columns_ else [column]
                 for suffix, values in zip(self._suffixes(name), made, strict=True):
-                    yield f"{name}{suffix}" if suffix else name, getattr(values, "array", values)
+                    yield f"{name}{suffix}" if suffix else name, values
 
         if not self.columns_:
             return table.copy()
@@ -188,4 +190,4 @@ class Recoder(TableTransformer):
         if any(isinstance(name, str) for name, _ in pairs):  # scikit-learn refuses mixed names
             pairs = [(str(name), values) for name, values in pairs]
         refuse_repeated_names([name for name, _ in pairs], "The recoded table")
-        return pd.DataFrame(dict(pairs), index=table.index)
+        return pd.DataFrame(dict(pairs), index=range(len(table))).set_axis(table.index)

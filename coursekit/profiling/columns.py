@@ -91,7 +91,9 @@ def _odd_numbers(counts: dict[Any, int], spike: float) -> Iterator[tuple[Any, st
     if len(values) < 3:  # a flag, whose two values may be anything
         return
     for j, value in enumerate(values):
-        if j in (0, len(values) - 1) and _NINES.fullmatch(str(value).removesuffix(".0")):
+        inner = 1 if j == 0 else j - 1
+        apart = rows[j] > rows[inner] or abs(value) > 1.5 * abs(values[inner])
+        if j in (0, len(values) - 1) and apart and _NINES.fullmatch(str(value).removesuffix(".0")):
             yield value, "nines at the extreme"
         elif j == 0 and value == -1 and values[1] >= 0:
             yield value, "the only negative value"
