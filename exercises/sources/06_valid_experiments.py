@@ -10,7 +10,11 @@
 # %%
 import numpy as np
 
+from coursekit.pipeline import make_pipeline
+from coursekit.preprocessing import Standardizer
+
 # %% tags=["grader"]
+# isort: split
 from autograder import (
     Challenge,
     Choice,
@@ -23,8 +27,6 @@ from autograder import (
     right,
     wrong,
 )
-from coursekit.pipeline import make_pipeline
-from coursekit.preprocessing import Standardizer
 
 FORBIDDEN = ["coursekit.model_selection", "sklearn"]
 

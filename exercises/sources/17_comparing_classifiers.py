@@ -11,7 +11,11 @@
 # %%
 import numpy as np
 
+from coursekit.pipeline import make_pipeline
+from coursekit.preprocessing import Standardizer
+
 # %% tags=["grader"]
+# isort: split
 from autograder import (
     Challenge,
     Choice,
@@ -24,8 +28,6 @@ from autograder import (
     right,
     wrong,
 )
-from coursekit.pipeline import make_pipeline
-from coursekit.preprocessing import Standardizer
 
 
 def arrays(*values):
