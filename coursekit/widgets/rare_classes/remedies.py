@@ -1,0 +1,117 @@
+"""Four ways of training a linear classifier on a rare class, side by side."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from coursekit.imbalance import PairwiseRanker, Undersampled
+from coursekit.metrics import confusion, roc_auc, threshold_for_budget
+from coursekit.model_selection import holdout_split
+from coursekit.preprocessing import Standardizer
+from coursekit.svm import LinearSVM
+from coursekit.validation import Array, Data, as_matrix, positives, same_length
+from coursekit.widgets import Explorer, controls, interactive
+from coursekit.widgets.plots import Surface, legend_below
+from coursekit.widgets.rare_classes.data import thyroid_planes
+from coursekit.widgets.style import NEGATIVE, POSITIVE
+
+REMEDIES = ("Plain SVM", "Undersampled", "Class weights", "Trained on pairs")
+BUDGETS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5)
+FLAT = 1e-3  # weights this small, against a margin of 1, are the solver's rounding
+
+
+class _Line(NamedTuple):
+    scores: Array  # of the test rows
+    corners: Array  # the scores at the corners of the panel
+    auc: float
+
+
+@interactive
+def remedies_explorer(X: Data = None, y: Data = None, positive: Any = None) -> Explorer:
+    """Train on half of the rows of X, which has two columns, and show the other half.
+
+    With no data, it looks for hypothyroid patients by two of their blood tests.
+    """
+    if (X is None) != (y is None):
+        raise ValueError("Give both X and y, or neither")
+    planes = thyroid_planes() if X is None else {"your data": (X, positives(y, positive))}
+    budgets = [("none", 0.0), *((f"{share:.0%}", share) for share in BUDGETS)]
+    explorer = Explorer(
+        "Remedies for a rare class, on held-out rows",
+        {
+            "plane": controls.choice("Features", planes),
+            "budget": controls.step_slider("Budget", budgets, 0.0),
+            "seed": controls.int_slider("Random draw", 1, 1, 6),
+        },
+        height=3.5,
+    )
+    # Every plane is drawn in z-scores, so that the panels keep their limits.
+    halves = {name: _halves(*plane) for name, plane in planes.items()}
+    shown = np.vstack([test for _, _, test, _ in halves.values()])
+    low, high = np.quantile(shown, [0, 0.999], axis=0) + [[-0.3], [0.3]]
+    panels = explorer.figure.subplots(1, 4, sharex=True, sharey=True)
+    surfaces, notes, clouds = [], [], []
+    for axes, name in zip(panels, REMEDIES):
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+        axes.set_title(name, pad=30)
+        surfaces.append(Surface(axes, resolution=2))  # exact for a linear score
+        notes.append(axes.text(0, 1.02, "", transform=axes.transAxes, size=8.5, va="bottom"))
+        clouds += axes.plot([], [], ".", color=NEGATIVE, ms=4, mew=0, alpha=0.5, label="negative")
+        clouds += axes.plot([], [], "^", color=POSITIVE, ms=4.5, mew=0, label="positive")
+
+    @cache
+    def line(plane: str, remedy: int, seed: int) -> _Line:
+        train, y_train, test, y_test = halves[plane]
+        if remedy == 1:
+            model = Undersampled(LinearSVM(), seed=seed).fit(train, y_train).model_
+        elif remedy == 3:
+            model = PairwiseRanker(tol=0.003, seed=seed).fit(train, y_train)
+        else:
+            model = LinearSVM(class_weight="balanced" if remedy else None).fit(train, y_train)
+        w = model.coef_ * (np.abs(model.coef_).max() > FLAT)
+        scores = test @ w + model.intercept_
+        return _Line(scores, surfaces[0].points @ w + model.intercept_, roc_auc(y_test, scores))
+
+    def update(plane: str, budget: float, seed: int) -> str:
+        _, _, test, y_test = halves[plane]
+        across, up = (f"{n}, z-score" for n in getattr(planes[plane][0], "columns", ["x₁", "x₂"]))
+        if (panels[0].get_xlabel(), panels[0].get_ylabel()) != (across, up):
+            panels[0].set_ylabel(up)
+            for axes in panels:
+                axes.set_xlabel(across)
+        for cloud, rows in zip(clouds, [~y_test, y_test] * 4):
+            cloud.set_data(*test[rows].T)
+        allowed, found = round(budget * len(y_test)), []
+        for remedy, (surface, note) in enumerate(zip(surfaces, notes)):
+            scores, corners, auc = line(plane, remedy, seed if remedy in (1, 3) else 0)
+            threshold = threshold_for_budget(scores, allowed) if budget else 0.0
+            counts = confusion(y_test, scores >= threshold)
+            surface.set(corners - min(threshold, max(corners.max(), scores.max()) + 1))
+            note.set_text(f"AUC {auc:.3f}\nfinds {counts.tp:,} in {counts.tp + counts.fp:,} calls")
+            found.append(f"{counts.tp:,}")
+        rule = f"With at most {allowed:,} calls each" if budget else "Each at its own threshold"
+        return (
+            f"{rule}, the four find {', '.join(found[:3])} and {found[3]} of the "
+            f"{y_test.sum():,} positives among {len(y_test):,} held-out rows. "
+            "The orange side of each line is called positive."
+        )
+
+    legend_below(explorer.figure)
+    layers = [artist for surface in surfaces for artist in surface.artists]
+    return explorer.start(update, moving=[*layers, *notes, *clouds])
+
+
+def _halves(X: Data, actual: Array) -> tuple[Array, Array, Array, Array]:
+    """Training rows and labels, then test rows and labels, standardised by the training rows."""
+    X = as_matrix(X)
+    same_length(X=X, y=actual)
+    if X.shape[1] != 2:
+        raise ValueError(f"X must have two columns to be drawn, but has {X.shape[1]}")
+    if min(actual.sum(), (~actual).sum()) < 2:
+        raise ValueError(
+            "y needs at least two examples of each class: one to train on, one to test"
+        )
+    train, test = holdout_split(len(X), test_share=0.5, stratify=actual)
+    Z = Standardizer().fit(X[train]).transform(X)
+    return Z[train], actual[train], Z[test], actual[test]

@@ -1,0 +1,231 @@
+"""One threshold, seen five ways."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from coursekit.metrics import (
+    Confusion,
+    ThresholdCounts,
+    average_precision,
+    roc_auc,
+    threshold_counts,
+)
+from coursekit.validation import Array, Data, as_vector
+from coursekit.widgets import Explorer, Pointer, controls, interactive
+from coursekit.widgets.rare_classes.data import scored_examples
+from coursekit.widgets.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE
+
+MISSED, CLEARED = "#F3CFB3", "#B8D8EA"  # positives and negatives that are called negative
+BINS = 60
+
+
+@interactive
+def threshold_explorer(
+    y: Data = None, scores: Data = None, positive: Any = None, threshold: float | None = None
+) -> Explorer:
+    """Link a threshold to the score histograms, confusion matrix, ROC, precision and lift.
+
+    Pass held-out labels and scores. With none, it shows an SVM on the bank's sales calls.
+    """
+    actual, scores = scored_examples(y, scores, positive)
+    auc, counts = roc_auc(actual, scores), threshold_counts(actual, scores)
+    low, high, step = _score_range(actual, scores, threshold)
+    if threshold is None:  # the score's own zero or one half, where it has one
+        threshold = 0.0 if low < 0 < high else (low + high) / 2
+    slider = controls.slider("Threshold", threshold, low, high, step, ".4g")
+    explorer = Explorer("Where to put the threshold", {"threshold": slider}, height=5.2)
+    panels = explorer.figure.subplot_mosaic([["H", "H", "C"], ["R", "P", "L"]])
+    histograms = _Histograms(panels["H"], actual, scores, low, high)
+    matrix = _Fourfold(panels["C"])
+
+    tp, fp, thresholds = counts.tp[1:], counts.fp[1:], counts.thresholds[1:]
+    base_rate, recall, precision = actual.mean(), tp / tp[-1], tp / (tp + fp)
+    fpr, rate, lift = fp / fp[-1], (tp + fp) / len(actual), precision / base_rate
+    shares = PercentFormatter(1, decimals=0)
+    ap = average_precision(actual, scores)
+    panels["R"].set(title=f"ROC, area {auc:.3f}", xlabel="False-positive rate", ylabel="Recall")
+    panels["P"].set(title=f"Precision, average {ap:.3f}", xlabel="Recall", ylabel="Precision")
+    panels["L"].set(title="Lift", xlabel="Share called positive", ylabel="Precision / base rate")
+    panels["R"].plot(np.r_[0, fpr], np.r_[0, recall], color=INK, lw=1.4)
+    panels["P"].step(np.r_[0, recall], np.r_[precision[0], precision], color=INK, lw=1.4)
+    rates = np.union1d(rate, np.linspace(0.005, 1, 200))  # ties count in proportion
+    panels["L"].plot(rates, np.interp(rates, np.r_[0, rate], np.r_[0, recall]) / rates, INK, lw=1.4)
+    markers = []
+    for key, top, chance in [
+        ("R", 1, [0, 1]),
+        ("P", 1, [base_rate] * 2),
+        ("L", lift.max(), [1, 1]),
+    ]:
+        axes = panels[key]
+        axes.set(xlim=(-0.04, 1.04), ylim=(-0.04 * top, 1.05 * top), xticks=[0, 0.5, 1])
+        axes.xaxis.set_major_formatter(shares)
+        if key != "L":
+            axes.set_yticks([0, 0.5, 1])
+            axes.yaxis.set_major_formatter(shares)
+        axes.plot([0, 1], chance, "--", color=GREY, lw=1)
+        markers.append(_marker(axes))
+    panels["R"].text(0.56, 0.47, "chance", color=GREY, size=8.5, va="top", zorder=1)
+
+    def update(threshold: float) -> str:
+        now = counts.at(threshold)
+        histograms.set(threshold)
+        matrix.set(now)
+        places = [
+            (now.false_positive_rate, now.recall),
+            (now.recall, now.precision),
+            (now.prediction_rate, now.lift),
+        ]
+        for marker, (across, up) in zip(markers, places):
+            marker.set_data([across, across, -1], [-1e3, up, up])
+        return _reading(threshold, now)
+
+    def follow(across: Array, up: Array | None, pointer: Pointer) -> None:
+        """Go to the nearest point of a curve, or to the one above or below the pointer."""
+        gaps = np.hypot(across - pointer.x, 0 if up is None else up - pointer.y)
+        explorer.set(threshold=float(thresholds[gaps.argmin()]))
+
+    def jump(merit: Array) -> None:
+        reachable = np.isinf(counts.thresholds) & (high > scores.max())
+        reachable |= (low <= counts.thresholds) & (counts.thresholds <= high)
+        best = counts.thresholds[np.where(reachable, merit, -np.inf).argmax()]
+        explorer.set(threshold=float(min(best, high)))
+
+    hint = "Pull the threshold in the histogram, or drag the dot along any curve."
+    explorer.on_pointer(panels["H"], lambda pointer: explorer.set(threshold=pointer.x), hint)
+    explorer.on_pointer(panels["R"], partial(follow, fpr, recall))
+    explorer.on_pointer(panels["P"], partial(follow, recall, None))
+    explorer.on_pointer(panels["L"], partial(follow, rate, None))
+    for label, merit in _landmarks(counts).items():
+        explorer.on_click(label, partial(jump, merit))
+    return explorer.start(update, moving=[*histograms.artists, *matrix.artists, *markers])
+
+
+def _landmarks(counts: ThresholdCounts) -> dict[str, Array]:
+    """For each button, how well each threshold does what it asks."""
+    _, tp, fp = counts
+    called = tp + fp
+    return {
+        "Best accuracy": tp - fp,
+        "Best F1": 2 * tp / (called + tp[-1]),
+        "Break even": -np.abs(called - tp[-1]),
+        "Top 10%": -np.abs(called - called[-1] / 10),
+    }
+
+
+def _reading(threshold: float, now: Confusion) -> str:
+    start = f"Threshold {threshold:.4g}: ".replace("-", "−")
+    if now.tp + now.fp == 0:
+        return (
+            f"{start}nothing is called positive: recall is 0 and precision is undefined. "
+            f"Accuracy is still {now.accuracy:.1%}."
+        )
+    return (
+        f"{start}{now.tp + now.fp:,} of {now.n:,} are called positive. They include "
+        f"{now.recall:.1%} of the positives (recall), and {now.precision:.1%} of them are "
+        f"positive (precision), a lift of {now.lift:.2f}. F1 is {now.f1:.3f}. Accuracy is "
+        f"{now.accuracy:.1%}, against {1 - now.base_rate:.1%} for calling nothing positive."
+    )
+
+
+def _score_range(actual: Array, scores: Array, start: float | None) -> tuple[float, float, float]:
+    """Round ends and a step for the slider. Far outliers are left beyond the ends."""
+    bulk = np.array([np.quantile(scores[rows], [0.01, 0.99]) for rows in (actual, ~actual)])
+    ends = bulk if 0 < 1.6 * np.ptp(bulk) < np.ptp(scores) else scores
+    ends = np.append(ends, [] if start is None else as_vector([start], "threshold"))
+    margin = np.ptp(ends) / 1000 or 0.5
+    ticks = MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(ends.min(), ends.max() + margin)
+    return float(ticks[0]), float(ticks[-1]), float(f"{(ticks[1] - ticks[0]) / 50:.1g}")
+
+
+def _marker(axes: Axes) -> Line2D:
+    """A dot with guides to both axes, as one artist: the middle of its three points is the dot."""
+    style: dict[str, Any] = {"ms": 9, "mec": INK, "mew": 1, "lw": 1, "markevery": [1]}
+    return axes.plot([], [], "o-", color=ORANGE, zorder=4, **style)[0]
+
+
+class _Histograms:
+    """Positives above the axis and negatives below, in full colour where called positive."""
+
+    def __init__(self, axes: Axes, actual: Array, scores: Array, low: float, high: float) -> None:
+        self._edges = np.linspace(low, high, int(np.clip(3 * len(scores) ** 0.5, 20, BINS)) + 1)
+        self._heights = [
+            sign * np.histogram(scores[rows].clip(low, high), self._edges)[0] / rows.sum()
+            for sign, rows in [(1, actual), (-1, ~actual)]
+        ]
+        up, down = self._heights[0].max(), -self._heights[1].min()
+        room = 0.3 * (up + down)
+        piled = bool(low > scores.min() or high < scores.max())
+        axes.set(
+            title="Scores of each class",
+            xlabel="Score" + " (the end bars include all beyond them)" * piled,
+            ylabel="Share of the class",
+            xlim=(low, high),
+            ylim=(-down - room / 2, up + room / 2),
+        )
+        axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{abs(100 * share):.3g}%")
+        axes.add_collection(PolyCollection(self._above(low), fc=[MISSED, CLEARED], lw=0, zorder=1))
+        for rows, name, colour, height, side in [
+            (actual, "positives", POSITIVE, 0.98, "top"),
+            (~actual, "negatives", NEGATIVE, 0.02, "bottom"),
+        ]:
+            place: dict[str, Any] = {"transform": axes.transAxes, "ha": "right", "va": side}
+            axes.text(0.99, height, f"{rows.sum():,} {name}", color=colour, zorder=1.5, **place)
+        self._called = PolyCollection([], fc=[POSITIVE, NEGATIVE], lw=0, zorder=2)
+        axes.add_collection(self._called, autolim=False)
+        self._handle = axes.plot(
+            [], [], "o-", color=INK, mfc=ORANGE, ms=11, lw=1.4, markevery=[1], clip_on=False
+        )[0]
+        self._handle.set(zorder=4, in_layout=False)
+        self._span = axes.get_ylim()
+        self.artists = [self._called, self._handle]
+
+    def set(self, threshold: float) -> None:
+        self._called.set_verts(self._above(threshold))
+        self._handle.set_data([threshold] * 3, [self._span[0], 0, self._span[1]])
+
+    def _above(self, threshold: float) -> list[Array]:
+        """The outline of each histogram to the right of the threshold."""
+        x = np.repeat(np.maximum(self._edges, threshold), 2)
+        return [np.column_stack([x, np.r_[0, np.repeat(h, 2), 0]]) for h in self._heights]
+
+
+class _Fourfold:
+    """The confusion matrix as four squares, with areas as the counts, placed like the histogram."""
+
+    CELLS = {  # the direction from the centre, the colour and the name
+        "fn": ((-1, 1), MISSED, "false negatives"),
+        "tp": ((1, 1), POSITIVE, "true positives"),
+        "tn": ((-1, -1), CLEARED, "true negatives"),
+        "fp": ((1, -1), NEGATIVE, "false positives"),
+    }
+
+    def __init__(self, axes: Axes) -> None:
+        axes.set(title="Confusion matrix", xlabel="Predicted", ylabel="Actual")
+        axes.set(xlim=(-1, 1), ylim=(-1, 1))
+        axes.set_xticks([-0.5, 0.5], ["negative", "positive"])
+        axes.set_yticks([-0.5, 0.5], ["negative", "positive"], rotation=90, va="center")
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+        axes.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=GREY, lw=0.8)
+        self._squares = PolyCollection([], fc=[c for _, c, _ in self.CELLS.values()], lw=0)
+        axes.add_collection(self._squares, autolim=False)
+        self._numbers = []
+        for (x, y), _, name in self.CELLS.values():
+            middle: dict[str, Any] = {"ha": "center", "va": "center"}
+            axes.text(x / 2, 0.92 * y, name, size=8.5, color=INK, zorder=0.5, **middle)
+            self._numbers.append(axes.text(x / 2, 0.73 * y, "", size=11, weight="bold", **middle))
+        self.artists = [self._squares, *self._numbers]
+
+    def set(self, now: Confusion) -> None:
+        unit, squares = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), []
+        for (cell, (direction, _, _)), number in zip(self.CELLS.items(), self._numbers):
+            number.set_text(f"{getattr(now, cell):,}")
+            squares.append(unit * direction * 0.62 * np.sqrt(getattr(now, cell) / now.n))
+        self._squares.set_verts(squares)

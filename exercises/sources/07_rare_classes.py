@@ -1,0 +1,495 @@
+# %% [markdown]
+# # Assignment 7. Rare classes
+#
+# This assignment goes with [lesson 7](../notebooks/07_rare_classes.ipynb).
+#
+# In every function, `y` is a numpy array with 1 for a positive and 0 for a negative, and `scores`
+# is an array of the same length, in no particular order. An example is called positive when its
+# score is **at least** the threshold. Write q2 to q5 with numpy or plain Python, without
+# `coursekit.metrics` or scikit-learn.
+
+# %%
+import numpy as np
+
+# %% tags=["grader"]
+from autograder import (
+    Challenge,
+    Choice,
+    Function,
+    Number,
+    Written,
+    case,
+    holdout,
+    mistake,
+    right,
+    wrong,
+)
+
+READY_MADE = ["coursekit.metrics", "sklearn"]
+
+
+def arrays(*lists):
+    return [np.array(values) for values in lists]
+
+
+def ranking(rng):
+    """Labels of both classes, and scores with plenty of ties."""
+    n = int(rng.integers(25, 60))
+    y = rng.permutation(np.arange(n) < rng.integers(5, n // 3)).astype(int)
+    return y, np.round(2 * rng.normal(y, 1)) / 2
+
+
+# %% [markdown]
+# ## q1. Precision in the wild
+#
+# A fraud detector was tested on 500 frauds and 500 honest payments. It flagged `flagged_frauds` of
+# the former and `flagged_honest` of the latter. In real use, `frauds_per_thousand` of every 1,000
+# payments are frauds. What precision should its users expect? Give a number between 0 and 1.
+
+
+# %% tags=["grader"]
+def real_precision(flagged_frauds, flagged_honest, frauds_per_thousand):
+    true_alarms = frauds_per_thousand * flagged_frauds
+    return true_alarms / (true_alarms + (1000 - frauds_per_thousand) * flagged_honest)
+
+
+@mistake("That is the precision on the balanced test set. Real use has far more honest payments.")
+def balanced_precision(flagged_frauds, flagged_honest, frauds_per_thousand):
+    return flagged_frauds / (flagged_frauds + flagged_honest)
+
+
+@mistake("That is recall, a share of the frauds. Precision is a share of the alarms.")
+def recall_instead(flagged_frauds, flagged_honest, frauds_per_thousand):
+    return flagged_frauds / 500
+
+
+@mistake("You divided true alarms by false ones. Precision divides by all the alarms.")
+def odds_instead(flagged_frauds, flagged_honest, frauds_per_thousand):
+    return frauds_per_thousand * flagged_frauds / ((1000 - frauds_per_thousand) * flagged_honest)
+
+
+q1 = Number(
+    real_precision,
+    points=1,
+    draw=lambda rng: {
+        "flagged_frauds": int(rng.integers(380, 470)),
+        "flagged_honest": int(rng.integers(12, 45)),
+        "frauds_per_thousand": int(rng.integers(6, 25)),
+    },
+    tolerance=0.002,
+    mistakes=[balanced_precision, recall_instead, odds_instead],
+)
+
+# %% [markdown]
+# ## q2. When recall matters more
+#
+# $F_1$ treats precision and recall alike. $F_\beta$ is their *weighted* harmonic mean, in which
+# recall has $\beta^2$ times the weight of precision:
+#
+# $$F_\beta = \frac{1 + \beta^2}{1/\text{precision} + \beta^2/\text{recall}}.$$
+#
+# Write `f_beta(y, scores, threshold, beta)`, for any $\beta > 0$. If there is no true positive,
+# for whatever reason, return 0.
+
+
+# %%
+def f_beta(y, scores, threshold, beta):
+    # BEGIN SOLUTION
+    called = scores >= threshold
+    tp = np.sum(called & (y == 1))
+    return (1 + beta**2) * tp / (called.sum() + beta**2 * y.sum()) if tp else 0.0
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def harmonic(y, called, on_precision, on_recall):
+    tp = np.sum(called & (y == 1))
+    total = on_precision * called.sum() + on_recall * y.sum()
+    return (on_precision + on_recall) * tp / total if tp else 0.0
+
+
+@mistake("A score that equals the threshold is called positive too.")
+def strictly_above(y, scores, threshold, beta):
+    return harmonic(y, scores > threshold, 1, beta**2)
+
+
+@mistake("Precision and recall have changed places. Which one divides by the number called?")
+def swapped(y, scores, threshold, beta):
+    return harmonic(y, scores >= threshold, beta**2, 1)
+
+
+@mistake("The weight on recall is the square of beta, not beta itself.")
+def not_squared(y, scores, threshold, beta):
+    return harmonic(y, scores >= threshold, 1, beta)
+
+
+q2 = Function(
+    f_beta,
+    points=2,
+    visible=[
+        case(*arrays([1, 0, 1, 0], [0.9, 0.8, 0.3, 0.1]), 0.5, 1),
+        case(*arrays([1, 0, 1, 0, 0], [0.9, 0.8, 0.5, 0.6, 0.1]), 0.5, 2),
+        case(*arrays([1, 0], [0.2, 0.1]), 0.5, 2),
+    ],
+    hidden={
+        "no true positive": [
+            case(*arrays([0, 1, 1], [1.0, 2.0, 3.0]), 4.0, 0.5),
+            case(*arrays([0, 1, 0], [3.0, 1.0, 2.0]), 2.0, 2),
+            case(*arrays([0, 0], [1.0, 2.0]), 5.0, 1),
+        ],
+    },
+    draw=lambda rng: case(*ranking(rng), rng.integers(-1, 3) / 2, float(rng.choice([0.5, 2, 3]))),
+    mistakes=[strictly_above, swapped, not_squared],
+    forbid=READY_MADE,
+)
+
+# %% [markdown]
+# ## q3. A quota instead of a budget
+#
+# The lesson fixed the number of calls. Now the manager fixes the number of *sales*. Write
+# `threshold_for_quota(y, scores, quota)`. It finds the highest threshold at which at least `quota`
+# positives are called, and returns the pair `(threshold, calls)`, where `calls` is the number of
+# examples of either class that this threshold calls positive.
+#
+# `quota` is a whole number of at least 1. If there are fewer positives than that, raise a
+# `ValueError`.
+
+
+# %%
+def threshold_for_quota(y, scores, quota):
+    # BEGIN SOLUTION
+    if quota > y.sum():
+        raise ValueError("There are fewer positives than the quota")
+    threshold = np.sort(scores[y == 1])[-quota]
+    return threshold, np.sum(scores >= threshold)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("You stopped in the middle of a tie. A threshold calls everyone who has that score.")
+def splits_a_tie(y, scores, quota):
+    order = np.argsort(-scores, kind="stable")
+    last = np.searchsorted(np.cumsum(y[order]), quota)
+    return scores[order][last], last + 1
+
+
+@mistake("You treated the quota as a number of calls. Only the positives count towards it.")
+def quota_as_budget(y, scores, quota):
+    threshold = np.sort(scores)[-quota]
+    return threshold, np.sum(scores >= threshold)
+
+
+@mistake("You counted the positives from the lowest score up. The best prospects come first.")
+def from_the_bottom(y, scores, quota):
+    threshold = np.sort(scores[y == 1])[quota - 1]
+    return threshold, np.sum(scores >= threshold)
+
+
+@mistake("Your threshold is right, but the examples that lie exactly on it are called too.")
+def leaves_out_the_edge(y, scores, quota):
+    threshold = np.sort(scores[y == 1])[-quota]
+    return threshold, np.sum(scores > threshold)
+
+
+q3 = Function(
+    threshold_for_quota,
+    points=3,
+    visible=[
+        case(*arrays([0, 1, 0, 1], [0.9, 0.8, 0.5, 0.3]), 1),
+        case(*arrays([1, 1, 0, 0, 1], [0.9, 0.4, 0.4, 0.7, 0.1]), 2),
+        case(*arrays([1, 0], [0.9, 0.4]), 2).raises(ValueError),
+    ],
+    hidden={
+        "ties": [
+            case(*arrays([1, 0, 1, 0], [2.0, 2.0, 2.0, 2.0]), 1),
+            case(*arrays([1, 1, 1, 0, 0], [-1.0, -1.0, 3.0, -1.0, -2.0]), 2),
+        ],
+        "every positive, or more": [
+            case(*arrays([1, 0, 0, 1], [-5.0, 1.0, 2.0, 3.0]), 2),
+            case(*arrays([1, 0, 0, 1], [-5.0, 1.0, 2.0, 3.0]), 3).raises(ValueError),
+            case(*arrays([0, 0], [1.0, 2.0]), 1).raises(ValueError),
+        ],
+    },
+    draw=lambda rng: case(*ranking(rng), int(rng.integers(1, 6))),
+    mistakes=[splits_a_tie, quota_as_budget, from_the_bottom, leaves_out_the_edge],
+    forbid=READY_MADE,
+)
+
+# %% [markdown]
+# ## q4. AUC from a weighted sample
+#
+# To save on labelling, a test set was sampled unevenly: row $i$ stands for `weights[i]` customers
+# just like it. Write `weighted_auc(y, scores, weights)`, the AUC of the population that the rows
+# stand for. With whole-number weights, it must equal the ordinary AUC of a table in which each row
+# is repeated that many times. A tied pair counts as in the lesson.
+#
+# Weights may be fractions or 0. Each class has some weight above 0, and there are at most 100 rows.
+
+
+# %%
+def weighted_auc(y, scores, weights):
+    # BEGIN SOLUTION
+    pos, neg = y == 1, y == 0
+    wins = (np.sign(scores[pos][:, None] - scores[neg]) + 1) / 2
+    return np.average(wins, weights=np.outer(weights[pos], weights[neg]))
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def pair_average(y, scores, weights, tie=0.5, combine=np.multiply):
+    gaps = scores[y == 1][:, None] - scores[y == 0]
+    pair_weights = combine.outer(weights[y == 1], weights[y == 0])
+    return np.average((gaps > 0) + tie * (gaps == 0), weights=pair_weights)
+
+
+@mistake("Your tied pairs count for nothing. What AUC should a constant score get?")
+def ties_lose(y, scores, weights):
+    return pair_average(y, scores, weights, tie=0)
+
+
+@mistake("Your tied pairs count as wins, so a constant score would look perfect.")
+def ties_win(y, scores, weights):
+    return pair_average(y, scores, weights, tie=1)
+
+
+@mistake("You added the two weights. How many pairs can 3 positives and 4 negatives form?")
+def weights_added(y, scores, weights):
+    return pair_average(y, scores, weights, combine=np.add)
+
+
+@mistake("You weighted the wins, but divided by the pairs of rows. Count the population's pairs.")
+def divides_by_rows(y, scores, weights):
+    return pair_average(y, scores, weights) * weights[y == 1].mean() * weights[y == 0].mean()
+
+
+def weighted_ranking(rng):
+    y, scores = ranking(rng)
+    return case(y, scores, rng.integers(1, 10, len(y)))
+
+
+q4 = Function(
+    weighted_auc,
+    points=3,
+    visible=[
+        case(*arrays([1, 0, 0], [0.5, 0.9, 0.1], [1, 1, 3])),
+        case(*arrays([1, 0, 1, 0], [0.9, 0.4, 0.4, 0.1], [2, 3, 4, 1])),
+    ],
+    hidden={
+        "ties": [
+            case(*arrays([0, 1, 0], [7.0, 7.0, 7.0], [5, 2, 1])),
+            case(*arrays([0, 1, 1, 0, 0], [1.0, 1.0, 2.0, 2.0, 1.0], [1, 2, 3, 4, 5])),
+        ],
+        "fractional and zero weights": [
+            case(*arrays([1, 0, 1, 0], [4.0, 3.0, 2.0, 1.0], [0.5, 0.25, 1.5, 2.5])),
+            case(*arrays([0, 1, 0, 0, 1], [9.0, 5.0, 6.0, 1.0, 0.0], [0.0, 0.1, 0.2, 0.6, 0.0])),
+        ],
+    },
+    draw=weighted_ranking,
+    mistakes=[ties_lose, ties_win, weights_added, divides_by_rows],
+    forbid=READY_MADE,
+)
+
+# %% [markdown]
+# ## q5. The gradient that the random pairs estimate
+#
+# The lesson's ranker looks at a few random pairs at a time. Compute exactly what they estimate.
+# Write `pair_gradient(X, y, w, alpha)`, the gradient with respect to $w$ of
+#
+# $$\alpha\lVert w\rVert^2 + \frac{1}{n_+ n_-}\sum_{i:\,y_i = 1}\ \sum_{j:\,y_j = 0}
+# \max\big(0,\ 1 - w\cdot(x_i - x_j)\big).$$
+#
+# `X` is an $n \times d$ array of at most 100 rows, and both classes occur. Return $d$ numbers. A
+# pair with $w\cdot(x_i - x_j)$ exactly 1 contributes nothing. Do not use `coursekit.imbalance`.
+
+
+# %%
+def pair_gradient(X, y, w, alpha):
+    # BEGIN SOLUTION
+    differences = (X[y == 1][:, None] - X[y == 0]).reshape(-1, X.shape[1])
+    return 2 * alpha * w - differences.T @ (differences @ w < 1) / len(differences)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def pulls(X, y, w, margin=1):
+    """The difference of each pair that falls short of the margin, and zeros for the others."""
+    differences = (X[y == 1][:, None] - X[y == 0]).reshape(-1, X.shape[1])
+    return differences * (differences @ w < margin)[:, None]
+
+
+@mistake("The hinge's part has the wrong sign. Moving w along xᵢ − xⱼ makes that loss fall.")
+def uphill(X, y, w, alpha):
+    return 2 * alpha * w + pulls(X, y, w).mean(axis=0)
+
+
+@mistake("You used only pairs in the wrong order. A pair that wins by less than 1 has a loss too.")
+def no_margin(X, y, w, alpha):
+    return 2 * alpha * w - pulls(X, y, w, margin=0).mean(axis=0)
+
+
+@mistake("You summed over the pairs. The objective takes their mean, over all of them.")
+def summed(X, y, w, alpha):
+    return 2 * alpha * w - pulls(X, y, w).sum(axis=0)
+
+
+@mistake("The penalty's part is half of what it should be. Differentiate αw² once more.")
+def half_penalty(X, y, w, alpha):
+    return alpha * w - pulls(X, y, w).mean(axis=0)
+
+
+def linear_problem(rng):
+    y, d = ranking(rng)[0], int(rng.integers(2, 5))
+    X = rng.normal(size=(len(y), d)) + y[:, None]
+    return case(X, y, rng.normal(size=d), rng.uniform(0.05, 0.5))
+
+
+q5 = Function(
+    pair_gradient,
+    points=3,
+    visible=[
+        case(*arrays([[2.0, 1.0], [0.0, 0.0]], [1, 0], [0.25, 0.0]), 0.0),
+        case(*arrays([[3.0, 0.0], [0.0, 1.0], [2.5, 2.0]], [1, 0, 0], [1.0, 0.0]), 0.5),
+    ],
+    hidden={
+        "pairs on or beyond the margin": [
+            case(*arrays([[0.0, 4.0], [2.0, 1.0], [1.5, 0.0]], [0, 1, 0], [0.5, 0.0]), 0.25),
+            case(*arrays([[9.0, 1.0], [0.0, 2.0], [8.0, 0.0]], [1, 0, 1], [1.0, -1.0]), 0.5),
+        ],
+        "one feature, or zero weights": [
+            case(*arrays([[1.0], [4.0], [2.0], [0.5]], [0, 1, 0, 1], [0.25]), 0.1),
+            case(*arrays([[1.0, 5.0], [4.0, 1.0], [2.0, 0.0]], [0, 1, 0], [0.0, 0.0]), 3.0),
+        ],
+    },
+    draw=linear_problem,
+    mistakes=[uphill, no_margin, summed, half_penalty],
+    forbid=["coursekit.imbalance", *READY_MADE],
+)
+
+# %% [markdown]
+# ## q6. A thinner test set
+#
+# A colleague keeps a model and its threshold as they are, but drops a random 90% of the negatives
+# from a large test set. Which of these measures stay the same, apart from sampling noise?
+
+# %% tags=["grader"]
+q6 = Choice(
+    points=1,
+    options=[
+        wrong("Precision", "Nine in ten of the false positives go, and every true positive stays."),
+        right("The false-positive rate", "It is a share of the negatives, thinned at random."),
+        wrong("Lift", "Precision cannot rise as fast as the base rate does, so lift falls."),
+        right("Recall", "It is measured on the positives, which are untouched."),
+        right("AUC", "A random pair of a positive and a negative looks as it did before."),
+        wrong("Average precision", "It averages precisions, and those depend on the base rate."),
+    ],
+)
+
+# %% [markdown]
+# ## q7. What the budget buys
+#
+# A list has `customers` people, of whom `buyers` would buy. You can make `calls` calls, and at that
+# budget your model's lift is `lift`. How many *more* sales do you expect than from making the same
+# number of calls at random?
+
+
+# %% tags=["grader"]
+def extra_sales(customers, buyers, calls, lift):
+    return (lift - 1) * calls * buyers / customers
+
+
+@mistake("That is all of the model's sales. Random calls would have made some of them too.")
+def all_sales(customers, buyers, calls, lift):
+    return lift * calls * buyers / customers
+
+
+@mistake("That is what random calls would sell. Lift says how many times more the model sells.")
+def random_sales(customers, buyers, calls, lift):
+    return calls * buyers / customers
+
+
+q7 = Number(
+    extra_sales,
+    points=1,
+    draw=lambda rng: {
+        "customers": 1000 * int(rng.integers(30, 60)),
+        "buyers": 50 * int(rng.integers(25, 70)),
+        "calls": 100 * int(rng.integers(20, 50)),
+        "lift": int(rng.integers(24, 48)) / 10,
+    },
+    tolerance=1,
+    mistakes=[all_sales, random_sales],
+)
+
+# %% [markdown]
+# ## q8. Rank the bank's customers
+#
+# Write `rank_customers(train, y_train, test)`. The two DataFrames hold the bank's raw columns,
+# without `duration`, and `y_train` is 1 for those who bought. Buyers have been made rarer than in
+# the lesson: about one customer in twenty. Return a score for each row of `test`, higher for
+# likelier buyers. It is judged by AUC.
+#
+# You may use all of `coursekit` except `coursekit.datasets`. A plain SVM will not get far. For the
+# last level, remember that a linear model cannot learn what its features do not represent: the
+# share of buyers is no straight line in `age`, and `day` means something different in each `month`.
+# Grading uses other customers, on whom AUC can differ by 0.01 or 0.02, so aim to clear a level with
+# room to spare. Keep your function to a few seconds.
+
+# %%
+from coursekit.imbalance import PairwiseRanker
+from coursekit.pipeline import make_pipeline, standard_recipe
+
+
+def rank_customers(train, y_train, test):
+    # BEGIN SOLUTION
+    def with_bins(table):
+        return table.assign(
+            age_group=np.digitize(table["age"], [25, 30, 60]).astype(str),
+            savings=np.digitize(table["balance"], [0, 100, 500, 2000]).astype(str),
+            week=table["month"] + (table["day"] // 8).astype(str),
+        )
+
+    model = make_pipeline(standard_recipe(), PairwiseRanker()).fit(with_bins(train), y_train)
+    return model.decision_function(with_bins(test))
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+from coursekit.datasets import load_bank_marketing
+from coursekit.metrics import roc_auc
+
+bank = load_bank_marketing()
+bank = bank.drop(bank[bank["y"] == "yes"].sample(frac=0.6, random_state=0).index)
+q8 = Challenge(
+    rank_customers,
+    points=3,
+    data=holdout(
+        bank.drop(columns=["y", "duration"]), (bank["y"] == "yes").astype(int), 0.4, seed=0
+    ),
+    score=roc_auc,
+    metric="AUC",
+    levels=[0.70, 0.75, 0.77],
+    forbid=["coursekit.datasets"],
+)
+
+# %% [markdown]
+# ## q9. Review a claim
+#
+# A start-up claims that its model detects forged reviews with 96% accuracy and 95% precision. It
+# collected 5,000 genuine reviews from a shop, had a text generator write 5,000 forgeries, and
+# tested on a random fifth of the 10,000. The shop believes that about 1% of its reviews are forged,
+# by paid human writers.
+#
+# In about 150 words, give two separate reasons why the shop should not expect those figures.
+# Estimate the precision that it would see even if real forgeries were as easy to detect as the
+# generated ones, and describe a test that would convince you.
+
+# %% tags=["grader"]
+q9 = Written(
+    rubric={
+        "Generated forgeries are artificial: the model may detect the generator, not forgery": 1,
+        "The test set is balanced; with recall near 97% and a false-positive rate near 5%, "
+        "precision at a 1% base rate is about 16%": 1,
+        "Proposes real forgeries at the real base rate, reported as a confusion matrix or as "
+        "precision at the shop's budget": 1,
+    }
+)
