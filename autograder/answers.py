@@ -41,8 +41,7 @@ def call(function: Callable[..., Any], arguments: Any, guard: Guard | None = Non
 
 def attempt(work: Callable[[], Any]) -> Outcome:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             return {"value": encode(work())}
     except MemoryError:
         raise

@@ -100,7 +100,8 @@ class _Sitting(ExitStack):
         return self.kernel
 
     def _run_cell(self, kernel: Kernel, number: int) -> bool:
-        text, place = self.code[number], {}
+        text = self.code[number]
+        place: dict[str, int] = {}
 
         def notice(message: Message) -> None:
             if "statement" in message:

@@ -13,7 +13,7 @@ from autograder.submission import Unreadable, read_cells
 
 def notebook_text(cells: Sequence[Cell]) -> str:
     """A notebook as Jupyter writes it. Its metadata records the cells, to tell later edits."""
-    records = [
+    records: list[dict[str, object]] = [
         {"cell_type": kind, "id": f"cell-{n}", "metadata": {}, "source": text.splitlines(True)}
         | ({"execution_count": None, "outputs": []} if kind == "code" else {})
         for n, (kind, text) in enumerate(cells)

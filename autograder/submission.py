@@ -70,14 +70,19 @@ def written_answer(cells: Sequence[Cell], assignment: Assignment, name: str) -> 
     given = {line.strip() for _, text in assignment.starter for line in text.splitlines()}
     names = "|".join(key.name for key in assignment.keys)
     landmark = re.compile(rf"\s*(?:#+ +|\W*Your answer to )({names})\b[*:]*", re.IGNORECASE)
-    section, lines = "", []
-    for cell in cells:
-        for line in cell[1].splitlines():
+    section = ""
+    prompt: list[str] = []
+    below: list[str] = []
+    for kind, text in cells:
+        lines = below
+        for line in text.splitlines():
             found = landmark.match(line)
-            if found and (cell[0] != "code" or "answer to" in line):
-                section = found[1].lower()
-                line = "" if line.lstrip().startswith("#") else line[found.end() :]
+            if found and (kind != "code" or "answer to" in line):
+                is_heading = line.lstrip().startswith("#")
+                section, lines = found[1].lower(), prompt if is_heading else below
+                line = "" if is_heading else line[found.end() :]
             if section == name.lower() and not (line.strip() and line.strip() in given):
                 lines.append(line.replace(PLACEHOLDER, ""))
         lines.append("")
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    # The question's own cell counts last: its wording may have been revised since the release.
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(below).strip() or "\n".join(prompt).strip())

@@ -18,7 +18,7 @@ def track(items: Collection[T], description: str, show: bool = True) -> Iterable
     """
     if not show:
         return items
-    if "ipykernel" in sys.modules:
+    if "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel"):
         return _track_in_notebook(items, description)
     from rich.progress import track as track_in_terminal
 

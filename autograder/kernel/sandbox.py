@@ -34,6 +34,7 @@ SYSTEM_PATHS = (
     "/proc/stat",
     "/sys/devices/system/cpu",
 )
+PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 PR_SET_CHILD_SUBREAPER = 36
 Readable = tuple[list[str], list[str]]  # paths to read, and folders only to list
 
@@ -44,7 +45,7 @@ def readable_paths(private: list[str]) -> Readable:
     prefixes = {Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)}
     roots += [prefix / part for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")]
     for entry in map(Path, sys.path):
-        if entry.name in ("site-packages", "dist-packages"):
+        if entry.name in PACKAGE_FOLDERS:
             roots.append(entry)
     # Packages imported from anywhere else, as in an editable install, but not their neighbours.
     modules = [module for name, module in list(sys.modules.items()) if "." not in name]

@@ -14,6 +14,7 @@ import socket
 import sys
 import tempfile
 import threading
+from pathlib import Path
 from typing import IO, Any
 
 import psutil
@@ -30,7 +31,7 @@ def main(settings: dict[str, Any]) -> None:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     shell = make_shell()
-    for module in settings["preload"]:
+    for module in [*_packages_beside_this_one(), *settings["preload"]]:
         with contextlib.suppress(Exception):  # the notebook's own import will report it
             importlib.import_module(module)
     readable = sandbox.readable_paths(settings["private"])
@@ -53,6 +54,14 @@ def main(settings: dict[str, Any]) -> None:
         shutil.rmtree(settings["root"], ignore_errors=True)
     else:
         become_kernel(settings["scratch"], *streams)
+
+
+def _packages_beside_this_one() -> list[str]:
+    """In a checkout, the packages that a wheel would put in site-packages, which is readable."""
+    folder = Path(__file__).parents[2]
+    if folder.name in sandbox.PACKAGE_FOLDERS:
+        return []
+    return [path.parent.name for path in folder.glob("*/__init__.py")]
 
 
 def _fork_on_request(control: socket.socket, become_kernel: Any, unused: Any) -> None:

@@ -5,7 +5,7 @@ import sys
 import typer
 
 from autograder import GraderError
-from coursekit.cli import authoring, studying
+from coursekit.cli import authoring, gradescope, grading, studying
 
 app = typer.Typer(
     help="A course in predictive analytics: lessons, assignments and grading.",
@@ -15,8 +15,14 @@ app = typer.Typer(
 )
 PASS_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=PASS_OPTIONS_ON)(studying.lab)
-for command in (studying.init, authoring.new, authoring.validate, authoring.release):
-    app.command()(command)
+app.command()(studying.init)
+app.command()(authoring.new)
+app.command()(authoring.validate)
+app.command()(authoring.release)
+app.command()(grading.grade)
+app.command(context_settings=PASS_OPTIONS_ON)(grading.mark)
+app.command()(grading.export)
+app.command()(gradescope.gradescope)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""From a downloaded zip to uploaded grades. See docs/instructors.md."""

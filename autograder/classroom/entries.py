@@ -1,0 +1,165 @@
+"""The files in folders and zips, listed without reading them. Nothing is ever unpacked to disk."""
+
+import io
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import IO, NoReturn
+
+from autograder.errors import GraderError
+from autograder.submission import MAX_NOTEBOOK_BYTES, Unreadable
+
+MAX_INNER_ZIP_BYTES = 100 * 1024**2
+MAX_ZIP_ENTRIES = 20_000
+MAX_ZIP_DEPTH = 2  # a student's zip inside the download
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+Read = Callable[..., bytes]  # takes the most bytes allowed
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file. A zip counts as a folder, so `parts` runs through it."""
+
+    parts: tuple[str, ...]
+    read: Read
+    modified: str = ""
+    refused: bool = (
+        False  # a zip or link that stands for a submission, and whose `read` says why not
+    )
+
+    @property
+    def label(self) -> str:
+        return "/".join(self.parts)
+
+    @property
+    def is_notebook(self) -> bool:
+        # A browser may add to the name of a notebook that it saves.
+        return self.refused or self.parts[-1].lower().endswith(
+            (".ipynb", ".ipynb.json", ".ipynb.txt")
+        )
+
+
+def list_entries(path: Path, skip: Sequence[Path] = ()) -> list[Entry]:
+    """Everything in one path from the command line, under that path's name."""
+    if not path.exists():
+        raise GraderError(f"{path} does not exist")
+    name = _name(path.resolve().name if path.is_dir() else path.name)
+    if path.is_dir():
+        return list(_in_folder(path, (name,), {folder.resolve() for folder in skip}))
+    entries = list(_on_disk(path, (name,)))
+    if path.suffix.lower() != ".zip" and not entries[0].is_notebook:
+        raise GraderError(f"{path} is not a notebook (.ipynb), a zip or a folder")
+    return entries
+
+
+def _in_folder(folder: Path, parts: tuple[str, ...], skip: set[Path]) -> Iterator[Entry]:
+    for path in sorted(folder.iterdir()):
+        here = (*parts, _name(path.name))
+        if _is_clutter(path.name) or path.resolve() in skip:
+            continue
+        if path.is_symlink():  # it could point at the solutions
+            if path.is_dir() or path.suffix.lower() in (".ipynb", ".zip"):
+                yield _refusal(here, "refused", "it is a link, not a file")
+        elif path.is_dir():
+            if not (path / "pyvenv.cfg").exists():
+                yield from _in_folder(path, here, skip)
+        elif path.is_file():
+            yield from _on_disk(path, here)
+
+
+def _on_disk(path: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
+    if path.suffix.lower() == ".zip":
+        yield from _in_zip(lambda: path.open("rb"), parts, depth=1)
+        return
+
+    def read(limit: int = MAX_NOTEBOOK_BYTES) -> bytes:
+        try:
+            _check_size(path.stat().st_size, limit)
+            return path.read_bytes()
+        except OSError as error:
+            raise Unreadable("unreadable", f"it cannot be read: {error.strerror}") from None
+
+    yield Entry(parts, read, datetime.fromtimestamp(path.stat().st_mtime).isoformat())
+
+
+def _in_zip(
+    open_file: Callable[[], IO[bytes]], parts: tuple[str, ...], depth: int
+) -> Iterator[Entry]:
+    try:
+        if depth > MAX_ZIP_DEPTH:
+            raise Unreadable("refused", "it is a zip inside a zip inside a zip")
+        with open_file() as file, zipfile.ZipFile(file) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+        if len(members) > MAX_ZIP_ENTRIES:
+            raise Unreadable("too_large", f"the zip has over {MAX_ZIP_ENTRIES:,} files")
+    except Unreadable as refusal:
+        yield _refusal(parts, refusal.status, str(refusal))
+        return
+    except ZIP_FAULTS as error:
+        yield _refusal(parts, "unreadable", f"the zip is damaged ({error})")
+        return
+    for member in members:
+        path = PureWindowsPath(_member_name(member))  # it reads both kinds of slash
+        inside = [part for part in path.parts if part not in ("..", path.anchor)]
+        if not inside or any(map(_is_clutter, inside)):
+            continue
+        here, read = (*parts, *inside), partial(_read_member, open_file, member)
+        if path.anchor or ".." in path.parts:
+            yield _refusal(here, "refused", "its path leads outside the zip")
+        elif path.suffix.lower() == ".zip":
+            yield from _in_zip(partial(_in_memory, read), here, depth + 1)
+        else:
+            yield Entry(here, read, "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*member.date_time))
+
+
+def _in_memory(read: Read) -> IO[bytes]:
+    return io.BytesIO(read(MAX_INNER_ZIP_BYTES))
+
+
+def _read_member(
+    open_file: Callable[[], IO[bytes]], member: zipfile.ZipInfo, limit: int = MAX_NOTEBOOK_BYTES
+) -> bytes:
+    _check_size(member.file_size, limit)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python inflates the other methods without a bound.
+        raise Unreadable("refused", "it is zipped by an unusual method; unpack it first")
+    try:
+        with open_file() as file, zipfile.ZipFile(file) as archive, archive.open(member) as content:
+            return content.read(limit + 1)
+    except ZIP_FAULTS as error:
+        raise Unreadable("unreadable", f"it cannot be unzipped ({error})") from None
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    if member.flag_bits & 0x800:
+        return _name(member.filename)
+    # macOS and many servers write UTF-8 names without setting the flag that says so.
+    return _name(member.filename.encode("cp437", "replace").decode("utf-8", "replace"))
+
+
+def _name(name: str) -> str:
+    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "replace"))
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith((".", "__MACOSX", "__pycache__")) or name in ("Thumbs.db", "desktop.ini")
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise Unreadable(
+            "too_large", f"it is {size / 1024**2:,.0f} MB, over the limit of {limit // 1024**2} MB"
+        )
+
+
+def _refusal(parts: tuple[str, ...], status: str, reason: str) -> Entry:
+    def read(limit: int = 0) -> NoReturn:
+        raise Unreadable(status, reason)
+
+    return Entry(parts, read, refused=True)

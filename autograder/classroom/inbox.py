@@ -1,0 +1,167 @@
+"""Sort the downloaded files into one submission per student."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from autograder.assignment import Assignment, Cell
+from autograder.classroom.entries import Entry, list_entries
+from autograder.classroom.lms import Origin, origins
+from autograder.errors import GraderError
+from autograder.submission import Unreadable, read_cells, require_assignment
+
+
+@dataclass
+class Submission:
+    """One student's files."""
+
+    student: str
+    files: dict[Entry, Origin]
+
+
+@dataclass
+class Work:
+    """The notebook that counts for a student, or why there is none."""
+
+    student: str
+    name: str
+    file: str
+    submitted: str | None
+    late: bool | None
+    cells: list[Cell] = field(default_factory=list)
+    status: str = "graded"
+    notes: list[str] = field(default_factory=list)  # for a person to read
+
+
+def find_submissions(
+    paths: Sequence[Path], assignment: Assignment, skip: Sequence[Path] = ()
+) -> tuple[list[Submission], list[str]]:
+    """The submissions, and the names of the files that belong to nobody."""
+    listings = [list_entries(path, skip) for path in dict.fromkeys(paths)]
+    everything = [entry for listing in listings for entry in listing]
+    known = origins(everything)
+    by_student: dict[str, dict[Entry, Origin]] = defaultdict(dict)
+    for entry, origin in known.items():
+        by_student[origin.student][entry] = origin
+    submissions = [Submission(student, files) for student, files in by_student.items()]
+
+    # Other files go by their own names, or by their folders' where each student has a folder.
+    groups = []
+    for path, listing in zip(dict.fromkeys(paths), listings):
+        plain = [entry for entry in listing if entry not in known]
+        if (
+            len(listings) > 1
+            and _is_named_alike(plain, everything)
+            and _is_one_work(plain, assignment)
+        ):
+            owner = plain[0].parts[0] if len(plain[0].parts) > 1 else path.resolve().parent.name
+            groups.append((_stem(owner), plain))
+        else:
+            groups += _group(plain, 1 if any(len(e.parts) > 1 for e in plain) else 0, assignment)
+    names = Counter([*by_student, *(name for name, _ in groups)])
+    taken = set(by_student)
+    for name, files in groups:
+        student = name if names[name] == 1 else f"{name} ({'/'.join(files[0].parts[:-1])})"
+        while student in taken:  # two submissions are never merged on a guess
+            student += "+"
+        taken.add(student)
+        submissions.append(Submission(student, dict.fromkeys(files, Origin(student))))
+    if not submissions:
+        raise GraderError(f"There are no notebooks in {', '.join(map(str, paths))}")
+    claimed = {entry for submission in submissions for entry in submission.files}
+    return submissions, [entry.label for entry in everything if entry not in claimed]
+
+
+def _group(
+    entries: list[Entry], depth: int, assignment: Assignment
+) -> Iterator[tuple[str, list[Entry]]]:
+    """The students in the folder that the first `depth` parts of these entries name."""
+    loose = [entry for entry in entries if len(entry.parts) == depth + 1 and entry.is_notebook]
+    yield from ((_stem(entry.parts[-1]), [entry]) for entry in loose)
+    folders = defaultdict(list)
+    for entry in entries:
+        if len(entry.parts) > depth + 1:
+            folders[entry.parts[depth]].append(entry)
+    personal = {name for name, files in folders.items() if _is_one_work(files, assignment)}
+    occupied = [name for name, files in folders.items() if any(e.is_notebook for e in files)]
+    a_folder_each = 2 * len(personal) > len(occupied) + sum(not entry.refused for entry in loose)
+    for name, files in folders.items():
+        as_released = any(_stem(entry.parts[-1]) == assignment.name for entry in files)
+        if a_folder_each or (name in personal and (as_released or name.lower().endswith(".zip"))):
+            yield _stem(name), files
+        else:
+            yield from _group(files, depth + 1, assignment)
+
+
+def _is_named_alike(entries: list[Entry], everything: list[Entry]) -> bool:
+    """Whether a notebook here has the same name as one from another path."""
+    names, here = {entry.parts[-1] for entry in entries if entry.is_notebook}, set(entries)
+    return any(entry.parts[-1] in names and entry not in here for entry in everything)
+
+
+def _is_one_work(entries: list[Entry], assignment: Assignment) -> bool:
+    """Whether these files hold one notebook for the assignment, or copies such as hw-Copy1."""
+    notebooks = [entry for entry in entries if entry.is_notebook]
+    if len(notebooks) > 1:
+        notebooks = [
+            e for e in notebooks if _read(e, assignment).status != "wrong_assignment"
+        ] or notebooks[:1]
+    stems = sorted((_stem(entry.parts[-1]) for entry in notebooks), key=len)
+    return len({entry.parts[:-1] for entry in notebooks}) == 1 and all(
+        re.fullmatch(rf"{re.escape(stems[0])}([\W_].*)?", stem) for stem in stems
+    )
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\.(ipynb(\.json|\.txt)?|zip)$", "", name, flags=re.IGNORECASE)
+
+
+class _Reading(NamedTuple):
+    cells: list[Cell]
+    status: str = "graded"
+    reason: str = ""
+
+
+def _read(entry: Entry, assignment: Assignment) -> _Reading:
+    if not entry.is_notebook:
+        return _Reading([], "no_notebook", "it is not a notebook")
+    try:
+        cells = read_cells(entry.read())
+        require_assignment(cells, assignment)
+    except Unreadable as fault:
+        return _Reading([], fault.status, str(fault))
+    return _Reading(cells)
+
+
+def choose_work(submission: Submission, assignment: Assignment) -> Work:
+    """The latest notebook with work in it. Any other that might have counted is noted."""
+    files = submission.files
+    entries = sorted(files, key=lambda e: (files[e].attempt, e.modified, e.label), reverse=True)
+    entries = [entry for entry in entries if entry.is_notebook] or entries[:1]
+    readings = {entry: _read(entry, assignment) for entry in entries}
+
+    def unfitness(entry: Entry) -> tuple[bool, bool, bool]:
+        cells, status, _ = readings[entry]
+        return status != "graded", status == "wrong_assignment", cells == assignment.starter
+
+    best = min(entries, key=unfitness)
+    origin, (cells, status, reason) = files[best], readings[best]
+    work = Work(
+        submission.student, origin.name, best.label, origin.submitted, origin.late, cells, status
+    )
+    if status != "graded":
+        work.notes.append(f"{best.label}: {reason}")
+        return work
+    for entry, other in readings.items():
+        later = files[entry].attempt - origin.attempt  # by the system's own count
+        rival = other.status != "wrong_assignment" and other.cells not in (
+            cells,
+            assignment.starter,
+        )
+        if later > 0 or (later == 0 and rival):
+            why = f": {other.reason}" if other.reason else ""
+            work.notes.append(f"graded {best.label}, not {entry.label}{why}")
+    return work
