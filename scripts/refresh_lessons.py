@@ -55,7 +55,7 @@ def refresh(path: Path) -> None:
     text = nbformat.writes(jupytext.read(path))
     for step in (["check", "--select", "I", "--fix-only"], ["format"]):
         command = [sys.executable, "-m", "ruff", *step, "-q", "--stdin-filename", "lesson.ipynb"]
-        text = subprocess.check_output(command, input=text, encoding="utf-8", cwd=LESSONS)
+        text = subprocess.check_output(command, input=text, encoding="utf-8", cwd=LESSONS.parent)
     notebook = nbformat.reads(text, as_version=4)
     NotebookClient(
         notebook,
