@@ -39,5 +39,6 @@ def complete_matrix(A: Data, rank: int, alpha: float = 1.0, seed: Seed = 0) -> A
     completed = as_matrix(A, "A", missing=True).copy()
     model, unknown = fit_known_entries(completed, rank, alpha, seed), np.isnan(completed)
     if unknown.any():
-        completed[unknown] = model.predict(*np.nonzero(unknown), clip=False)
+        rows, columns = np.nonzero(unknown)
+        completed[rows, columns] = model.predict(rows, columns, clip=False)
     return completed

@@ -36,7 +36,7 @@ def simulate_communities(
     n, rng = check_count(n, "n", 2), np.random.default_rng(seed)
     groups = np.arange(n) * check_count(n_groups, "n_groups", 1, n) // n
     x = rng.integers(n, size=round(n * check_positive(degree, "degree") / 2))
-    own = rng.integers(*(np.searchsorted(groups, groups[x], side) for side in ("left", "right")))
+    own = rng.integers(groups.searchsorted(groups[x]), groups.searchsorted(groups[x], "right"))
     anywhere = rng.random(len(x)) < check_between(mixing, "mixing", 0, 1)
     y = np.where(anywhere, rng.integers(n, size=len(x)), own)
     return adjacency_matrix(np.column_stack([x, y]), n), groups

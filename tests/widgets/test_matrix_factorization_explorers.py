@@ -25,7 +25,7 @@ def test_scaling_turns_the_principal_direction_unless_standardised():
 def test_search_in_your_documents():
     documents = ["car engine", "auto engine", "puck ice", "puck goal"]
     explorer = chapter.lsa_search_explorer(documents, query="car").set(k=2)
-    assert {text.get_text() for text in explorer.figure.axes[0].texts[:2]} == set(documents[:2])
+    assert explorer.reading.endswith("begins: “auto engine”")
     assert "nothing to look for" in explorer.set(query="zebra").reading
 
 

@@ -41,8 +41,7 @@ def _frame(axes: Axes, X: Array, title: str) -> None:
 
 
 def _group_markers(axes: Axes, count: int) -> list[Line2D]:
-    style = {"markersize": 4, "markeredgewidth": 0}
-    return [axes.plot([], [], m, color=c, **style)[0] for m, c in zip(MARKERS[:count], PALETTE)]
+    return [axes.plot([], [], m, color=c, ms=4, mew=0)[0] for m, c in zip(MARKERS[:count], PALETTE)]
 
 
 def _show_groups(markers: list[Line2D], points: Array, groups: Array) -> None:
@@ -119,8 +118,8 @@ def kmeans_explorer(X: Data = None) -> Explorer:
 def spectral_clustering_explorer(X: Data = None) -> Explorer:
     """Two clusters by k-means, and by the second eigenvector of the graph of near neighbours."""
     if X is None:
-        noises = {"moons": 0.1, "rings": 0.14, "blobs": 0.3}
-        shapes = {name: simulate_shape(name, 160, noise)[0] for name, noise in noises.items()}
+        noises = {"rings": 0.14, "moons": 0.09, "blobs": 0.3}
+        shapes = {name: simulate_shape(name, 200, noise)[0] for name, noise in noises.items()}
     else:
         shapes = {"your data": _in_the_plane(X)}
     everything = np.vstack(list(shapes.values()))
@@ -150,12 +149,13 @@ def spectral_clustering_explorer(X: Data = None) -> Explorer:
         points = shapes[shape]
         W = neighbor_graph(points, k)
         values, F = spectral_embedding(W, 2)
-        f = F[:, 1] / np.abs(F[:, 1]).max()
+        f = F[:, 1] - np.average(F[:, 1], weights=W.sum(axis=1))  # matters if W is in pieces
+        f /= np.abs(f).max()
         groups = lloyd(f[:, None], np.array([[f.min()], [f.max()]])).labels
         _show_groups(markers[0], points, by_distance(shape))
         _show_groups(markers[1], points, groups)
         _show_groups(markers[2], np.column_stack([f.argsort().argsort() + 1, f]), groups)
-        _show_links(links, points, neighbor_graph(points, min(k, 8)) if k > 8 else W)
+        _show_links(links, points, neighbor_graph(points, 12) if k > 12 else W)
         _show_links(cut, points, W * (groups[:, None] != groups))
         if (pieces := connected_components(W)[0]) > 2:
             return (
@@ -165,7 +165,7 @@ def spectral_clustering_explorer(X: Data = None) -> Explorer:
         return (
             f"Spectral clustering cuts {cut_size(W, groups):,.0f} of the {W.nnz // 2:,} links, and "
             f"k-means would cut {cut_size(W, by_distance(shape)):,.0f}. The second eigenvalue is "
-            f"{values[1]:.4f}.{' Of the uncut links, only the shortest are drawn.' * (k > 8)}"
+            f"{values[1]:.4f}.{' Of the uncut links, only the shortest are drawn.' * (k > 12)}"
         )
 
     legend_below(explorer.figure)

@@ -15,8 +15,8 @@ from coursekit.widgets.style import BLUE, GREY, INK, RED
 
 def sample_photograph() -> Array:
     """matplotlib's portrait of Grace Hopper, 300 × 256, from 0 for black to 1 for white."""
-    with get_sample_data("grace_hopper.jpg") as file:
-        return np.asarray(Image.open(file).convert("L").reduce(2)) / 255
+    with Image.open(get_sample_data("grace_hopper.jpg", asfileobj=False)) as photograph:
+        return np.asarray(photograph.convert("L").reduce(2)) / 255
 
 
 @interactive

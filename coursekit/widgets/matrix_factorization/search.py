@@ -8,12 +8,12 @@ import numpy as np
 from coursekit.datasets import load_newsgroups
 from coursekit.decomposition import LSA, unit_rows
 from coursekit.text import BagOfWords
-from coursekit.validation import Data, Matrix, same_length
+from coursekit.validation import Data, Matrix, as_labels, same_length
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.plots import Bars, legend_below
-from coursekit.widgets.style import BLUE, ORANGE
+from coursekit.widgets.style import BLUE, GREY, ORANGE
 
-LISTED, RANKED = 5, 50
+RANKED = 50
 
 
 def _index(documents: Data, min_documents: int) -> tuple[BagOfWords, Matrix, LSA]:
@@ -39,8 +39,11 @@ def lsa_search_explorer(
     else:
         bag, counts, lsa = _index(documents, 1 if len(documents) < 500 else 5)
     documents = list(documents)
-    labels = [""] * len(documents) if labels is None else [f"{label}: " for label in labels]
+    labels = ["all"] * len(documents) if labels is None else labels
     ranked = min(RANKED, same_length(documents=documents, labels=labels))
+    names, groups = np.unique(as_labels(labels, "labels"), return_inverse=True)
+    if len(names) > 12:
+        raise ValueError(f"labels has {len(names)} different values; at most 12 can be drawn")
     most = len(lsa.components_)
     sizes = [k for k in (2, 3, 5, 10, 20, 50) if k < most] + [most]
     explorer = Explorer(
@@ -51,21 +54,16 @@ def lsa_search_explorer(
         },
         height=3.0,
     )
-    left, right = explorer.figure.subplots(1, 2, width_ratios=[1.1, 1])
-    left.set(xlim=(-0.01, 1), ylim=(LISTED - 0.5, -0.7), title="The best matches")
-    left.set_axis_off()
-    marks = [left.plot([], [], m, color=c)[0] for m, c in [("s", BLUE), ("o", ORANGE)]]
-    lines = [
-        left.text(0.04, row, "", va="center", fontsize=9.5, parse_math=False)
-        for row in range(LISTED)
-    ]
-    right.set(xlim=(0, ranked + 1), ylim=(0, 1), title=f"The top {ranked}")
-    right.set(xlabel="place in the ranking", ylabel="cosine with the query")
+    left, right = explorer.figure.subplots(1, 2, width_ratios=[1.8, 1])
+    left.set(xlim=(0, ranked + 1), ylim=(0, 1), title=f"The {ranked} best matches")
+    left.set(xlabel="place in the ranking", ylabel="cosine with the query")
     places = np.arange(1, ranked + 1)
-    bars = [
-        Bars(right, places, facecolor=BLUE, label="has a word of the query"),
-        Bars(right, places, facecolor=ORANGE, label="has none of its words"),
-    ]
+    having = Bars(left, places, facecolor=BLUE, label="has a word of the query")
+    lacking = Bars(left, places, facecolor=ORANGE, label="has none of its words")
+    right.set(xlim=(0, ranked), ylim=(len(names) - 0.5, -0.5), title="Where they come from")
+    right.set_yticks(range(len(names)), [str(name)[:22] for name in names])
+    right.set_xlabel("documents")
+    sources = Bars(right, range(len(names)), horizontal=True, facecolor=GREY)
 
     @functools.cache
     def vectors(k: int) -> tuple[Matrix, Matrix]:
@@ -77,25 +75,22 @@ def lsa_search_explorer(
         cosines = document_vectors @ point[0]
         best = np.argsort(-cosines, kind="stable")[:ranked]
         has_word = counts @ asked.toarray()[0] > 0
-        listed = best[: LISTED if asked.nnz else 0]
-        for kind, mark, bar in zip([True, False], marks, bars):
-            rows = np.flatnonzero(has_word[listed] == kind)
-            mark.set_data(np.full(len(rows), 0.015), rows)
-            bar.set(np.where(has_word[best] == kind, cosines[best], 0))
-        texts = [
-            textwrap.shorten(labels[i] + documents[i][:200], 52, placeholder=" …") for i in listed
-        ]
-        for row, line in enumerate(lines):
-            line.set_text(texts[row] if row < len(texts) else "")
+        having.set(cosines[best] * has_word[best])
+        lacking.set(cosines[best] * ~has_word[best])
+        sources.set(np.bincount(groups[best], cosines[best] > 1e-9, len(names)))
         if not asked.nnz:
             return "No word of the query is in the vocabulary, so there is nothing to look for."
         order = np.argsort(-word_vectors @ point[0], kind="stable")
-        related = bag.words_[order[~np.isin(order, asked.indices)][:6]]
-        return (
-            f"Word matching would find {has_word.sum():,} of the documents. With {k} concepts, "
-            f"{np.sum(~has_word[best])} of the top {ranked} have no word of the query. "
-            f"The nearest other words are: {', '.join(related)}."
+        related = bag.words_[order[~np.isin(order, asked.indices)][:5]]
+        surprises = best[~has_word[best]]
+        reading = (
+            f"The nearest other words are: {', '.join(related)}. "
+            f"Of the top {ranked}, {len(surprises)} have no word of the query."
         )
+        if len(surprises):
+            opening = textwrap.shorten(documents[surprises[0]][:300], 80, placeholder=" …")
+            reading += f" The best of those begins: “{opening}”"
+        return reading
 
     legend_below(explorer.figure)
-    return explorer.start(update, moving=[*marks, *lines, *(bar.artist for bar in bars)])
+    return explorer.start(update, moving=[having.artist, lacking.artist, sources.artist])
