@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-LONGEST_SETTING = 60  # characters
+LONGEST_SETTING = 48  # characters
 _BOX = "border:1px solid #8888;border-radius:6px;padding:5px 9px;background:#0072B214"
 
 
@@ -69,7 +69,10 @@ def diagram(estimator: Any, name: str = "") -> Diagram:
         if key == "steps":
             parts += [diagram(step, part) for part, step in value]
         elif key in ("groups", "transformers") and isinstance(value, list | tuple):
-            parts += [diagram(step, f"{part} {_brief(chosen)}") for part, step, chosen in value]
+            parts += [
+                diagram("unchanged" if step is None else step, f"{part} {_brief(chosen)}")
+                for part, step, chosen in value
+            ]
             side_by_side = True
         elif hasattr(value, "get_params") and not isinstance(value, type):
             parts.append(diagram(value, key))

@@ -197,9 +197,9 @@ def skew_explorer(X: Data = None, y: Data = None) -> Explorer:
         for tick, share in zip(ticks, places * 2):
             tick.set_text(f"{x.min() + share * np.ptp(x):.4g}")
         return (
-            f"The skewness is {skewness(x[:, None])[0]:.1f}, and the middle 90% of the rows take "
-            f"up {np.ptp(np.quantile(place, [0.05, 0.95])):.0%} of the axis. The line explains "
-            f"{model.score(place, y):.0%} of the target's variance."
+            f"{feature} has a skewness of {skewness(x[:, None])[0]:.1f}, and the middle 90% of the "
+            f"rows take up {np.ptp(np.quantile(place, [0.05, 0.95])):.0%} of the axis. The line "
+            f"explains {model.score(place, y):.0%} of the target's variance."
         )
 
     return explorer.start(update, moving=[bars.artist, dots, line, *ticks])

@@ -319,7 +319,7 @@ def test_the_diagram_shows_the_nesting_and_escapes_html():
         "└─ model: Pipeline",
         "   ├─ prepare: ColumnGroups",
         "   │  ├─ log ['<b>']: LogTransformer",
-        "   │  └─ text <text_columns>: off",
+        "   │  └─ text <text_columns>: unchanged",
         "   └─ model: Ridge(alpha=3)",
     ]
     assert "&lt;b&gt;" in pipeline._repr_html_()

@@ -1,0 +1,475 @@
+# %% [markdown]
+# # Assignment 4. Pipelines
+#
+# This goes with [the lesson](../notebooks/04_pipelines.ipynb). You will build the parts of a
+# pipeline yourself, and then use the library's to predict house values.
+#
+# In q1 to q3 the data comes as numpy arrays. Solve those three without `coursekit.preprocessing`,
+# `coursekit.pipeline` and scikit-learn.
+
+# %%
+import numpy as np
+
+# %% [markdown]
+# ## q1. Run a chain
+#
+# Write `run_chain(steps, train, test)`. `train` and `test` each hold one feature, with `np.nan` for
+# a gap. `steps` is a list of the names below, in any order, perhaps with repeats, and perhaps
+# empty. Fit the chain on `train`, as a pipeline would, and return `test` after the last step.
+#
+# - `"fill"` learns the mean of the known values that reach it, and puts it in each gap.
+# - `"log"` learns nothing, and takes $\log(1 + x)$.
+# - `"scale"` learns the mean $\mu$ and the standard deviation $\sigma$ (dividing by the count) of
+#   the known values that reach it, and gives $(x - \mu)/\sigma$. It uses 1 if $\sigma$ is 0.
+#
+# A gap stays `np.nan` until it is filled. `train` has at least one known value, and `"log"` never
+# meets a negative number.
+
+
+# %%
+def run_chain(steps, train, test):
+    # BEGIN SOLUTION
+    for step in steps:
+        mean, sd = np.nanmean(train), np.nanstd(train) or 1.0
+        if step == "fill":
+            train, test = (np.where(np.isnan(x), mean, x) for x in (train, test))
+        elif step == "log":
+            train, test = np.log1p(train), np.log1p(test)
+        else:
+            train, test = (train - mean) / sd, (test - mean) / sd
+    return test
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+from autograder import (
+    Challenge,
+    Choice,
+    Function,
+    Number,
+    Written,
+    case,
+    holdout,
+    mistake,
+    right,
+    wrong,
+)
+
+nan = np.nan
+LIBRARY = ["coursekit.preprocessing", "coursekit.pipeline", "sklearn"]
+
+
+@mistake(
+    "Every step learned from the raw training values. A step must learn from what the step before "
+    "it gives, so the training values have to travel down the chain too."
+)
+def training_values_stand_still(steps, train, test):
+    for step in steps:
+        test = run_chain([step], train, test)
+    return test
+
+
+@mistake("Your steps learned from the test values. Those only pass through what `train` taught.")
+def fitted_on_test(steps, train, test):
+    return run_chain(steps, test, test)
+
+
+@mistake("You always fill, then take logs, then scale. The order in `steps` is part of the model.")
+def fixed_order(steps, train, test):
+    return run_chain([step for step in ("fill", "log", "scale") if step in steps], train, test)
+
+
+def chain(steps, train, test):
+    return case(steps.split(), np.array(train, dtype=float), np.array(test, dtype=float))
+
+
+def draw_chain(rng):
+    orders = ["fill log scale", "log fill scale", "log scale fill", "scale fill", "log log fill"]
+    train, test = rng.lognormal(2, 1, 10).round(1), rng.lognormal(2, 1, 5).round(1)
+    train[rng.choice(10, 3)], test[rng.integers(5)] = nan, nan
+    return chain(str(rng.choice(orders)), train, test)
+
+
+q1 = Function(
+    run_chain,
+    points=3,
+    visible=[
+        chain("fill scale", [2, 8, 14, nan], [20, nan, 5]),
+        chain("log fill", [0, 99, nan], [nan, 9]),
+    ],
+    hidden={
+        "gaps that are never filled, and no steps": [
+            chain("log scale", [0, nan, 3, 15], [nan, 7]),
+            chain("", [1, 2], [5, nan]),
+        ],
+        "a constant column, and repeated steps": [
+            chain("fill scale", [4, 4, nan, 4], [4, 6, nan]),
+            chain("scale fill scale", [1, nan, 7, nan], [10, nan]),
+        ],
+    },
+    draw=draw_chain,
+    mistakes=[training_values_stand_still, fitted_on_test, fixed_order],
+    forbid=LIBRARY,
+)
+
+# %% [markdown]
+# ## q2. Pool the rare levels
+#
+# When the recipe drops a rare level's indicator, that level can no longer be told from the
+# baseline. It is often better to pool the rare levels. Write `pooled_indicators(train, test,
+# min_count)` for two arrays of strings. It returns a two-dimensional table of 0 and 1, with a row
+# for each value of `test`.
+#
+# - A level is *frequent* if it occurs at least `min_count` times in `train`. At least one is.
+# - The commonest training level is the baseline, and has no column. Of tied levels, take the first
+#   in alphabetical order.
+# - The other frequent levels have a column each, in alphabetical order.
+# - One last column, which is always there, is 1 for every level that is not frequent, new ones too.
+
+
+# %%
+def pooled_indicators(train, test, min_count):
+    # BEGIN SOLUTION
+    levels, counts = np.unique(train, return_counts=True)
+    frequent = levels[counts >= min_count]
+    own_column = frequent[frequent != levels[counts.argmax()]]
+    return np.column_stack([test[:, None] == own_column, ~np.isin(test, frequent)]).astype(int)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake(
+    "Your baseline is the first frequent level in the alphabet. It should be the one with the most "
+    "training rows."
+)
+def first_level_dropped(train, test, min_count):
+    levels, counts = np.unique(train, return_counts=True)
+    frequent = levels[counts >= min_count]
+    return np.column_stack([test[:, None] == frequent[1:], ~np.isin(test, frequent)]).astype(int)
+
+
+@mistake("A level with exactly `min_count` training rows is frequent. You pooled it.")
+def strictly_more(train, test, min_count):
+    return pooled_indicators(train, test, min_count + 1)
+
+
+@mistake("A new level got all zeros, which makes it the baseline. It belongs with the rare levels.")
+def new_level_as_baseline(train, test, min_count):
+    return pooled_indicators(train, test, min_count) * np.isin(test, train)[:, None]
+
+
+@mistake("The baseline has a 1 in your last column. It is frequent, so its row is all zeros.")
+def baseline_pooled(train, test, min_count):
+    table = pooled_indicators(train, test, min_count)
+    table[:, -1] = table[:, :-1].sum(axis=1) == 0
+    return table
+
+
+def levels_case(train, test, min_count):
+    return case(np.array(list(train)), np.array(list(test)), min_count)
+
+
+def draw_levels(rng):
+    train = rng.choice(list("abcdef"), 30, p=rng.permutation([0.35, 0.25, 0.2, 0.1, 0.05, 0.05]))
+    return levels_case(train, rng.choice(list("abcdefz"), 10), int(rng.integers(2, 6)))
+
+
+q2 = Function(
+    pooled_indicators,
+    points=3,
+    visible=[levels_case("aabbbc", "abcz", 2), levels_case("cccaabbd", "dcba", 2)],
+    hidden={
+        "a tie for the commonest level": [levels_case("ddbbaccdb", "abcd", 2)],
+        "no rare level, or only the baseline is frequent": [
+            levels_case("bbba", "aba", 1),
+            levels_case("abbbc", "cbz", 3),
+        ],
+    },
+    draw=draw_levels,
+    mistakes=[first_level_dropped, strictly_more, new_level_as_baseline, baseline_pooled],
+    forbid=LIBRARY,
+)
+
+# %% [markdown]
+# ## q3. Learn inside the folds
+#
+# A very small pipeline predicts `y` by the mean of the training targets at the row's level, with no
+# smoothing. For a level that its training rows lack, it predicts the mean of all of their targets.
+#
+# Write `level_mean_rmse(levels, y, fold)`, which cross-validates it. `fold` holds each row's fold,
+# as a whole number; there are at least two folds, and they may be numbered in any way. Predict each
+# fold from all the other folds. Return one number: the square root of the mean squared error over
+# **all the rows**.
+
+
+# %%
+def level_mean_rmse(levels, y, fold):
+    # BEGIN SOLUTION
+    predicted = np.empty(len(y))
+    for row in range(len(y)):
+        training = fold != fold[row]
+        alike = training & (levels == levels[row])
+        predicted[row] = y[alike if alike.any() else training].mean()
+    return np.sqrt(np.mean((y - predicted) ** 2))
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def squared_errors(levels, y, fold, fallback=None):
+    training = fold[:, None] != fold
+    alike = training & (levels[:, None] == levels)
+    default = training @ y / training.sum(axis=1) if fallback is None else fallback
+    means = alike @ y / np.maximum(alike.sum(axis=1), 1)
+    return (y - np.where(alike.any(axis=1), means, default)) ** 2
+
+
+@mistake(
+    "You worked out the level means once, from all the rows, so each row helped to predict itself. "
+    "They are learned, so they belong inside the loop over folds."
+)
+def means_from_all_rows(levels, y, fold):
+    same = levels[:, None] == levels
+    return np.sqrt(np.mean((y - same @ y / same.sum(axis=1)) ** 2))
+
+
+@mistake("You averaged the folds' RMSEs. Pool the squared errors first, and take one square root.")
+def mean_of_fold_rmses(levels, y, fold):
+    squares = squared_errors(levels, y, fold)
+    return np.mean([np.sqrt(squares[fold == number].mean()) for number in np.unique(fold)])
+
+
+@mistake(
+    "For an unseen level you used the mean of every target, and that includes the held-out fold."
+)
+def fallback_from_all_rows(levels, y, fold):
+    return np.sqrt(squared_errors(levels, y, fold, y.mean()).mean())
+
+
+@mistake("You averaged the folds' mean squared errors, so a row in a small fold counts for more.")
+def folds_weighted_equally(levels, y, fold):
+    squares = squared_errors(levels, y, fold)
+    return np.sqrt(np.mean([squares[fold == number].mean() for number in np.unique(fold)]))
+
+
+def folded(levels, y, fold):
+    return case(np.array(list(levels)), np.array(y, dtype=float), np.array(fold))
+
+
+q3 = Function(
+    level_mean_rmse,
+    points=3,
+    visible=[
+        folded("abab", [1, 5, 3, 9], [0, 0, 1, 1]),
+        folded("aabac", [2, 4, 7, 9, 20], [0, 1, 1, 2, 2]),
+    ],
+    hidden={
+        "every level occurs once": [folded("abcd", [1, 4, 10, 3], [0, 1, 0, 1])],
+        "uneven folds with other numbers": [
+            folded("ababab", [3, 8, 1, 12, 6, 7], [7, 2, 7, 7, 5, 7])
+        ],
+    },
+    draw=lambda rng: folded(
+        rng.choice(list("abcdef"), 14), rng.integers(0, 50, 14), rng.permutation(14) % 3
+    ),
+    mistakes=[
+        means_from_all_rows,
+        mean_of_fold_rmses,
+        fallback_from_all_rows,
+        folds_weighted_equally,
+    ],
+    forbid=LIBRARY,
+)
+
+# %% [markdown]
+# ## q4. Count the fits
+#
+# A pipeline has an `Imputer`, a `Binner`, a `OneHotEncoder` and a `Ridge`. A `GridSearch` tries
+# every combination of some imputing strategies, bin counts and penalties; the table says how many
+# of each. In one call of the search's `fit`, from start to finish, how many times is an `Imputer`
+# fitted?
+
+
+# %% tags=["grader"]
+def fits(strategies, bin_counts, penalties, folds):
+    return strategies * bin_counts * penalties * folds + 1
+
+
+@mistake("That counts the cross-validation. What does the search do once it knows the winner?")
+def no_refit(strategies, bin_counts, penalties, folds):
+    return strategies * bin_counts * penalties * folds
+
+
+@mistake("A grid tries every combination, so the numbers of values multiply.")
+def values_added(strategies, bin_counts, penalties, folds):
+    return (strategies + bin_counts + penalties) * folds + 1
+
+
+@mistake(
+    "The search fits the whole pipeline each time, even if only a later step's setting changed."
+)
+def own_settings_only(strategies, bin_counts, penalties, folds):
+    return strategies * folds + 1
+
+
+q4 = Number(
+    fits,
+    points=1,
+    draw=lambda rng: {
+        "strategies": int(rng.integers(2, 4)),
+        "bin_counts": int(rng.integers(2, 7)),
+        "penalties": int(rng.integers(4, 10)),
+        "folds": int(rng.integers(3, 11)),
+    },
+    tolerance=0.1,
+    mistakes=[no_refit, values_added, own_settings_only],
+)
+
+# %% [markdown]
+# ## q5. Change the baseline
+#
+# A linear model has an intercept and an indicator for each of four regions. The two lists give the
+# regions' training rows and their weights, in the same order. You drop the indicator of the
+# **commonest** region, and adjust the model so that all four regions' predictions stay as they
+# were. What is now the weight of the **rarest** region?
+
+
+# %% tags=["grader"]
+def new_weight(rows, weights, intercept):
+    return weights[np.argmin(rows)] - weights[np.argmax(rows)]
+
+
+@mistake("The dropped weight moved into the intercept, which every region gets. Make up for that.")
+def unchanged(rows, weights, intercept):
+    return weights[np.argmin(rows)]
+
+
+@mistake("The sign is wrong. A weight says how far its region lies above the baseline.")
+def reversed_difference(rows, weights, intercept):
+    return -new_weight(rows, weights, intercept)
+
+
+@mistake("That is the region's whole prediction. Its weight is only what it adds to the intercept.")
+def whole_prediction(rows, weights, intercept):
+    return intercept + weights[np.argmin(rows)]
+
+
+q5 = Number(
+    new_weight,
+    points=2,
+    draw=lambda rng: {
+        "rows": rng.choice(range(120, 2000, 10), 4, replace=False).tolist(),
+        "weights": (rng.choice(range(-60, 60), 4, replace=False) / 10).tolist(),
+        "intercept": int(rng.integers(12, 30)),
+    },
+    tolerance=0.01,
+    mistakes=[unchanged, reversed_difference, whole_prediction],
+)
+
+# %% [markdown]
+# ## q6. Shape and zeros
+#
+# A column of past donations is 0 in 90% of the rows, and has a long right tail. Which step shortens
+# the tail, compared with the rest of the column, **and** leaves every zero a zero?
+
+# %% tags=["grader"]
+q6 = Choice(
+    points=1,
+    options=[
+        wrong(
+            "Dividing by the standard deviation, without centring",
+            "The zeros stay, but a linear map leaves the shape as it was.",
+        ),
+        wrong(
+            "log(1 + x), followed by z-scores",
+            "The tail is shorter, but subtracting the mean moves every zero.",
+        ),
+        right("The square root", "It bends the axis, as the logarithm does, and √0 = 0."),
+        wrong(
+            "Scaling to the range from 0 to 1",
+            "The zeros stay, but this is linear: the same histogram with other labels.",
+        ),
+        wrong("log x", "It has no value at 0, which is most of this column."),
+    ],
+)
+
+# %% [markdown]
+# ## q7. What is a district's typical house worth?
+#
+# Write `house_values(X_train, y_train, X_test)`, which returns a predicted value for each test row.
+# The two `X` are DataFrames of Californian districts, with the columns `MedInc` (median income),
+# `HouseAge`, `AveRooms`, `AveBedrms`, `Population`, `AveOccup` (people to a household), `Latitude`
+# and `Longitude`. The target is in units of 100,000 dollars.
+#
+# `Ridge` is a good enough model for every level, if the steps before it are well chosen. Some
+# columns have wild tails. Value does not rise in a straight line with latitude, and a *place* is
+# neither a latitude nor a longitude but the two together. Chapter 2's steps may help, and so may
+# `ColumnGroups` and `FunctionStep`. Compare your ideas with `cross_val_rmse` on the practice rows,
+# then put only the best in your function. The grading rows are other districts, so leave a margin.
+# Use only the arguments, and not `coursekit.datasets`.
+
+# %%
+from coursekit.linear import Ridge
+from coursekit.pipeline import ColumnGroups, FunctionStep, make_pipeline
+from coursekit.preprocessing import Binner, OneHotEncoder, TargetEncoder
+
+
+def house_values(X_train, y_train, X_test):
+    # BEGIN SOLUTION
+    def squares(X):
+        def square(size):
+            return (X["Latitude"] // size).astype(str) + " " + (X["Longitude"] // size).astype(str)
+
+        return X[[]].assign(small=square(0.05), medium=square(0.15), large=square(0.5))
+
+    place = make_pipeline(FunctionStep(squares), TargetEncoder(smoothing=2))
+    columns = ColumnGroups(
+        [
+            ("income", None, ["MedInc"]),
+            ("bins", make_pipeline(Binner(), OneHotEncoder()), list(X_train)),
+            ("place", place, ["Latitude", "Longitude"]),
+        ]
+    )
+    return make_pipeline(columns, Ridge(alpha=10)).fit(X_train, y_train).predict(X_test)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+from coursekit.datasets import load_california_housing
+from coursekit.metrics import rmse
+
+districts = load_california_housing()
+districts = districts.iloc[np.random.default_rng(4).permutation(len(districts))[:12_000]]
+values = districts.pop("MedHouseVal").to_numpy()
+
+q7 = Challenge(
+    house_values,
+    points=4,
+    data=holdout(districts.reset_index(drop=True), values, test_share=0.3, seed=0),
+    score=rmse,
+    metric="RMSE",
+    levels=[0.70, 0.66, 0.61],
+    lower_is_better=True,
+    forbid=["coursekit.datasets"],
+)
+
+# %% [markdown]
+# ## q8. Review a process
+#
+# A colleague describes their work on the donor table:
+#
+# > I joined the training and test files so that they would be treated alike. I took log(1 + x) of
+# > the amounts, standardised every column, and kept the 15 columns most correlated with the gift.
+# > Then I split the files again and cross-validated ridge regression to choose α.
+#
+# In about 150 words: which of the three preparing steps let the test rows influence the model, and
+# which of those matters most? Why? Then say how you would nest the steps, the cross-validation and
+# the search, and what is done with the test file.
+
+# %% tags=["grader"]
+q8 = Written(
+    rubric={
+        "Standardising and selecting learn from the rows; the logarithm learns nothing": 1,
+        "Selection matters most, because it uses the held-out targets": 1,
+        "Search around cross-validation around all the steps; the test file is predicted once": 1,
+    }
+)

@@ -1,0 +1,34 @@
+import math
+import statistics
+
+
+def fill_by_group(train_groups, train_x, test_groups, test_x):
+    known = {}
+    for group, value in zip(train_groups, train_x):
+        if not math.isnan(value):
+            known.setdefault(group, []).append(value)
+    everything = [value for values in known.values() for value in values]
+    return [
+        statistics.median(known.get(group, everything)) if math.isnan(value) else value
+        for group, value in zip(test_groups, test_x)
+    ]
+
+
+def bin_counts(train, test, k):
+    known = [value for value in train if not math.isnan(value)]
+    width = (max(known) - min(known)) / k
+    counts = [0] * k
+    for value in test:
+        if not math.isnan(value):
+            counts[min(max(math.floor((value - min(known)) / width), 0), k - 1)] += 1
+    return counts
+
+
+def leave_one_out_means(levels, y, m):
+    result = []
+    for i, level in enumerate(levels):
+        others = [j for j in range(len(y)) if j != i]
+        alike = [y[j] for j in others if levels[j] == level]
+        overall = statistics.mean(y[j] for j in others)
+        result.append((sum(alike) + m * overall) / (len(alike) + m))
+    return result
