@@ -52,6 +52,13 @@ def test_buttons_jump_to_landmarks(ten, button, threshold):
     assert ten.controls["threshold"].value == threshold
 
 
+def test_a_button_lands_on_a_step_of_the_slider_that_still_calls_the_tie():
+    explorer = threshold_explorer([1, 1, 1, 0, 0], [0.9, 0.4372, 0.4372, 0.3, 0.1])
+    explorer.buttons["Best F1"].click()
+    assert explorer.controls["threshold"].value == 0.436
+    assert "F1 is 1.000" in explorer.reading
+
+
 def test_scores_that_are_all_equal():
     explorer = threshold_explorer([0, 0, 0, 1], [3, 3, 3, 3])
     assert_sound(explorer)

@@ -114,11 +114,14 @@ def cost_matrix_explorer(
         if pointer.phase == "up":
             held.clear()
 
+    def pull_rival(pointer: Pointer) -> None:
+        explorer.set(rival=round(pointer.x, 2))
+
     hint = "Type the costs, or drag the ends of the two lines: each end is one entry."
     explorer.on_pointer(panels["lines"], pull_entry, hint)
     explorer.on_pointer(
         panels["profit"],
-        lambda pointer: explorer.set(rival=round(pointer.x, 2)),
+        pull_rival,
         "Drag along the profit curve to try other thresholds.",
     )
     explorer.on_click("Double all", lambda: fill(2 * matrix()))

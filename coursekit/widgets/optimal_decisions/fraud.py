@@ -1,5 +1,7 @@
 """Costs that vary by example: the threshold for refusing a payment depends on its size."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.patches import Polygon
 
@@ -92,7 +94,10 @@ def fraud_explorer(amounts: Data = None, p: Data = None) -> Explorer:
         )
 
     def place(pointer: Pointer) -> None:
-        explorer.set(amount=float(f"{pointer.x:.2g}"), p=float(f"{pointer.y:.2g}"))
+        for name, value in [("amount", pointer.x), ("p", pointer.y)]:
+            slider: Any = explorer.controls[name]  # stay on its steps, as the browser would
+            steps = round((np.log10(value) - slider.min) / slider.step)
+            slider.value = 10 ** (slider.min + steps * slider.step)
 
     explorer.on_pointer(plane, place, "Drag the star to try another payment.")
     legend_below(explorer.figure)

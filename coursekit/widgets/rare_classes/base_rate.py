@@ -8,7 +8,7 @@ from matplotlib.ticker import PercentFormatter
 from coursekit.imbalance import precision_at_base_rate
 from coursekit.metrics import roc_auc, roc_curve
 from coursekit.validation import Data
-from coursekit.widgets import Explorer, controls, interactive
+from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.plots import legend_below
 from coursekit.widgets.rare_classes.data import scored_examples
 from coursekit.widgets.rare_classes.threshold import CLEARED
@@ -82,8 +82,14 @@ def base_rate_explorer(y: Data = None, scores: Data = None, positive: Any = None
             f"{fp} false positives, and precision is {precision:.1%}."
         )
 
+    def drag_up(pointer: Pointer) -> None:
+        explorer.set(recall=round(pointer.y, 2))
+
+    def drag_across(pointer: Pointer) -> None:
+        explorer.set(recall=round(pointer.x, 2))
+
     hint = "Drag in either curve's panel to change the recall."
-    explorer.on_pointer(roc, lambda pointer: explorer.set(recall=round(pointer.y, 2)), hint)
-    explorer.on_pointer(pr, lambda pointer: explorer.set(recall=round(pointer.x, 2)))
+    explorer.on_pointer(roc, drag_up, hint)
+    explorer.on_pointer(pr, drag_across)
     legend_below(explorer.figure, columns=5)
     return explorer.start(update, moving=[*groups, curve, chance, *dots])

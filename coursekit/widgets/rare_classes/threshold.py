@@ -44,7 +44,7 @@ def threshold_explorer(
     histograms = _Histograms(panels["H"], actual, scores, low, high)
     matrix = _Fourfold(panels["C"])
 
-    tp, fp, thresholds = counts.tp[1:], counts.fp[1:], counts.thresholds[1:]
+    tp, fp = counts.tp[1:], counts.fp[1:]
     base_rate, recall, precision = actual.mean(), tp / tp[-1], tp / (tp + fp)
     fpr, rate, lift = fp / fp[-1], (tp + fp) / len(actual), precision / base_rate
     shares = PercentFormatter(1, decimals=0)
@@ -85,37 +85,45 @@ def threshold_explorer(
             marker.set_data([across, across, -1], [-1e3, up, up])
         return _reading(threshold, now)
 
-    def follow(across: Array, up: Array | None, pointer: Pointer) -> None:
-        """Go to the nearest point of a curve, or to the one above or below the pointer."""
-        gaps = np.hypot(across - pointer.x, 0 if up is None else up - pointer.y)
-        explorer.set(threshold=float(thresholds[gaps.argmin()]))
-
-    def jump(merit: Array) -> None:
-        reachable = np.isinf(counts.thresholds) & (high > scores.max())
-        reachable |= (low <= counts.thresholds) & (counts.thresholds <= high)
-        best = counts.thresholds[np.where(reachable, merit, -np.inf).argmax()]
-        explorer.set(threshold=float(min(best, high)))
-
-    hint = "Pull the threshold in the histogram, or drag the dot along any curve."
-    explorer.on_pointer(panels["H"], lambda pointer: explorer.set(threshold=pointer.x), hint)
-    explorer.on_pointer(panels["R"], partial(follow, fpr, recall))
-    explorer.on_pointer(panels["P"], partial(follow, recall, None))
-    explorer.on_pointer(panels["L"], partial(follow, rate, None))
-    for label, merit in _landmarks(counts).items():
-        explorer.on_click(label, partial(jump, merit))
+    _steer(explorer, panels, counts, low, high, step)
     return explorer.start(update, moving=[*histograms.artists, *matrix.artists, *markers])
 
 
-def _landmarks(counts: ThresholdCounts) -> dict[str, Array]:
-    """For each button, how well each threshold does what it asks."""
-    _, tp, fp = counts
-    called = tp + fp
-    return {
+def _steer(
+    explorer: Explorer,
+    panels: dict[str, Axes],
+    counts: ThresholdCounts,
+    low: float,
+    high: float,
+    step: float,
+) -> None:
+    """Let the pointer and the buttons move the slider, always to one of its own steps.
+
+    The browser would round any other value, perhaps past the very score that was aimed at.
+    """
+    stops = np.linspace(high, low, round((high - low) / step) + 1).round(3 - int(np.log10(step)))
+    reached = np.searchsorted(-counts.thresholds, -stops, side="right") - 1
+    tp, fp, n_pos, n_neg = counts.tp[reached], counts.fp[reached], counts.tp[-1], counts.fp[-1]
+
+    def go_to_best(merit: Array) -> None:
+        explorer.set(threshold=float(stops[merit.argmax()]))
+
+    def follow(across: Array, up: Array | None, pointer: Pointer) -> None:
+        """Go to the nearest point of a curve, or to the one above or below the pointer."""
+        go_to_best(-np.hypot(across - pointer.x, 0 if up is None else up - pointer.y))
+
+    hint = "Pull the threshold in the histogram, or drag the dot along any curve."
+    explorer.on_pointer(panels["H"], partial(follow, stops, None), hint)
+    explorer.on_pointer(panels["R"], partial(follow, fp / n_neg, tp / n_pos))
+    explorer.on_pointer(panels["P"], partial(follow, tp / n_pos, None))
+    explorer.on_pointer(panels["L"], partial(follow, (tp + fp) / (n_pos + n_neg), None))
+    for label, merit in {
         "Best accuracy": tp - fp,
-        "Best F1": 2 * tp / (called + tp[-1]),
-        "Break even": -np.abs(called - tp[-1]),
-        "Top 10%": -np.abs(called - called[-1] / 10),
-    }
+        "Best F1": 2 * tp / (tp + fp + n_pos),
+        "Break even": -np.abs(tp + fp - n_pos),
+        "Top 10%": -np.abs(tp + fp - (n_pos + n_neg) / 10),
+    }.items():
+        explorer.on_click(label, partial(go_to_best, merit))
 
 
 def _reading(threshold: float, now: Confusion) -> str:
