@@ -102,24 +102,33 @@ class LogisticLoss:
 
 def solve_exactly(loss: LogisticLoss, gradient: Array, curvature: Array) -> Array:
     """H⁻¹∇J, by forming the Hessian H."""
-    H = loss.hessian(curvature)
-    # A trace of damping keeps H invertible when columns are linearly related.
-    return np.linalg.solve(H + np.diag(1e-12 * H.diagonal() + TINY), gradient)
+    return np.linalg.solve(_damped(loss.hessian(curvature)), gradient)
 
 
 def solve_by_conjugate_gradients(loss: LogisticLoss, gradient: Array, curvature: Array) -> Array:
     """Nearly H⁻¹∇J, from products with H alone. No d × d array is made, so X may be wide."""
-    from scipy.sparse.linalg import LinearOperator, cg
+    from scipy.sparse import diags_array
 
-    A, At, d = loss.A, loss.A.T, len(gradient)
-    # In units that give H a diagonal of ones, the scale of a column does not slow the solver.
-    unit = loss.hessian_diagonal(curvature) ** -0.5
+    units = diags_array(loss.hessian_diagonal(curvature) ** -0.5)
+    return _conjugate_gradients(loss, gradient, curvature, units, limit=500)[0]
 
-    def times_hessian(v: Array) -> Array:
-        return unit * (At @ (curvature * (A @ (unit * v))) + loss.penalty * unit * v)
 
-    H = LinearOperator((d, d), times_hessian, dtype=float)
-    return unit * cg(H, unit * gradient, rtol=0.01, maxiter=500)[0]
+class SolveWithOldHessian:
+    """Nearly H⁻¹∇J for narrow sparse X, where forming H costs as much as dozens of products.
+
+    H changes slowly, so an old one guides conjugate gradients. It is renewed when they stall.
+    """
+
+    units: Array | None = None
+
+    def __call__(self, loss: LogisticLoss, gradient: Array, curvature: Array) -> Array:
+        if self.units is not None:
+            step, solved = _conjugate_gradients(loss, gradient, curvature, self.units, limit=12)
+            if solved:
+                return step
+        H = _damped(loss.hessian(curvature), 1e-10)
+        self.units = np.linalg.inv(np.linalg.cholesky(H)).T  # H⁻¹ = units unitsᵀ
+        return self.units @ (gradient @ self.units)
 
 
 def newton_steps(loss: LogisticLoss, solve: Callable[..., Array] = solve_exactly) -> Steps:
@@ -159,7 +168,7 @@ class LogisticRegression(Classifier):
     """Minimises ½‖w‖² + C Σ sᵢ log(1 + exp(−yᵢ(w·xᵢ + b))) for two classes. X may be sparse.
 
     `C=np.inf` turns the penalty off. `solver` is "newton", "newton-cg" (for wide X), "auto"
-    (whichever of those suits X) or "sgd", which needs standardised columns and alone uses
+    (the variant that suits X) or "sgd", which needs standardised columns and alone uses
     `learning_rate`, `batch_size` and `seed`. Training stops when the gain left is under `tol` of
     the objective: by default 1e-8, or 1e-3 for SGD. `history_` holds the objective, divided by C,
     at the start and after each step or epoch. `coef_` has one weight per column.
@@ -225,6 +234,9 @@ class LogisticRegression(Classifier):
             return sgd_steps(loss, rate, check_count(self.batch_size, "batch_size"), self.seed)
         if self.solver == "newton-cg" or (self.solver == "auto" and d > MAX_HESSIAN_COLUMNS):
             return newton_steps(loss, solve_by_conjugate_gradients)
+        # With next to no penalty, H can shrink too fast for an old one to help.
+        if self.solver == "auto" and is_sparse(loss.A) and loss.penalty.max() >= 1e-4:
+            return newton_steps(loss, SolveWithOldHessian())
         check_memory((d, d), "The Hessian", 'use solver="newton-cg"')
         return newton_steps(loss)
 
@@ -266,3 +278,25 @@ def _scale_rows(A: Matrix, factors: Array) -> Matrix:
         return A * factors[:, None]
     entries = A.data * np.repeat(factors, np.diff(A.indptr))  # scipy's product changes format
     return type(A)((entries, A.indices, A.indptr), shape=A.shape)
+
+
+def _damped(H: Array, share: float = 1e-12) -> Array:
+    """A trace more on the diagonal keeps H invertible when columns are linearly related."""
+    return H + np.diag(share * H.diagonal() + TINY)
+
+
+def _conjugate_gradients(
+    loss: LogisticLoss, gradient: Array, curvature: Array, units: Matrix, limit: int
+) -> tuple[Array, bool]:
+    """The step, and whether it is within 1%. It is quick if unitsᵀ H units is close to I."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    A, At, back, d = loss.A, loss.A.T, units.T, len(gradient)
+
+    def times_hessian(v: Array) -> Array:
+        v = units @ v
+        return back @ (At @ (curvature * (A @ v)) + loss.penalty * v)
+
+    H = LinearOperator((d, d), times_hessian, dtype=float)
+    step, unfinished = cg(H, back @ gradient, rtol=0.01, maxiter=limit)
+    return units @ step, not unfinished

@@ -63,7 +63,7 @@ def test_derivatives_match_finite_differences(seed):
 
 
 @pytest.mark.parametrize("C", [1e-3, 1, 100])
-@pytest.mark.parametrize("solver", ["newton", "newton-cg"])
+@pytest.mark.parametrize("solver", ["auto", "newton", "newton-cg"])
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix])
 def test_agrees_with_scikit_learn(C, solver, layout):
     weights = np.random.default_rng(0).integers(0, 4, len(Z))
@@ -103,6 +103,13 @@ def test_sgd_approaches_newtons_answer(C, layout):
     assert sgd.history_[-1] == pytest.approx(newton.history_[-1], rel=5e-4)
     assert_allclose(line(sgd), line(newton), atol=0.05)
     assert sgd.history_ == LogisticRegression(C, "sgd", tol=1e-4).fit(*data).history_
+
+
+def test_an_old_hessian_serves_for_raw_and_repeated_columns():
+    X = sparse.csr_array(np.column_stack([TABLE, TABLE.iloc[:, 3] * 1e4, np.zeros(len(TABLE))]))
+    quick, plain = (LogisticRegression(100, solver).fit(X, LABELS) for solver in ("auto", "newton"))
+    assert quick.history_[-1] == pytest.approx(plain.history_[-1], rel=1e-8)
+    assert_allclose(quick.predict_proba(X), plain.predict_proba(X), atol=1e-4)
 
 
 def test_wide_sparse_data_never_needs_a_hessian():

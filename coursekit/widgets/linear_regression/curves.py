@@ -21,6 +21,7 @@ from coursekit.widgets import controls
 from coursekit.widgets.explorer import Explorer
 from coursekit.widgets.linear_regression.points import Points, crash_test
 from coursekit.widgets.plots import legend_below
+from coursekit.widgets.pointer import Pointer
 from coursekit.widgets.registry import interactive
 from coursekit.widgets.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 
@@ -46,7 +47,8 @@ def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
     left.set_title("The fit")
     right.set(xlim=(0, SIZES[-1] + 1), ylim=(0, ceiling * 1.04), title="The error")
     right.set(xlabel="Basis functions", ylabel="RMSE (held at the top if higher)")
-    grid, (bottom, top) = np.linspace(*left.get_xlim(), 200), left.get_ylim()
+    (start, stop), (bottom, top) = left.get_xlim(), left.get_ylim()
+    grid = np.linspace(start, stop, 200)
 
     bumps = LineCollection([], colors=GREEN, linewidths=0.7, label="Basis functions, not to scale")
     left.add_collection(bumps, autolim=False)
@@ -68,7 +70,7 @@ def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
         """Training and held-out RMSE, each sizes × alphas."""
         at, y = points.settled.T
         folds, found = k_fold(len(y), 5), []
-        for size in SIZES:
+        for size in SIZES.tolist():
             columns = expand(basis, size, at)
             W, b = ridge_path(columns, y, ALPHAS)
             fitted = np.sqrt(np.mean((y[:, None] - columns @ W.T - b) ** 2, axis=0))
@@ -87,13 +89,17 @@ def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
         training.set_data(SIZES, fit.clip(max=ceiling))
         held_out.set_data(SIZES, test.clip(max=ceiling))
         marks.set_data([size, size], np.minimum([fit[size - 1], test[size - 1]], ceiling))
+        rounded = float(f"{test[size - 1]:.3g}")  # it can run to thousands
         return (
             f"With {size} of these functions the RMSE is {fit[size - 1]:.3g} on the training rows "
-            f"and {float(f'{test[size - 1]:.3g}'):,g} on held-out rows. The held-out error is lowest, "
+            f"and {rounded:,g} on held-out rows. The held-out error is lowest, "
             f"{test.min():.3g}, with {SIZES[test.argmin()]}."
         )
 
-    explorer.on_pointer(right, lambda pointer: explorer.set(size=round(pointer.x)))
+    def pick(pointer: Pointer) -> None:
+        explorer.set(size=round(pointer.x))
+
+    explorer.on_pointer(right, pick, "On the right, click to pick a number of functions.")
     legend_below(explorer.figure)
     return explorer.start(update, [bumps, dots, curve, training, held_out, marks])
 
@@ -118,7 +124,8 @@ def local_fit_explorer(x: Data = None, y: Data = None) -> Explorer:
     right.set(xlabel="Bandwidth", ylabel="Held-out RMSE", title="The error")
     right.xaxis.set_major_formatter("{x:g}")
     right.minorticks_off()
-    grid, (bottom, top) = np.linspace(*left.get_xlim(), 160), left.get_ylim()
+    (start, stop), (bottom, top) = left.get_xlim(), left.get_ylim()
+    grid = np.linspace(start, stop, 160)
 
     hill = Polygon(np.zeros((3, 2)), color=ORANGE, alpha=0.3, linewidth=0, label="Weight")
     left.add_patch(hill)
@@ -162,8 +169,9 @@ def local_fit_explorer(x: Data = None, y: Data = None) -> Explorer:
             f"{widths[rmse.argmin()]:g}."
         )
 
-    explorer.on_pointer(
-        right, lambda at: explorer.set(bandwidth=min(widths, key=lambda h: abs(np.log(h / at.x))))
-    )
+    def pick(pointer: Pointer) -> None:
+        explorer.set(bandwidth=min(widths, key=lambda width: abs(np.log(width / pointer.x))))
+
+    explorer.on_pointer(right, pick, "On the right, click to pick a bandwidth.")
     legend_below(explorer.figure)
     return explorer.start(update, [hill, dots, heavy, curve, tangent, answer, held_out, mark])

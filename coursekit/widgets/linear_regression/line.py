@@ -10,6 +10,7 @@ from coursekit.widgets import controls
 from coursekit.widgets.explorer import Explorer
 from coursekit.widgets.linear_regression.points import Points
 from coursekit.widgets.plots import legend_below
+from coursekit.widgets.pointer import Pointer
 from coursekit.widgets.registry import interactive
 from coursekit.widgets.style import BLUE, GREY, INK, RED
 
@@ -73,11 +74,10 @@ def least_squares_explorer(x: Data = None, y: Data = None) -> Explorer:
             reading += f" The best line has slope {optimum[0]:.3g} and height {optimum[1]:.3g}."
         return reading
 
-    explorer.on_pointer(
-        right,
-        lambda pointer: explorer.set(slope=pointer.x, height=pointer.y),
-        "On the right, drag to move your line.",
-    )
+    def steer(pointer: Pointer) -> None:
+        explorer.set(slope=pointer.x, height=pointer.y)
+
+    explorer.on_pointer(right, steer, "On the right, drag to move your line.")
     legend_below(explorer.figure)
     return explorer.start(update, [misses, rings, dots, yours, best, your_spot, best_spot])
 

@@ -17,6 +17,9 @@ class Points:
     Work that is too slow to follow a drag is cached under `version`, which counts settlings.
     """
 
+    xy: Array
+    settled: Array
+
     def __init__(self, x: Data, y: Data) -> None:
         if x is None or y is None:
             raise ValueError("Give both x and y, or neither")
@@ -52,7 +55,7 @@ class Points:
         )
 
     def _edit(self, axes: Axes, pointer: Pointer) -> None:
-        place = [pointer.x, pointer.y]
+        place = np.array([pointer.x, pointer.y])
         if pointer.phase == "down":
             self._held = nearest_point(axes, self.xy, pointer)
             if pointer.shift:
