@@ -115,7 +115,7 @@ def test_feedback_has_diagnoses_and_own_work_but_no_secrets(book):
             secret in page(book, student)
             for secret in ("987654", "if len(x) else", "Mentions order")
         )
-    assert "<script" not in page(book, "=1+1") and page(book, "=1+1").count("&lt;script") == 4
+    assert "<script" not in page(book, "=1+1") and page(book, "=1+1").count("&lt;script") == 5
 
 
 def test_the_report(book):
@@ -179,7 +179,7 @@ def test_a_rerun_grades_only_what_changed_and_keeps_manual_marks(tmp_path):
     source.write_text(QUIZ.read_text().replace("Why is the median", "Why is a median"))
     assert grade_here([inbox], out, load_source(source).assignment).examined == []
     assert book.result("a")["work"]["q6"] == "First thoughts."
-    source.write_text(QUIZ.read_text().replace("centre, points=2", "centre, points=4"))
+    source.write_text(QUIZ.read_text().replace("points=2", "points=4", 1))
     run = grade_here([inbox / "a.ipynb"], out, load_source(source).assignment)
     assert sorted(run.examined) == ["a", "b", "c"]  # the others from their stored cells
     assert [row["score"] for row in grades(out).values()] == ["10", "13", "11"]

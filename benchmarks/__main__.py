@@ -1,0 +1,35 @@
+"""Print each comparison as a Markdown table. The exit status is 1 if a target is missed."""
+
+import argparse
+import importlib
+import sys
+from functools import partial
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks import algorithms, explorers, grading
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument(
+    "parts", nargs="*", help="algorithms, growth, explorers or grading (default: all)"
+)
+parser.add_argument(
+    "--only", default="", help="only the pairs or explorers with this in their name"
+)
+parser.add_argument("--nbgrader", default="nbgrader", help="the nbgrader command")
+options = parser.parse_args()
+parts = {
+    "algorithms": partial(algorithms.report, 1, options.only),
+    "growth": partial(algorithms.report, 10, options.only),
+    "explorers": partial(explorers.report, options.only),
+    "grading": partial(grading.report, options.nbgrader),
+}
+if unknown := set(options.parts) - parts.keys():
+    parser.error(f"there is no part named {unknown.pop()}")
+importlib.import_module("sklearn.svm")  # thread limits reach only the libraries that are loaded
+results = []
+with threadpool_limits(1):
+    for name in options.parts or parts:
+        print(f"\n## {name}\n", flush=True)
+        results.append(parts[name]())
+sys.exit(0 if all(results) else 1)

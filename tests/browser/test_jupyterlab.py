@@ -1,0 +1,102 @@
+"""The course and the marking widget in real JupyterLab."""
+
+import os
+import re
+
+import pytest
+from jupyterlab_driver import CHROMIUM, drag, jupyterlab, run_notebook
+from papers import grade_here, grades, paper, save
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
+)
+
+
+class TestCourse:
+    @pytest.fixture(scope="class")
+    @classmethod
+    def folder(cls, tmp_path_factory):
+        return tmp_path_factory.mktemp("lab")
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def page(cls, folder):
+        with jupyterlab("lab", folder / "course", folder) as page:
+            yield page
+
+    def test_lab_opens_the_contents_page(self, page):
+        expect(page.locator(".jp-NotebookPanel h1")).to_contain_text("Predictive analytics")
+
+    def test_a_lesson_runs_and_its_threshold_follows_the_slider_and_the_pointer(self, page):
+        lesson = run_notebook(page, "notebooks/07_rare_classes.ipynb")
+        explorer = lesson.locator(
+            ".coursekit-explorer", has_text="Where to put the threshold"
+        ).first
+        picture, readout = explorer.locator("img"), explorer.locator(".widget-readout")
+        before = picture.get_attribute("src")
+        explorer.locator(".noUi-handle").press("ArrowRight")
+        expect(picture).not_to_have_attribute("src", before)
+        expect(lesson.locator("[data-mime-type='application/vnd.jupyter.stderr']")).to_have_count(0)
+
+        expect(explorer.locator("[data-pointer=ready]")).to_be_attached()
+        low = float(explorer.locator(".noUi-handle").get_attribute("aria-valuemin"))
+        drag(picture, (0.5, 0.25), (-0.2, 0.25))
+        expect(explorer.locator(".noUi-handle")).to_have_attribute("aria-valuenow", f"{low:.1f}")
+        expect(picture).to_have_attribute("alt", re.compile("100.0% of the positives"))
+        assert float(readout.inner_text().replace("−", "-")) == low
+
+    def test_points_can_be_added_and_the_controls_work_without_the_sensor(self, page, folder):
+        cells = [
+            "from coursekit.widgets import Explorer, controls\n"
+            "def build():\n"
+            "    explorer = Explorer('Dots', {'size': controls.int_slider('Size', 5, 1, 9)})\n"
+            "    axes = explorer.figure.add_axes((0, 0, 1, 1), xlim=(0, 10), ylim=(0, 10))\n"
+            "    trail = []\n"
+            "    explorer.on_pointer(axes, trail.append)\n"
+            "    ends = lambda: [(round(p.x), round(p.y)) for p in trail if p.phase != 'move']\n"
+            "    return explorer.start(lambda size: f'Size {size}, ends {ends()}')\n"
+            "build()",
+            "from coursekit.widgets.pointer import PointerSensor\n"
+            "PointerSensor._esm = 'throw new Error(\"blocked\")'\n"
+            "build()",
+        ]
+        save(folder / "course" / "dots.ipynb", [("code", cell) for cell in cells])
+        explorers = run_notebook(page, "dots.ipynb").locator(".coursekit-explorer")
+        expect(explorers.first.locator("[data-pointer=ready]")).to_be_attached()
+        drag(explorers.first.locator("img"), (0.2, 0.1), (0.7, 0.6))
+        expect(explorers.first).to_contain_text("ends [(2, 9), (7, 4)]")
+        explorers.last.locator(".noUi-handle").press("ArrowRight")
+        expect(explorers.last).to_contain_text("Size 6, ends []")
+
+    def test_a_blank_assignment_runs_to_its_end(self, page):
+        assignment = run_notebook(page, "exercises/07_rare_classes.ipynb")
+        checks = assignment.locator(".jp-CodeCell", has_text=re.compile(r'check\("q\d+"\)'))
+        expect(checks.last.locator(".check-card")).to_contain_text("not attempted")
+
+
+def test_marking_written_answers(tmp_path):
+    for student, answer in [
+        ("student-01", "<img src=x onerror=alert(1)> $5 or $6"),
+        ("student-02", "Order."),
+    ]:
+        save(tmp_path / "in" / f"{student}.ipynb", paper(written=answer))
+    grade_here([tmp_path / "in"], tmp_path / "out")
+    with jupyterlab("mark", tmp_path / "out", tmp_path) as page:
+        panel = run_notebook(page, "mark.ipynb")
+        answer = panel.locator(".written-answer")
+        expect(answer).to_have_text("<img src=x onerror=alert(1)> $5 or $6")
+        panel.get_by_label("Gives an example (2)").check()
+        expect(panel.get_by_label("Mark", exact=True)).to_have_value("2")
+        panel.get_by_label("Comment").fill("Say why.")
+        panel.get_by_role("button", name="Save and next").click()
+        expect(answer).to_have_text("Order.")
+        expect(panel.get_by_text("1 of 2 are left")).to_be_visible()
+        panel.get_by_label("Reuse").select_option(label="Say why.")
+        expect(panel.get_by_label("Comment")).to_have_value("Say why.")
+        panel.get_by_label("Mentions order (1)").check()
+        panel.get_by_role("button", name="Save and next").click()
+        expect(panel.get_by_text("Answers left, in all questions: 0")).to_be_visible()
+        page.screenshot(path=tmp_path / "marking.png")
+    assert [row["q6"] for row in grades(tmp_path / "out").values()] == ["2", "1"]
+    assert "Say why." in (tmp_path / "out" / "feedback" / "student-02.html").read_text("utf-8")

@@ -1,0 +1,123 @@
+"""Start real JupyterLab through the `coursekit` command, and drive it in Chromium."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+import uuid
+from contextlib import contextmanager, suppress
+
+from papers import command
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+PATIENCE = 240_000  # milliseconds; the other tests keep the cores busy
+
+
+@contextmanager
+def jupyterlab(subcommand, folder, home):
+    """Yield a page that shows what `coursekit SUBCOMMAND FOLDER` opens."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    token = uuid.uuid4().hex
+    options = [
+        "--no-browser",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        f"--IdentityProvider.token={token}",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    settings = home / "config" / "lab" / "user-settings" / "@jupyterlab"
+    for plugin, text in {
+        "notebook-extension/tracker": '{"windowingMode": "none"}',
+        "apputils-extension/notification": '{"fetchNews": "false"}',
+    }.items():
+        (settings / plugin).parent.mkdir(parents=True, exist_ok=True)
+        (settings / f"{plugin}.jupyterlab-settings").write_text(text)
+    environment = os.environ | {
+        "JUPYTER_CONFIG_DIR": str(home / "config"),
+        "JUPYTER_RUNTIME_DIR": str(home / "run"),
+        "AUTOGRADER_SILENT": "",
+    }
+    url = f"http://127.0.0.1:{port}/?token={token}"
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(
+            command(subcommand, folder, *options), env=environment, stdout=log, stderr=log
+        )
+    try:
+        _wait_for(server, url, home / "log")
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+            page = browser.new_page(viewport={"width": 1280, "height": 900})
+            page.set_default_timeout(PATIENCE)
+            expect.set_options(timeout=PATIENCE)
+            page.goto(url)
+            page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext")
+            yield page
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def _wait_for(server, url, log):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    for _ in range(PATIENCE // 200):
+        assert server.poll() is None, log.read_text()
+        with suppress(OSError):
+            return direct.open(url.replace("/?", "/api/status?"), timeout=5).close()
+        time.sleep(0.2)
+    raise TimeoutError(log.read_text())
+
+
+def run_notebook(page, path):
+    """Open a notebook and run all its cells. Returns its panel."""
+    page.evaluate(
+        """async path => {
+            const panel = await jupyterapp.commands.execute('docmanager:open', {path});
+            await panel.context.ready;
+            await panel.sessionContext.ready;
+            await panel.sessionContext.session.kernel.info;
+            jupyterapp.shell.activateById(panel.id);
+            while (jupyterapp.shell.currentWidget !== panel)
+                await new Promise(r => setTimeout(r, 50));
+            await jupyterapp.commands.execute('notebook:run-all-cells');
+        }""",
+        path,
+    )
+    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+
+
+def drag(picture, start, end, steps=40):
+    """Drag between two places given as shares of the picture, from its top left corner."""
+    picture.scroll_into_view_if_needed()
+    picture.evaluate(
+        """async (image, [start, end, steps]) => {
+            const stage = image.closest('.coursekit-stage');
+            const send = (type, t) => {
+                const target = stage.querySelector('img'), box = target.getBoundingClientRect();
+                const [x, y] = start.map((from, i) => from + t * (end[i] - from));
+                const at = {clientX: box.left + x * box.width, clientY: box.top + y * box.height};
+                target.dispatchEvent(new PointerEvent(type, {bubbles: true, button: 0, ...at}));
+            };
+            send('pointerdown', 0);
+            for (let step = 1; step <= steps; step++) {
+                await new Promise(resolve => setTimeout(resolve, 8));
+                send('pointermove', step / steps);
+            }
+            send('pointerup', 1);
+        }""",
+        [list(start), list(end), steps],
+    )

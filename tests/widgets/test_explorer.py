@@ -1,0 +1,61 @@
+"""The Explorer class itself, and that the checks on explorers can fail."""
+
+import pytest
+from explorer_checks import assert_frame_equals_full_draw, assert_sound
+
+from coursekit.widgets import Explorer, controls
+
+
+@pytest.fixture
+def explorer():
+    explorer = Explorer(
+        "A <dot>", {"x": controls.slider("x", 1, 0, 9, 1), "top": controls.number("top", 2, 1, 9)}
+    )
+    axes = explorer.figure.subplots()
+    axes.set(xlim=(0, 2), ylim=(0, 2), xlabel="x")
+    (dot,) = axes.plot([], [], "o", ms=40)
+    axes.axhline(1, lw=20, color="black", zorder=3)  # stands still, but lies on top
+
+    def update(x, top):
+        dot.set_data([1 / x], [1])
+        if top != axes.get_ylim()[1]:
+            axes.set_ylim(0, top)
+        return f"The dot is at <b>{1 / x}</b>."
+
+    return explorer.start(update, moving=[dot])
+
+
+def test_a_move_is_blitted_and_a_new_limit_is_redrawn(explorer):
+    before = explorer.picture.value
+    explorer.controls["x"].value = 2
+    assert explorer.picture.value != before and explorer.screen.full_draws == 1
+    assert_frame_equals_full_draw(explorer)
+    explorer.set(x=3, top=5)
+    assert explorer.screen.full_draws == 2
+    assert_frame_equals_full_draw(explorer)
+
+
+def test_an_error_is_shown_and_raised(explorer):
+    with pytest.raises(ZeroDivisionError):
+        explorer.controls["x"].value = 0
+    assert "ZeroDivisionError" in explorer.banner.value
+    explorer.controls["x"].value = 1
+    assert explorer.banner.value == ""
+
+
+def test_the_display_has_a_widget_a_picture_and_stable_text(explorer):
+    data, metadata = explorer._repr_mimebundle_()
+    assert set(data) == {"application/vnd.jupyter.widget-view+json", "image/png", "text/plain"}
+    assert metadata == {"image/png": {"width": 864}} and data["text/plain"] == repr(
+        explorer.set(x=2)
+    )
+    assert "<b>" not in explorer.caption.value + explorer.picture.value
+    assert 'alt="A &lt;dot&gt;. The dot' in explorer.picture.value
+
+
+@pytest.mark.parametrize(("x", "fault"), [(0.99, "is cut off"), (0.5, "overlaps")])
+def test_bad_labels_are_noticed(explorer, x, fault):
+    explorer.figure.text(0.5, 0.8, "one label")
+    explorer.figure.text(x, 0.8, "another label")
+    with pytest.raises(AssertionError, match=fault):
+        assert_sound(explorer.set())
