@@ -29,12 +29,13 @@ def pairs(scale: int) -> list[Pair]:
     def same_accuracies(ours: Array, theirs: Array) -> tuple[bool, str]:
         gap = np.abs(ours - theirs).max()
         evidence = f"best accuracy {ours.max():.4f} against {theirs.max():.4f}"
-        return gap < 0.002, f"{evidence}; no cell differs by more than {gap:.4f}"
+        # Both stop at a tolerance, so one biopsy in 569 may fall on the other side.
+        return bool(gap < 0.002), f"{evidence}; no cell differs by more than {gap:.4f}"
 
     def same_scores(ours: KernelSVM, theirs: SVC) -> tuple[bool, str]:
         gap = np.abs(ours.decision_function(X) - theirs.decision_function(X)).max()
         evidence = f"{len(ours.support_)} support vectors against {len(theirs.support_)}"
-        return gap < 0.005, f"{evidence}; no score differs by more than {gap:.4f}"
+        return bool(gap < 0.005), f"{evidence}; no score differs by more than {gap:.4f}"
 
     return [
         Pair(

@@ -144,12 +144,11 @@ def campaign_explorer(responded: Data = None, scores: Data = None, value: float 
             f"Calling everyone earns {_dollars(profits[-1])}."
         )
 
+    def drag(pointer: Pointer) -> None:
+        explorer.set(share=round(pointer.x) / 100)
+
     for axes in (left, right):
-        explorer.on_pointer(
-            axes,
-            lambda pointer: explorer.set(share=round(pointer.x) / 100),
-            "Drag in either panel to choose how many to call.",
-        )
+        explorer.on_pointer(axes, drag, "Drag in either panel to choose how many to call.")
     legend_below(explorer.figure, columns=7)
     return explorer.start(update, moving=[called.artist, noes, yeses, lottery, curve, peak, dot])
 

@@ -1,9 +1,8 @@
 # %% [markdown]
 # # Assignment 1. Introduction
 #
-# This assignment follows [lesson 1](../notebooks/01_introduction.ipynb). Type your id in the next
-# cell and run it. Then, for each question, write your answer, run its cell, and run the `check`
-# below it. A check costs nothing, so use it as often as you like.
+# This assignment follows [lesson 1](../notebooks/01_introduction.ipynb). For each question, write
+# your answer, run its cell, and then run the `check` below it.
 #
 # Throughout, a yes brings in `value` dollars, and every call costs `cost` dollars whatever the
 # answer.
@@ -256,8 +255,8 @@ q5 = Function(
     points=3,
     visible=[case(P, VALUES, 8, 2), case(P, VALUES, 8, 4)],
     hidden={
-        "a limit of 0, or of more than everyone": [case(P, VALUES, 4, 0), case(P, VALUES, 4, 9)],
-        "nobody is worth calling": [case(P, VALUES, 45, 3)],
+        "limits from 0 to more than everyone": [case(P, VALUES, 4, limit) for limit in (0, 1, 9)],
+        "few or none are worth calling": [case(P, VALUES, 12, 1), case(P, VALUES, 45, 3)],
     },
     draw=draw_prospects,
     mistakes=[likeliest_first, fills_the_limit, ignores_the_limit, worst_first],
@@ -337,8 +336,7 @@ q7 = Choice(
 #
 # `GroupRates` is all you need, though any method is allowed. The lesson did not try every column:
 # look at the rates of the others, and remember what happens when groups get too small. Learn only
-# from the arguments; do not use `coursekit.datasets`. Grading uses other customers than `check`
-# does, so try to clear a level with some room to spare.
+# from the arguments; do not use `coursekit.datasets`. Try to clear a level with some room to spare.
 
 
 # %%

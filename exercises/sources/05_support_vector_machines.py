@@ -371,7 +371,9 @@ q5 = Function(
     ],
     hidden={
         "two points of the same class": [
-            case(GRAM, SIGNS, SOME, 1.0, i, j) for i, j in [(0, 1), (1, 0), (2, 3), (3, 2)]
+            case(GRAM, SIGNS, SOME, C, i, j)
+            for C in (0.35, 1.0)
+            for i, j in [(0, 1), (1, 0), (2, 3), (3, 2)]
         ],
         "a pair that cannot move": [
             case(GRAM, SIGNS, ZEROS, 1.0, 2, 3),
@@ -450,8 +452,9 @@ q7 = Choice(
 # the table `X_test`. It is scored by accuracy.
 #
 # Follow the lesson's procedure. Run your search, with `coursekit.svm.svm_grid` for example, in a
-# cell of your own on the practice data. Then write the settings that you chose into the function,
-# so that it trains just one model. Do not use `coursekit.datasets`.
+# cell of your own on the practice data; start with three or four values of each setting, since a
+# full grid is slow here. Then write the settings that you chose into the function, so that it
+# trains just one model. Do not use `coursekit.datasets`.
 
 
 # %%

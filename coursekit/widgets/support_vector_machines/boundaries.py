@@ -65,11 +65,12 @@ def svm_explorer(
     def update(C: float, gamma: float, kernel: str, shape: str, new_label: float) -> str:
         explorer.controls["gamma"].disabled = kernel != "rbf"
         X, y = points.X, points.y
-        svm = {
+        models: dict[str, LinearSVM | KernelSVM] = {
             "linear": LinearSVM(C),
             "poly": KernelSVM(C, "poly", gamma=1 / np.mean(X**2), degree=2, coef0=1),
             "rbf": KernelSVM(C, "rbf", gamma),
-        }[kernel].fit(X, y)
+        }
+        svm = models[kernel].fit(X, y)
         scene.show(X, y, svm.decision_function(scene.mesh), svm.support_)
         margins = y * svm.decision_function(X)
         for sign, dots in pulls.items():
@@ -142,7 +143,9 @@ def smo_explorer(X: Data = None, y: Data = None, C: float = 3.0, gamma: float = 
     explorer.on_click("Back", lambda: setattr(slider, "value", slider.value - 1))
     explorer.on_click("Next step", lambda: setattr(slider, "value", slider.value + 1))
     explorer.on_pointer(
-        right, lambda at: explorer.set(step=round(at.x)), "Drag in the right panel to pick a step."
+        right,
+        lambda at: setattr(slider, "value", round(at.x)),
+        "Drag in the right panel to pick a step.",
     )
     legend_below(explorer.figure, columns=4)
     return explorer.start(update, moving=[*scene.artists, pair, gap])

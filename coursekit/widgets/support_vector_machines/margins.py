@@ -1,5 +1,8 @@
 """What a loss asks of a line, and what the widest margin is."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from coursekit.datasets import simulate_shape
@@ -19,7 +22,7 @@ from coursekit.widgets.support_vector_machines.plane import (
     window,
 )
 
-LOSSES = {
+LOSSES: dict[str, tuple[Callable[..., Array], Callable[[], Any], str]] = {
     "squared": (squared_loss, LinearRegression, PURPLE),
     "hinge": (hinge_loss, lambda: LinearSVM(C=10), GREEN),
     "logistic": (logistic_loss, lambda: LogisticRegression(C=10), ORANGE),
@@ -46,8 +49,9 @@ def loss_explorer(x: Data = None, y: Data = None) -> Explorer:
     left.set(xlim=(low - span / 8, high + span / 8), ylim=(-2.5, 2.5), yticks=[-2, -1, 0, 1, 2])
     left.set(xlabel="feature x", ylabel="label y, and score f(x)", title="The best line")
     left.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-    right.set(xlim=(-3, 4), ylim=(-0.2, 5), xlabel="margin y·f(x)", ylabel="loss")
-    right.set_title("What each example pays")
+    right.set(ylim=(-0.2, 5), xlabel="margin y·f(x)", ylabel="loss")
+    right.set(xlim=(-3, 4.3), xticks=range(-3, 5), title="What each example pays")
+    right.set_xticklabels(["−3", "−2", "−1", "0", "1", "2", "3", "≥ 4"])
     grid, ones = np.linspace(-3, 4, 701), np.ones(701)
     right.plot(grid, zero_one_loss(ones, grid), color=GREY, linewidth=1, label="0-1 loss")
     for name, (function, _, colour) in LOSSES.items():
@@ -77,7 +81,7 @@ def loss_explorer(x: Data = None, y: Data = None) -> Explorer:
         boundary.set_data([-b / w] * 2 if w else [np.nan] * 2, [-2.5, 2.5])
         for on_left, on_right, rows in zip(*dots, groups):
             on_left.set_data(feature[rows], y[rows])
-            on_right.set_data((y * scores)[rows], function(y, scores)[rows])
+            on_right.set_data((y * scores)[rows].clip(max=4), function(y, scores)[rows])
         where = f"puts the boundary at x = {round(-b / w, 2) + 0:.2f}" if w else "is flat"
         return (
             f"The line with the least {loss} loss {where}, and gets "
@@ -85,9 +89,10 @@ def loss_explorer(x: Data = None, y: Data = None) -> Explorer:
             f"has a margin of {scores[-1]:.2f} and pays {function(y, scores)[-1]:.2f}."
         )
 
-    explorer.on_pointer(
-        left, lambda at: explorer.set(place=at.x), "Drag in the left panel to move the triangle."
-    )
+    def drag(pointer: Pointer) -> None:
+        explorer.set(place=pointer.x)
+
+    explorer.on_pointer(left, drag, "Drag in the left panel to move the large triangle.")
     legend_below(explorer.figure, columns=5)
     return explorer.start(update, moving=[line, boundary, *dots[0], *dots[1]])
 
