@@ -100,6 +100,7 @@ def test_the_ranker_reaches_the_optimum_of_an_svm_on_all_pairs(rare, alpha):
     pairs = (X[y == 1][:, None] - X[y == 0]).reshape(-1, 3)
     signs = np.resize([1, -1], len(pairs))
     exact = svm.LinearSVC(C=1 / (2 * alpha * len(pairs)), loss="hinge", fit_intercept=False)
+    exact.set_params(max_iter=100_000, random_state=0)
     w = exact.fit(pairs * signs[:, None], signs).coef_[0]
     ranker = PairwiseRanker(alpha).fit(X, y)
     least = alpha * w @ w + np.maximum(0, 1 - pairs @ w).mean()
