@@ -1,5 +1,6 @@
 """Matrix factorisation by ALS beside Surprise's SVD, each with its default settings."""
 
+import numpy as np
 import pandas as pd
 
 from benchmarks.compare import Pair
@@ -9,16 +10,27 @@ from coursekit.model_selection import holdout_split
 from coursekit.recommenders import MatrixFactorization
 
 
+def enlarged(ratings: pd.DataFrame, scale: int) -> pd.DataFrame:
+    """`scale` copies of each user, film and rating, as one table with the same ratings per id.
+
+    A rating ties its user's copies to its film's copies in a random rotation.
+    """
+    rotation = np.random.default_rng(0).integers(scale, size=len(ratings))
+    return pd.concat(
+        ratings.assign(
+            userId=ratings["userId"] * scale + copy,
+            movieId=ratings["movieId"] * scale + (copy + rotation) % scale,
+        )
+        for copy in range(scale)
+    )
+
+
 def pairs(scale: int) -> list[Pair]:
-    """Fitting only. A larger scale adds copies of the ratings, with new users and new films."""
+    """Fitting only."""
     import surprise
 
     ratings = load_movielens_ratings()[["userId", "movieId", "rating"]]
-    step = [ratings["userId"].max(), ratings["movieId"].max(), 0]
-    train, test = (
-        pd.concat([ratings.iloc[rows] + [copy * size for size in step] for copy in range(scale)])
-        for rows in holdout_split(len(ratings), test_share=0.2)
-    )
+    train, test = (enlarged(ratings.iloc[rows], scale) for rows in holdout_split(len(ratings), 0.2))
     # Surprise's time leaves out its indexing of the ids; ours includes it.
     reader = surprise.Reader(rating_scale=(0.5, 5))
     indexed = surprise.Dataset.load_from_df(train, reader).build_full_trainset()

@@ -31,7 +31,7 @@ def pairs(scale: int) -> list[Pair]:
             completion_perplexity(held_out, theirs.components_, 0.1),
         )
         by_theirs = transplanted.perplexity(X), theirs.perplexity(X)
-        return by_ours[0] <= by_ours[1] and by_theirs[0] <= by_theirs[1], (
+        return bool(by_ours[0] <= by_ours[1] and by_theirs[0] <= by_theirs[1]), (
             f"held-out perplexity {by_ours[0]:,.0f} against {by_ours[1]:,.0f}; scikit-learn's own "
             f"measure on the training posts {by_theirs[0]:,.0f} against {by_theirs[1]:,.0f}"
         )

@@ -7,10 +7,12 @@ one row [bᵢ, uᵢ] of `users`, and an item's in one row [cⱼ, vⱼ] of `items
 import copy
 import warnings
 from collections.abc import Hashable
+from functools import partial
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from coursekit.base import ConvergenceWarning
 from coursekit.progress import track
@@ -26,7 +28,7 @@ from coursekit.validation import (
     same_length,
 )
 
-BLOCK = 2048  # rows solved together: enough to hide Python's overhead, few enough for the cache
+BLOCK = 4096  # rows solved together: enough to hide Python's overhead, few enough for the cache
 LARGEST_BATCHED_RANK = 32  # above it, a table of k² products per item costs more than it saves
 
 
@@ -52,33 +54,40 @@ def solve_all(R: Matrix, others: Array, penalties: Array) -> Array:
     ZᵀZ is a sum of zⱼzⱼᵀ over the rated columns, so one sparse product forms it for every row.
     """
     features = np.column_stack([np.ones(len(others)), others[:, 1:]])
-    rated, targets = R.copy(), R.copy()
-    rated.data[:] = 1
-    targets.data -= others[R.indices, 0]
     p, q = np.tril_indices(len(penalties))  # ZᵀZ is symmetric, so half of it is enough
-    sums = rated @ (features.take(p, axis=1) * features.take(q, axis=1))
-    sums[:, p == q] += penalties
-    solved = targets @ features
-    for start in range(0, len(solved), BLOCK):
-        rows = slice(start, start + BLOCK)
-        solved[rows] = _solve_symmetric(sums[rows].T.copy(), solved[rows].T.copy()).T
+    products = np.empty((len(features), len(p)))
+    for part in _blocks(len(features)):
+        z = features[part].T.copy()
+        products[part] = (z[p] * z[q]).T
+    rated = csr_array((np.ones(R.nnz), R.indices, R.indptr), R.shape)
+    targets = csr_array((R.data - others[:, 0][R.indices], R.indices, R.indptr), R.shape)
+    solved = targets @ features  # the right sides, to be overwritten by the solutions
+    for part in _blocks(len(solved)):
+        grams = (rated[part] @ products).T.copy()
+        grams[p == q] += penalties[:, None]
+        solved[part] = _solve_symmetric(grams, solved[part].T.copy()).T
     return solved
 
 
-def _solve_symmetric(packed: Array, b: Array) -> Array:
-    """Solve many small positive definite systems by Cholesky's method, one along each last axis.
+def _blocks(n: int) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, n, BLOCK)]
 
-    `packed` holds the lower triangles. numpy's `solve` spends far longer on calling LAPACK.
+
+def _solve_symmetric(packed: Array, b: Array) -> Array:
+    """Solve many small positive definite systems in place, by Cholesky's method.
+
+    Column n of `packed` holds system n's lower triangle, row after row, and column n of b its right
+    side. numpy's `solve` would spend most of its time on calling LAPACK once for each.
     """
-    k = len(b)
-    L = np.empty((k, k, b.shape[1]))
-    L[np.tril_indices(k)] = packed
-    for j in range(k):  # A = LLᵀ, and b ← L⁻¹b
-        L[j:, j] -= np.einsum("ipn,pn->in", L[j:, :j], L[j, :j])
-        L[j:, j] /= np.sqrt(L[j, j])
-        b[j] = (b[j] - np.einsum("pn,pn->n", L[j, :j], b[:j])) / L[j, j]
-    for j in reversed(range(k)):  # b ← L⁻ᵀb
-        b[j] = (b[j] - np.einsum("pn,pn->n", L[j + 1 :, j], b[j + 1 :])) / L[j, j]
+    L, dot = np.split(packed, np.arange(1, len(b)).cumsum()), partial(np.einsum, "pn,pn->n")
+    for i, row in enumerate(L):  # A = LLᵀ, and b ← L⁻¹b
+        for j in range(i):
+            row[j] = (row[j] - dot(row[:j], L[j][:j])) / L[j][j]
+        row[i] = np.sqrt(row[i] - dot(row[:i], row[:i]))
+        b[i] = (b[i] - dot(row[:i], b[:i])) / row[i]
+    for i in reversed(range(len(b))):  # b ← L⁻ᵀb
+        b[i] /= L[i][i]
+        b[:i] -= L[i][:i] * b[i]
     return b
 
 
@@ -90,8 +99,7 @@ def offsets(users: Array, items: Array) -> Array:
 def als_objective(centred: Ratings, users: Array, items: Array, penalties: Array) -> float:
     """The squared error on the known ratings, plus the penalty on each bias and factor."""
     total = np.sum(users**2 @ penalties) + np.sum(items**2 @ penalties)
-    for start in range(0, len(centred.values), BLOCK):
-        part = slice(start, start + BLOCK)
+    for part in _blocks(len(centred.values)):
         pairs = users.take(centred.rows[part], axis=0), items.take(centred.columns[part], axis=0)
         errors = centred.values[part] - offsets(*pairs)
         total += errors @ errors
@@ -209,7 +217,8 @@ class MatrixFactorization(Recommender):
         if user in self.users_:
             raise ValueError(f"The user {user!r} is already in the model; choose a new id")
         items = as_ids(items, "items")
-        values = as_vector(ratings, "ratings") if same_length(items=items, ratings=ratings) else []
+        n = same_length(items=items, ratings=ratings)
+        values = as_vector(ratings, "ratings") if n else np.empty(0)
         given = pd.Series(values, self.items_.get_indexer(items), float).groupby(level=0).mean()
         given = given.drop(UNKNOWN, errors="ignore")
         columns, old = given.index.to_numpy(), self.ratings_

@@ -82,7 +82,8 @@ class MultinomialNB(_Generative):
         self.prior_, self.theta_ = fit_multinomials(X, self._members(X, y).astype(float), c)
         self._evidence = np.where(self.theta_.any(axis=0), self.theta_, 1.0)
         w, b = log_or_minus_infinity(self._evidence), np.log(self.prior_)
-        self.coef_, self.intercept_ = (w[1] - w[0], b[1] - b[0]) if len(b) == 2 else (w, b)
+        self.coef_ = w[1] - w[0] if len(b) == 2 else w
+        self.intercept_ = b[1] - b[0] if len(b) == 2 else b
         return self
 
     def _joint(self, X: Matrix) -> Array:

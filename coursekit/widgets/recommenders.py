@@ -1,5 +1,6 @@
 """Explorers for chapter 11: losses, rank and penalty, the map of films, taste, missing ratings."""
 
+import re
 from collections.abc import Hashable, Mapping
 from functools import cache
 from textwrap import shorten
@@ -39,7 +40,8 @@ def best_guess_explorer(ratings: Data = None) -> Explorer:
     stars, counts = np.unique(as_vector(ratings, "ratings"), return_counts=True)
     if len(stars) < 2:
         raise ValueError("ratings must have at least two different values")
-    shares, guesses = counts / counts.sum(), np.union1d(np.linspace(*stars[[0, -1]], 401), stars)
+    shares = counts / counts.sum()
+    guesses = np.union1d(np.linspace(stars[0], stars[-1], 401), stars)
     gap, span = np.diff(stars).min(), np.ptp(stars)
     explorer = Explorer(
         "One guess for everyone",
@@ -75,8 +77,11 @@ def best_guess_explorer(ratings: Data = None) -> Explorer:
             f"{np.median(ratings):g} and the commonest rating {stars[counts.argmax()]:g}."
         )
 
+    def pick(at: Pointer) -> None:
+        explorer.set(guess=at.x)
+
     for axes in (left, right):
-        explorer.on_pointer(axes, lambda at: explorer.set(guess=at.x), "Drag to move your guess.")
+        explorer.on_pointer(axes, pick, "Drag to move your guess.")
     legend_below(explorer.figure)
     return explorer.start(update, moving=[best_line, own_line, curve, best_dot, own_dot])
 
@@ -180,8 +185,7 @@ class _Map:
 
     def name(self, item: Hashable, width: int = 48) -> str:
         title = str(item if self.titles is None else self.titles.get(item, item)).split(" (")[0]
-        title = "The " + title.removesuffix(", The") if title.endswith(", The") else title
-        return shorten(title, width, placeholder="…")
+        return shorten(re.sub(r"(.*), (The|An?)$", r"\2 \1", title), width, placeholder="…")
 
     def at(self, items: Data) -> Array:
         return (self.model.item_factors_[self.model.items_.get_indexer(items)] @ self.plane).T
@@ -211,7 +215,7 @@ def film_map_explorer(
         "The map of films",
         {
             "row": controls.choice("Film", rows, min(1, len(rows) - 1)),
-            "n": controls.int_slider("Neighbours", 6, 1, 8),
+            "n": controls.int_slider("Neighbours", 8, 1, 8),
         },
         height=4.0,
     )

@@ -1,6 +1,5 @@
 """Explorers for chapter 12: the pull of each word, the pseudocount, burstiness, and topics."""
 
-from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -192,7 +191,7 @@ def _expected_documents(lengths: Array, theta: float, size: float | None) -> Arr
 
 
 @interactive
-def urn_explorer(texts: Data = None, words: Sequence[str] | None = None) -> Explorer:
+def urn_explorer(texts: Data = None, words: Data = None) -> Explorer:
     """Documents from Pólya's urn, and how often real documents repeat each of `words`."""
     bag, X, _ = _corpus(texts, None, _newsgroups)
     if words is None:

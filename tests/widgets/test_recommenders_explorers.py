@@ -43,7 +43,7 @@ def test_a_click_chooses_the_rank_and_a_weak_penalty_overfits(own):
 
 def test_a_click_on_the_map_lists_that_items_neighbours(own):
     model = MatrixFactorization(3, alpha=2).fit(*own)
-    explorer = film_map_explorer(model)
+    explorer = film_map_explorer(model).set(n=6)
     left, right = explorer.figure.axes
     explorer.point(left, Pointer(*left.lines[0].get_xydata()[5]))
     expected = model.similar_items(explorer.controls["row"].label, 6).index.tolist()

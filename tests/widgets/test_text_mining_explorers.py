@@ -62,7 +62,7 @@ def test_the_browser_ties_each_topic_to_its_group():
     explorer, readings = topic_explorer(TEXTS, LABELS, n_topics=2), []
     for topic in (1, 2):
         explorer.point(explorer.figure.axes[1], Pointer(topic + 0.2, 0))
-        assert_sound(explorer)
         readings.append(("moon" in explorer.reading, explorer.reading.endswith("in space.")))
     assert sorted(readings) == [(False, False), (True, True)]
     assert explorer.screen.full_draws == 1
+    assert_sound(explorer)
