@@ -54,6 +54,7 @@ def assert_sound(explorer):
     assert len(explorer.reading) > 10 and not re.search(r"\b(nan|inf)\b", explorer.reading), state
     with course_style():
         texts = visible_texts(explorer.figure)
+    explorer.figure.stale = False  # measuring the ticks must not force a full draw next
     page = explorer.figure.bbox.padded(2)
     for text, box in texts:
         assert page.contains(*box.min) and page.contains(*box.max), f"{text} is cut off at {state}"

@@ -13,6 +13,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from coursekit.validation import check_choice
+from coursekit.widgets.controls import snap_to_step
 from coursekit.widgets.pointer import Pointer, PointerSensor
 from coursekit.widgets.screen import CSS_PIXELS_PER_INCH, Screen
 from coursekit.widgets.style import RED, course_style
@@ -39,7 +40,7 @@ class Explorer:
         self.title = title
         self.controls = dict(controls)
         self.buttons: dict[str, widgets.Button] = {}
-        self.pointer_handlers: dict[Axes, Callable[[Pointer], None]] = {}
+        self.pointer_handlers: dict[Axes, Callable[[Pointer], object]] = {}
         self.reading = ""
         self.screen = Screen(WIDTH, height)
         self.figure = self.screen.figure
@@ -52,7 +53,7 @@ class Explorer:
             widgets.HTML(layout={"margin": "0", "width": "100%"}) for _ in range(3)
         )
 
-    def on_click(self, label: str, action: Callable[[], None]) -> None:
+    def on_click(self, label: str, action: Callable[[], object]) -> None:
         """Add a button. A frame is drawn after its action."""
 
         def clicked(_: widgets.Button) -> None:
@@ -62,7 +63,7 @@ class Explorer:
         self.buttons[label] = widgets.Button(description=label, layout={"width": "auto"})
         self.buttons[label].on_click(clicked)
 
-    def on_pointer(self, axes: Axes, handler: Callable[[Pointer], None], hint: str = "") -> None:
+    def on_pointer(self, axes: Axes, handler: Callable[[Pointer], object], hint: str = "") -> None:
         """Send clicks and drags in a panel to `handler`. `hint` tells the student what they do."""
         self.pointer_handlers[axes] = handler
         self._hints += [hint] if hint and hint not in self._hints else []
@@ -95,7 +96,11 @@ class Explorer:
     def point(self, axes: Axes, pointer: Pointer) -> None:
         """Act as a click or a drag in that panel does."""
         with self._one_frame():
+            before = {control: control.value for control in self.controls.values()}
             self.pointer_handlers[axes](pointer)
+            for control, value in before.items():
+                if control.value != value:
+                    snap_to_step(control)
 
     def save(self, path: str | Path) -> None:
         """Write the current frame as a PNG, with the title and the reading."""
