@@ -74,7 +74,7 @@ class Screen:
             page.paste(part.convert("RGB"), (0, top))
             top += part.height
         file = io.BytesIO()
-        page.quantize(256, Image.Quantize.MAXCOVERAGE).save(file, "PNG")
+        page.quantize(256, Image.Quantize.MEDIANCUT).save(file, "PNG")
         return file.getvalue()
 
 
