@@ -6,7 +6,16 @@ import numpy as np
 
 from coursekit.base import Transformer
 from coursekit.text.counts import CountModel, document_frequency, with_values
-from coursekit.validation import Array, Data, Matrix, as_labels, check_choice, same_length
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    as_labels,
+    as_matrix,
+    check_choice,
+    is_sparse,
+    same_length,
+)
 
 SCALES = {"raw": np.array, "log": np.log1p, "binary": np.sign}
 
@@ -19,10 +28,18 @@ def rescale(X: Matrix, counts: str = "raw", weights: Array | None = None) -> Mat
 
 
 def unit_rows(X: Matrix) -> Matrix:
-    """Each row divided by its Euclidean length. An empty document stays a row of zeros."""
-    lengths = np.sqrt(with_values(X, X.data**2).sum(axis=1))
+    """Each row divided by its length. A zero row stays zero, and a sparse X stays sparse.
+
+    >>> unit_rows([[3, 4], [0, 0]])
+    array([[0.6, 0.8],
+           [0. , 0. ]])
+    """
+    X = as_matrix(X, sparse=True)
+    lengths = np.sqrt((X * X).sum(axis=1))
     lengths[lengths == 0] = 1
-    return with_values(X, X.data / np.repeat(lengths, np.diff(X.indptr)))
+    if is_sparse(X):
+        return with_values(X, X.data / np.repeat(lengths, np.diff(X.indptr)))
+    return X / lengths[:, None]
 
 
 def inverse_document_frequency(X: Matrix) -> Array:
