@@ -21,7 +21,7 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
-PATIENCE = 240_000  # milliseconds; the other tests keep the cores busy
+PATIENCE = 90_000  # milliseconds; the other tests keep the cores busy
 
 
 @contextmanager
@@ -84,7 +84,7 @@ def _wait_for(server, url, log):
 
 def run_notebook(page, path):
     """Open a notebook and run all its cells. Returns its panel."""
-    page.evaluate(
+    panel_id = page.evaluate(
         """async path => {
             const panel = await jupyterapp.commands.execute('docmanager:open', {path});
             await panel.context.ready;
@@ -94,10 +94,11 @@ def run_notebook(page, path):
             while (jupyterapp.shell.currentWidget !== panel)
                 await new Promise(r => setTimeout(r, 50));
             await jupyterapp.commands.execute('notebook:run-all-cells');
+            return panel.id;
         }""",
         path,
     )
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+    return page.locator(f"[id='{panel_id}']")
 
 
 def drag(picture, start, end, steps=40):

@@ -29,6 +29,7 @@ class Entry:
     parts: tuple[str, ...]
     read: Read
     modified: str = ""
+    size: int = 0
     refused: bool = (
         False  # a zip or link that stands for a submission, and whose `read` says why not
     )
@@ -85,7 +86,8 @@ def _on_disk(path: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
         except OSError as error:
             raise Unreadable("unreadable", f"it cannot be read: {error.strerror}") from None
 
-    yield Entry(parts, read, datetime.fromtimestamp(path.stat().st_mtime).isoformat())
+    facts = path.stat()
+    yield Entry(parts, read, datetime.fromtimestamp(facts.st_mtime).isoformat(), facts.st_size)
 
 
 def _in_zip(
@@ -115,7 +117,8 @@ def _in_zip(
         elif path.suffix.lower() == ".zip":
             yield from _in_zip(partial(_in_memory, read), here, depth + 1)
         else:
-            yield Entry(here, read, "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*member.date_time))
+            modified = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*member.date_time)
+            yield Entry(here, read, modified, member.file_size)
 
 
 def _in_memory(read: Read) -> IO[bytes]:

@@ -24,7 +24,8 @@ Row = list[str]
 class Export:
     column: str
     filled: list[str] = field(default_factory=list)
-    scaled_to: float | None = None
+    maximum: float | None = None  # the sheet's, if it states one
+    scaled: bool = False
     remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -51,10 +52,8 @@ def export_grades(
         limit = sheet.column(max_column) if max_column else sheet.find("Maximum Grade")
         maxima = [cell(row, limit) for _, row in sheet.body()]
     maximum = _maximum(sheet, maxima)
-    export = Export(sheet.names[target])
-    if scale and maximum and maximum != book.max_score:
-        export.scaled_to = maximum
-    factor = (export.scaled_to or book.max_score) / book.max_score
+    factor = maximum / book.max_score if scale and maximum else 1.0
+    export = Export(sheet.names[target], maximum=maximum, scaled=factor != 1)
     commas = any(re.fullmatch(r"\d+,\d\d?", text.strip()) for row in sheet.rows for text in row)
 
     indexes = [_index(sheet, name, system == "moodle" and name == id_names[0]) for name in id_names]
@@ -144,7 +143,7 @@ def _canvas_column(sheet: Sheet, book: Gradebook, wanted: str | None) -> int:
 
 
 def _is_points_row(row: Row) -> bool:
-    return any(plain(text) == "points possible" for text in row[:3])
+    return any(plain(text) == "points possible" for text in row)
 
 
 def _maximum(sheet: Sheet, texts: list[str]) -> float | None:

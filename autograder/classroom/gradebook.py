@@ -13,6 +13,7 @@ from autograder.assignment import Assignment
 from autograder.classroom.late import Lateness, LatePolicy
 from autograder.classroom.sheets import as_text
 from autograder.errors import GraderError
+from autograder.keys import Key
 from autograder.storage import digest, read_record, write_atomically, write_record
 from autograder.submission import answer_cell
 
@@ -26,7 +27,7 @@ class Question:
     points: float
     kind: str
     rubric: dict[str, float]
-    starter: str  # the cell in which students answer, as they got it
+    starter: str  # the answer cell as students got it; for a written question, its prompt
 
 
 @dataclass
@@ -82,7 +83,7 @@ class Gradebook:
                 key.points,
                 key.kind,
                 getattr(key, "rubric", {}),
-                answer_cell(assignment.starter, key.answer) if key.answer else "",
+                _starter_text(assignment, key),
             )
             for key in assignment.keys
         ]
@@ -194,6 +195,14 @@ class Gradebook:
             )
         write_atomically(self.folder / "grades.csv", text.getvalue())
         return standings
+
+
+def _starter_text(assignment: Assignment, key: Key) -> str:
+    if key.answer:
+        return answer_cell(assignment.starter, key.answer)
+    heading = re.compile(rf"^#+ {key.name}\b.*\n*", re.MULTILINE)
+    texts = [text for kind, text in assignment.starter if kind == "markdown"]
+    return next(heading.split(text)[-1] for text in reversed(texts) if heading.search(text))
 
 
 def answer_changed(mark: Record, answer: str) -> bool:

@@ -13,6 +13,8 @@ from autograder.classroom.lms import Origin, origins
 from autograder.errors import GraderError
 from autograder.submission import Unreadable, read_cells, require_assignment
 
+MAX_STUDENT_BYTES = 200 * 1024**2
+
 
 @dataclass
 class Submission:
@@ -105,7 +107,7 @@ def _is_named_alike(entries: list[Entry], everything: list[Entry]) -> bool:
 def _is_one_work(entries: list[Entry], assignment: Assignment) -> bool:
     """Whether these files hold one notebook for the assignment, or copies such as hw-Copy1."""
     notebooks = [entry for entry in entries if entry.is_notebook]
-    if len(notebooks) > 1:
+    if len(notebooks) > 1 and not _too_much(notebooks):
         notebooks = [
             e for e in notebooks if _read(e, assignment).status != "wrong_assignment"
         ] or notebooks[:1]
@@ -113,6 +115,10 @@ def _is_one_work(entries: list[Entry], assignment: Assignment) -> bool:
     return len({entry.parts[:-1] for entry in notebooks}) == 1 and all(
         re.fullmatch(rf"{re.escape(stems[0])}([\W_].*)?", stem) for stem in stems
     )
+
+
+def _too_much(notebooks: list[Entry]) -> bool:
+    return sum(entry.size for entry in notebooks) > MAX_STUDENT_BYTES
 
 
 def _stem(name: str) -> str:
@@ -141,13 +147,17 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
     files = submission.files
     entries = sorted(files, key=lambda e: (files[e].attempt, e.modified, e.label), reverse=True)
     entries = [entry for entry in entries if entry.is_notebook] or entries[:1]
-    readings = {entry: _read(entry, assignment) for entry in entries}
+    if _too_much(entries):
+        reason = f"its notebooks are over {MAX_STUDENT_BYTES // 1024**2} MB in all"
+        readings = {entries[0]: _Reading([], "too_large", reason)}
+    else:
+        readings = {entry: _read(entry, assignment) for entry in entries}
 
     def unfitness(entry: Entry) -> tuple[bool, bool, bool]:
         cells, status, _ = readings[entry]
         return status != "graded", status == "wrong_assignment", cells == assignment.starter
 
-    best = min(entries, key=unfitness)
+    best = min(readings, key=unfitness)
     origin, (cells, status, reason) = files[best], readings[best]
     work = Work(
         submission.student, origin.name, best.label, origin.submitted, origin.late, cells, status
@@ -161,7 +171,8 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
             cells,
             assignment.starter,
         )
-        if later > 0 or (later == 0 and rival):
+        # Only a dated attempt surely replaces another. Two Canvas uploads may have come together.
+        if later > 0 or (rival and (later == 0 or not origin.submitted)):
             why = f": {other.reason}" if other.reason else ""
             work.notes.append(f"graded {best.label}, not {entry.label}{why}")
     return work

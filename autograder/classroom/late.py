@@ -88,7 +88,7 @@ def read_times(path: Path, column: str) -> dict[str, str]:
             plain_id(cell(row, who).rpartition(" ")[2] if from_moodle else cell(row, who)),
             cell(row, when),
         )
-        if text in ("", "-"):
+        if column == "submitted" and text in ("", "-"):  # nothing was handed in
             continue
         if any(extra.strip() for extra in row[len(sheet.names) :]):
             raise GraderError(f"{path}, row {number} has more cells than the header")

@@ -35,7 +35,7 @@ def origins(entries: Sequence[Entry]) -> dict[Entry, Origin]:
     owners: dict[Entry, str] = {}
     uploads: dict[Entry, tuple[str, int, str]] = {}
     for entry in entries:
-        for part in entry.parts:
+        for part in (*entry.parts[1:], entry.parts[0]):  # the download's own name counts last
             if named := MOODLE.fullmatch(part):
                 found[entry] = Origin(named["id"], named["name"])
             elif named := BLACKBOARD.fullmatch(part):
@@ -59,10 +59,11 @@ def origins(entries: Sequence[Entry]) -> dict[Entry, Origin]:
     for entry, owner in owners.items():
         person = receipts.get(owner, Origin(usernames[owner]))
         found[entry] = replace(found[entry], student=person.student, name=person.name)
-    # Canvas numbers each upload. Names that share the numbers, like hw_2026_1_x, are not its own.
-    sharing = Counter((student, upload) for student, upload, _ in set(uploads.values()))
+    # In Canvas an id has one name and an upload one file. Names like hw_2027_1_x break that.
+    files = Counter((student, upload) for student, upload, _ in set(uploads.values()))
+    names = Counter(student for student, _ in {(found[e].student, found[e].name) for e in uploads})
     for entry, (student, upload, _) in uploads.items():
-        if upload and sharing[student, upload] > 1:
+        if names[student] > 1 or (upload and files[student, upload] > 1):
             del found[entry]
     return found
 

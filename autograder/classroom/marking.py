@@ -28,7 +28,7 @@ class Marker:
         self.question = widgets.Dropdown(options=choices, description="Question")
         self.student = widgets.Dropdown(options=self.students, description="Student")
         self.answer, self.status = widgets.HTML(), widgets.HTML()
-        self.rubric = widgets.VBox()
+        self.rubric = widgets.VBox().add_class("rubric")
         self.score = widgets.BoundedFloatText(
             description="Mark", step=0.5, layout={"width": "170px"}
         )

@@ -84,6 +84,8 @@ def read_sheet(path: Path, wanted: Sequence[str], advice: str = "") -> Sheet:
                 )
     if not widest:
         raise GraderError(f"{path} is empty, or has a quotation mark that is never closed")
+    if len(widest) == 1:
+        raise GraderError(f"{path} has only one column")
     raise _no_column(path, wanted[0], widest, advice)
 
 

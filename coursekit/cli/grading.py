@@ -163,8 +163,10 @@ def export(
         scale=scale,
     )
     _say(f"Wrote {out}. Grades filled in under {done.column!r}: {len(done.filled)}.")
-    if done.scaled_to:
-        _say(f"Scores out of {book.max_score:g} were scaled to the sheet's {done.scaled_to:g}.")
+    if done.scaled:
+        _say(f"Scores out of {book.max_score:g} were scaled to the sheet's {done.maximum:g}.")
+    elif not done.maximum:
+        _say(f"No maximum grade was found in the sheet, so scores are out of {book.max_score:g}.")
     for remark, students in done.remarks.items():
         _say(f"{remark} ({len(students)}): {', '.join(students)}")
 

@@ -43,7 +43,9 @@ class TestCourse:
         low = float(explorer.locator(".noUi-handle").get_attribute("aria-valuemin"))
         drag(picture, (0.5, 0.25), (-0.2, 0.25))
         expect(explorer.locator(".noUi-handle")).to_have_attribute("aria-valuenow", f"{low:.1f}")
-        expect(picture).to_have_attribute("alt", re.compile("100.0% of the positives"))
+        expect(picture).to_have_attribute(
+            "alt", re.compile(f"Threshold {low:g}:".replace("-", "−"))
+        )
         assert float(readout.inner_text().replace("−", "-")) == low
 
     def test_points_can_be_added_and_the_controls_work_without_the_sensor(self, page, folder):

@@ -94,6 +94,17 @@ def test_a_sheet_saved_by_a_spreadsheet_changes_in_the_same_two_cells(book, tmp_
     )
 
 
+def test_the_maximum_is_found_in_any_column_order(book, tmp_path):
+    sheet = "quiz (8),Section,SIS Login ID,ID,Student\n24,,,,Points Possible\n{},A,s01,101,x\n"
+    assert fill(book, tmp_path, "canvas", sheet.format("").encode())[0] == sheet.format(21).encode()
+
+
+def test_an_extension_needs_a_time(tmp_path):
+    (tmp_path / "more.csv").write_text("student,due\ns1,\n")
+    with pytest.raises(GraderError, match="row 2: '' is not a time"):
+        read_times(tmp_path / "more.csv", "due")
+
+
 def test_moodle_scales_to_its_maximum(book, tmp_path):
     blank = MOODLE.format("", "").encode()
     assert fill(book, tmp_path, "moodle", blank)[0] == MOODLE.format("87.5", "0").encode()

@@ -50,7 +50,8 @@ def test_canvas(tmp_path):
         "105": "no_notebook",
         "108": "wrong_assignment",
     }
-    assert (works["101"].cells, works["101"].late, works["101"].notes) == (NEW, True, [])
+    assert (works["101"].cells, works["101"].late) == (NEW, True)
+    assert "not submissions.zip/student01_101_5001_quiz.ipynb" in works["101"].notes[0]
     assert (works["102"].late, works["aB3xZ"].late) == (False, True)
     assert (
         works["107"].cells == OLD and "quiz-1.ipynb: the file is cut short" in works["107"].notes[0]
@@ -104,6 +105,7 @@ def test_blackboard(tmp_path):
         (["a/quiz.ipynb", "a/quiz-Copy1.ipynb", "b/quiz.ipynb"], ["a", "b"]),
         (["a.ipynb", "b.ipynb", "late/c.ipynb", "d/quiz.ipynb"], ["a", "b", "c", "d"]),
         (["hw_2027_1_a.ipynb", "hw_2027_1_b.ipynb"], ["hw_2027_1_a", "hw_2027_1_b"]),
+        (["a_7_1_hw.ipynb", "b_7_2_hw.ipynb"], ["a_7_1_hw", "b_7_2_hw"]),
         (["a.ipynb", "b.ipynb", "again/a.ipynb"], ["a (in)", "a (in/again)", "b"]),
     ],
 )
@@ -153,6 +155,13 @@ def test_bad_files_are_refused_one_at_a_time(tmp_path):
         "refused",
     ]
     assert [file.name for file in tmp_path.iterdir()] == ["in.zip"]
+
+
+def test_many_large_notebooks_from_one_student_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.classroom.inbox.MAX_STUDENT_BYTES", 20_000)
+    many = zipped({f"{n}.ipynb": NEW for n in range(9)})
+    path = save_zip(tmp_path / "hw_7_1_all.zip", {"a_1_1_work.zip": many, "b_2_2_quiz.ipynb": NEW})
+    assert statuses(read(path)[0]) == {"1": "too_large", "2": "graded"}
 
 
 def test_a_link_to_the_solution_is_refused(tmp_path):

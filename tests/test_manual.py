@@ -1,0 +1,116 @@
+"""The manual's examples run, and its links and names lead somewhere."""
+
+import json
+import os
+import pkgutil
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from autograder.source import load_source
+from coursekit.course import assignment_names
+from coursekit.widgets import catalog
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
+
+
+def prose(path):
+    text = path.read_text("utf-8")
+    if path.suffix == ".ipynb":
+        cells = json.loads(text)["cells"]
+        text = "\n".join(
+            "".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown"
+        )
+    return text
+
+
+def name_of(path):
+    return path.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python") and p.stem != "authors"], ids=name_of
+)
+def test_python_examples(page):
+    exec("\n".join(blocks(page, "python")), {"__name__": "example"})
+
+
+def test_the_authors_examples_make_an_assignment(tmp_path):
+    opening = "# %% [markdown]\n# # Title\n# %%\nimport numpy as np\n"
+    challenge = (
+        "# %%\ndef predict_risk(X, y, X_test):\n    # BEGIN SOLUTION\n    return X_test[:, 0]\n    # END SOLUTION\n"
+        '# %% tags=["grader"]\nfrom coursekit.metrics import roc_auc\n'
+        "X, y = np.arange(99.0)[:, None], np.arange(99) > 50\n"
+    )
+    first, *others = blocks(ROOT / "docs" / "authors.md", "python")
+    text = opening + first + '# %% tags=["grader"]\nfrom autograder import *\n'
+    for number, example in enumerate(others, 2):
+        text += (
+            f"# %% [markdown]\n# ## q{number}. Title\n"
+            + challenge * ("Challenge" in example)
+            + example
+        )
+    (tmp_path / "guide.py").write_text(text, encoding="utf-8")
+    keys = load_source(tmp_path / "guide.py").assignment.keys
+    assert [key.kind for key in keys] == ["function", "number", "choice", "challenge", "written"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
+@pytest.mark.parametrize(
+    ("guide", "made", "content"),
+    [
+        ("instructors", "upload.csv", "Student 01,student-01,A,1"),
+        ("authors", "week3/week3.ipynb", "q5"),
+    ],
+)
+def test_shell_examples(tmp_path, guide, made, content):
+    script = "\n".join(blocks(ROOT / "docs" / f"{guide}.md", "sh"))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    subprocess.run(
+        ["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True
+    )
+    assert content in (tmp_path / made).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", PAGES + LESSONS + sorted(ROOT.glob("exercises/*.ipynb")), ids=name_of
+)
+def test_links(page):
+    targets = re.findall(r"\]\(([\w./-]+\.\w+|[\w./-]+/)(?:#[^)]*)?\)", prose(page))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_index_names_real_things_and_every_explorer():
+    index = "\n".join(
+        prose(ROOT / "docs" / "chapters" / f"{name}.md") for name in assignment_names()
+    )
+    for name in set(re.findall(r"`(coursekit(?:\.\w+)+)`", index)):
+        pkgutil.resolve_name(name)
+    assert set(re.findall(r"\b\w+_explorer\b", index)) == set(catalog())
+    shown = "".join(lesson.read_text("utf-8") for lesson in LESSONS)
+    assert [name for name in catalog() if f"{name}(" not in shown] == []
+
+
+@pytest.mark.parametrize("lesson", LESSONS[1:], ids=name_of)
+def test_a_lesson_is_saved_for_reading_without_a_kernel(lesson):
+    text = lesson.read_text("utf-8")
+    code = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
+    assert all(cell["execution_count"] for cell in code) and lesson.stat().st_size < 1_500_000
+    assert all(
+        part in text
+        for part in ("image/png", "nbval-check-output", "slide_type", f"../exercises/{lesson.name}")
+    )
+    assert not any(
+        part in text for part in ("widget-view", '"name": "stderr"', '"output_type": "error"')
+    )
