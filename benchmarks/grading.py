@@ -2,7 +2,6 @@
 
 import csv
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -68,7 +67,7 @@ def with_nbgrader(
         nbformat.write(notebook, folder / place / "five" / "five.ipynb")
 
     def run(*arguments: str) -> None:
-        subprocess.run([nbgrader, *arguments], cwd=folder, check=True, capture_output=True)
+        cost_of([nbgrader, *arguments], folder)
 
     save("source", _nbgrader_notebook(source))
     (folder / "nbgrader_config.py").write_text("c = get_config()\n")

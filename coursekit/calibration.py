@@ -258,8 +258,8 @@ def _values_and_weights(values: Data, weights: Data) -> tuple[Array, Array]:
 
 def _calibration_data(scores: Data, y: Data, weights: Data) -> tuple[Array, Array, Array]:
     scores, y = as_vector(scores, "scores"), as_labels(y)
-    lone_number = y.dtype.kind in "biuf" and (y == y[0]).all()
-    positive = positives(y) if lone_number else two_classes(y)[1]
+    lone_flag = y.dtype.kind in "biuf" and y[0] in (-1, 0, 1) and (y == y[0]).all()
+    positive = positives(y) if lone_flag else two_classes(y)[1]
     return scores, positive.astype(float), as_weights(weights, same_length(scores=scores, y=y))
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from coursekit.base import Classifier, clone
 from coursekit.linear import LogisticRegression
 from coursekit.selection_bias import estimate_propensity, fit_soft_labels
+from coursekit.selection_bias.mechanisms import as_flags
 from coursekit.validation import (
     Array,
     Data,
@@ -20,7 +21,6 @@ from coursekit.validation import (
     check_between,
     check_choice,
     check_count,
-    positives,
     same_length,
     two_classes,
 )
@@ -28,7 +28,7 @@ from coursekit.validation import (
 
 def hide_positives(y: Data, c: float, seed: Seed = 0) -> Array:
     """s for a simulation: each positive keeps its label with probability c."""
-    y = positives(y)
+    y = as_flags(y, "y")
     return y & (np.random.default_rng(seed).random(len(y)) < _checked(c))
 
 
@@ -46,7 +46,7 @@ def label_frequency(g: Data, s: Data) -> float:
 
 
 def top_label_frequency(g: Data, s: Data, share: float = 0.05) -> float:
-    """An estimate of c: how many of the held-out rows that score highest are labelled.
+    """An estimate of c: the labelled share of the held-out rows that score highest.
 
     It takes the top `share` of the rows, and any that tie with them. It is right if those are all
     positive, whatever happens lower down, and g need not be calibrated. But it is noisy.
@@ -158,7 +158,7 @@ class PositiveUnlabelled(Classifier):
 
 
 def _labelled(s: Data, g: Array) -> Array:
-    s = positives(s, name="s")
+    s = as_flags(s, "s")
     same_length(g=g, s=s)
     if not s.any():
         raise ValueError("No row of s is labelled, so c cannot be estimated")

@@ -49,7 +49,8 @@ def test_python_examples(page):
 def test_the_authors_examples_make_an_assignment(tmp_path):
     opening = "# %% [markdown]\n# # Title\n# %%\nimport numpy as np\n"
     challenge = (
-        "# %%\ndef predict_risk(X, y, X_test):\n    # BEGIN SOLUTION\n    return X_test[:, 0]\n    # END SOLUTION\n"
+        "# %%\ndef predict_risk(X, y, X_test):\n"
+        "    # BEGIN SOLUTION\n    return X_test[:, 0]\n    # END SOLUTION\n"
         '# %% tags=["grader"]\nfrom coursekit.metrics import roc_auc\n'
         "X, y = np.arange(99.0)[:, None], np.arange(99) > 50\n"
     )

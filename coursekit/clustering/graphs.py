@@ -2,10 +2,11 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import aslinearoperator, eigsh
 
-from coursekit.decomposition.vectors import standard_signs, unit_rows
+from coursekit.decomposition.vectors import standard_signs
 from coursekit.kernels import linear_kernel, squared_distances
+from coursekit.text import unit_rows
 from coursekit.validation import (
     Array,
     Data,
@@ -103,13 +104,24 @@ def top_eigenvectors(M: Matrix, k: int, seed: Seed = 0) -> tuple[Array, Array]:
     """The k highest eigenvalues of a symmetric matrix or operator, and their vectors as columns."""
     n = M.shape[0]
     check_memory((n, min(n, 2 * k + 1)), "The eigensolver's work space", "use fewer dimensions")
-    start = np.random.default_rng(seed).normal(size=n)
+    rng = np.random.default_rng(seed)
+    start = rng.normal(size=n)
     if n <= max(SMALL_GRAPH, 2 * k + 1):
         values, vectors = np.linalg.eigh(M @ np.eye(n))
     elif not np.any(M @ start):  # the solver cannot start on a matrix of zeros
         values, vectors = np.zeros(k), np.eye(n, k)
     else:
         values, vectors = eigsh(M, k, which="LA", v0=start, tol=1e-10)
+        # Lanczos can miss copies of a repeated eigenvalue, such as like pieces of a graph give.
+        # So bring all that it found down to the lowest of them, and look for anything higher.
+        for _ in range(k - 1):
+            excess = aslinearoperator(vectors * (values - values.min()))
+            rest = aslinearoperator(M) - excess @ aslinearoperator(vectors.T)
+            (value,), vector = eigsh(rest, 1, which="LA", v0=rng.normal(size=n), tol=1e-10)
+            if value <= values.min() + 1e-8 * np.abs(values).max():
+                break
+            lowest = values.argmin()
+            values[lowest], vectors[:, lowest] = value, vector[:, 0]
     top = np.argsort(-values, kind="stable")[:k]
     return values[top], vectors[:, top] * standard_signs(vectors[:, top].T)
 

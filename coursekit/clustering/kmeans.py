@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from coursekit.base import ConvergenceWarning, Transformer
-from coursekit.decomposition.vectors import unit_rows
 from coursekit.kernels import squared_distances
+from coursekit.text import unit_rows
 from coursekit.validation import (
     Array,
     Data,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from coursekit import metrics
-from coursekit.validation import Array, Data, as_probabilities, positives
+from coursekit.validation import Array, Data, as_labels, as_probabilities, positives
 
 METRICS = ("accuracy", "F", "lift", "AUC", "avg precision", "break-even", "RMS", "cross-entropy")
 LOSSES = ("RMS", "cross-entropy")  # lower is better
@@ -11,14 +11,24 @@ LIFT_RATE = 0.25
 SMALLEST_P = 0.001  # for cross-entropy, so that one wrong certainty does not decide the study
 
 
+def as_outcomes(y: Data) -> Array:
+    """Whether each row is positive. The study never guesses which of two names that is."""
+    labels = as_labels(y)
+    try:
+        return positives(labels)
+    except ValueError:
+        example = np.unique(labels).tolist()[-1]
+        raise ValueError(f"The labels must be 0/1 or booleans, such as y == {example!r}") from None
+
+
 def eight_metrics(y: Data, p: Data) -> dict[str, float]:
-    """Three that use a cut, three that use the order of p, and two that use its values.
+    """Two that cut p at ½, four that use its order, and two that use its values.
 
     >>> scores = eight_metrics([1, 0, 1, 0], [0.9, 0.6, 0.6, 0.1])
     >>> scores["accuracy"], scores["F"], scores["AUC"]
     (0.75, 0.8, 0.875)
     """
-    y, p = positives(y), as_probabilities(p)
+    y, p = as_outcomes(y), as_probabilities(p)
     counts = metrics.confusion(y, p >= 0.5)
     return {
         "accuracy": counts.accuracy,

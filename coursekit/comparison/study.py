@@ -11,7 +11,7 @@ import pandas as pd
 from coursekit.base import clone
 from coursekit.calibration import IsotonicCalibrator, PlattCalibrator
 from coursekit.comparison.entrants import study_learners, study_problems
-from coursekit.comparison.scoring import LOSSES, METRICS, eight_metrics, normalise
+from coursekit.comparison.scoring import LOSSES, METRICS, as_outcomes, eight_metrics, normalise
 from coursekit.linear import sigmoid
 from coursekit.model_selection import holdout_split, take_rows
 from coursekit.pipeline import standard_recipe
@@ -20,10 +20,8 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
-    as_labels,
     check_choice,
     check_count,
-    positives,
     same_length,
 )
 
@@ -134,9 +132,7 @@ def three_way_split(
     X: Data, y: Data, n_train: int, n_validation: int, n_test: int, seed: Seed = 0
 ) -> list[Part]:
     """Stratified training, validation and test parts, recoded as the training part teaches."""
-    if as_labels(y).dtype.kind == "U":
-        raise ValueError('A problem\'s labels must be 0/1 or booleans, such as y == "yes"')
-    y, rest = positives(y), np.arange(same_length(X=X, y=y))
+    y, rest = as_outcomes(y), np.arange(same_length(X=X, y=y))
     sizes = {"n_train": n_train, "n_validation": n_validation, "n_test": n_test}
     wanted = sum(check_count(size, name, 2) for name, size in sizes.items())
     if wanted > len(y):

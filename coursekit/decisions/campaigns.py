@@ -62,19 +62,22 @@ class CampaignPlan(NamedTuple):
     @property
     def in_sweet_spot(self) -> bool:
         """Above k = 2 one contacts everybody and needs no model; below 0.4, under 4% are left."""
-        return 0.4 <= self.k <= 2
+        return 0.4 <= self.k <= 2 and self.q > 0
 
     def benefit_to_recipients(self, gain: float, nuisance: float) -> float:
         """The net effect on those contacted, which the campaign's own accounts leave out.
 
         A responder gains `gain` times what the sender does; everyone contacted loses `nuisance`
-        times what the contact cost. While q < 1 the result is positive when nuisance < 2 gain.
+        times what the contact cost. If revenue is twice spending, it is positive when
+        nuisance < 2 gain.
         """
         return gain * self.revenue - nuisance * self.spending
 
 
 def rule_of_thumb(base_rate: float, benefit: float, cost: float) -> CampaignPlan:
     """The best campaign if lift is √(1/q), a response brings `benefit` and a contact costs `cost`.
+
+    The lift is capped at 1 / `base_rate`, which matters only if `benefit` is under twice `cost`.
 
     >>> plan = rule_of_thumb(base_rate=0.05, benefit=15, cost=0.68)
     >>> round(plan.k, 3), round(plan.q, 3), round(plan.profit, 3)
@@ -84,4 +87,6 @@ def rule_of_thumb(base_rate: float, benefit: float, cost: float) -> CampaignPlan
     k = base_rate * check_positive(benefit, "benefit", zero=True) / check_positive(cost, "cost")
     # The profit per person, c (k√q − q), is greatest at q = (k/2)².
     q = min((k / 2) ** 2, 1.0)
+    # Up to q = π² the lift is at its cap and everyone contacted responds: take them all, or none.
+    q = max(q, base_rate**2) if benefit > cost else 0.0
     return CampaignPlan(k, q, revenue=cost * k * q**0.5, spending=cost * q)

@@ -14,6 +14,7 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_labels,
     as_vector,
     check_between,
     check_count,
@@ -131,7 +132,11 @@ def _groups(profits: Data, y: Data, base_rate: float | None) -> list[tuple[float
     if base_rate is None:
         groups = [(1.0, profits)]
     else:
-        rate, responded = check_between(base_rate, "base_rate", 0, 1, ends=False), positives(y)
+        rate, y = check_between(base_rate, "base_rate", 0, 1, ends=False), as_labels(y)
+        try:
+            responded = positives(y)
+        except ValueError:
+            raise ValueError("y must be 1 or True for responders, and 0 for the rest") from None
         same_length(profits=profits, y=responded)
         groups = [(rate, profits[responded]), (1 - rate, profits[~responded])]
     if min(len(group) for _, group in groups) < 2:

@@ -12,7 +12,7 @@ from coursekit.decomposition.svd import (
     svd_by_deflation,
     truncated_svd,
 )
-from coursekit.decomposition.vectors import standard_signs, unit_rows
+from coursekit.decomposition.vectors import standard_signs
 
 __all__ = [
     "LSA",
@@ -33,5 +33,4 @@ __all__ = [
     "standard_signs",
     "svd_by_deflation",
     "truncated_svd",
-    "unit_rows",
 ]

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from coursekit.base import Transformer
 from coursekit.decomposition.svd import truncated_svd
-from coursekit.decomposition.vectors import unit_rows
+from coursekit.text import unit_rows
 from coursekit.validation import Array, Data, Matrix, check_choice, check_count, is_sparse
 
 

@@ -1,15 +1,8 @@
-"""A standard length and a standard sign for vectors."""
+"""A standard sign for vectors."""
 
 import numpy as np
-from scipy import sparse
 
-from coursekit.validation import Array, Matrix
-
-
-def unit_rows(X: Matrix) -> Matrix:
-    """Each row divided by its length. A zero row stays zero, and a sparse X stays sparse."""
-    lengths = np.sqrt((X * X).sum(axis=1))
-    return sparse.diags_array(1 / np.where(lengths > 0, lengths, 1)) @ X
+from coursekit.validation import Array
 
 
 def standard_signs(rows: Array) -> Array:

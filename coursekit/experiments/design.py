@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr, ndtri
 
-from coursekit.experiments.significance import critical_z
+from coursekit.experiments.significance import as_flags, critical_z
 from coursekit.validation import (
     Array,
     Data,
@@ -16,7 +16,6 @@ from coursekit.validation import (
     check_between,
     check_count,
     check_positive,
-    positives,
     same_length,
 )
 
@@ -96,7 +95,7 @@ def check_randomisation(X: Data, in_b: Data, shuffles: int = 999, seed: Seed = 0
     number of columns.
     """
     same_length(X=X, in_b=in_b)
-    values, in_b = as_matrix(X), positives(in_b, name="in_b")
+    values, in_b = as_matrix(X), as_flags(in_b, "in_b")
     if in_b.all() or not in_b.any():
         raise ValueError("in_b must mark some rows as group B and leave some in group A")
     centred = values - values[0]

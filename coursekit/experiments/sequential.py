@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln
 
+from coursekit.experiments.significance import as_flags
 from coursekit.validation import (
     Array,
     Data,
@@ -20,7 +21,6 @@ from coursekit.validation import (
     check_count,
     check_memory,
     check_positive,
-    positives,
     same_length,
 )
 
@@ -67,7 +67,7 @@ def betting_wealth(from_b: Data, prior: float = 50) -> Array:
     """
     check_positive(prior, "prior")
     wealth, seen_a, seen_b, path = 1.0, prior, prior, []
-    for in_b in positives(from_b, name="from_b"):
+    for in_b in as_flags(from_b, "from_b"):
         on_b = seen_b / (seen_a + seen_b)  # the share of the wealth put on B; the rest goes on A
         wealth *= 2 * (on_b if in_b else 1 - on_b)  # the right stake is doubled, the other lost
         seen_a, seen_b = seen_a + (not in_b), seen_b + in_b
@@ -120,7 +120,7 @@ def sequential_test(
     """
     check_between(alpha, "alpha", 0, 1, ends=False)
     same_length(success=success, in_b=in_b)
-    success, in_b = positives(success, name="success"), positives(in_b, name="in_b")
+    success, in_b = as_flags(success, "success"), as_flags(in_b, "in_b")
     k_a, k_b = np.cumsum(success & ~in_b), np.cumsum(success & in_b)
     # p = 1 / (the greatest wealth so far)
     p_values = np.exp(-np.maximum.accumulate(log_wealth(k_a, k_b, prior, share_b).clip(0)))

@@ -169,7 +169,7 @@ def stratified_test(
     variances (HC1). A stratum that holds only one of the groups says nothing, and is left out.
     """
     same_length(outcome=outcome, in_b=in_b, strata=strata)
-    y, b = as_vector(outcome, "outcome"), positives(in_b, name="in_b").astype(float)
+    y, b = as_vector(outcome, "outcome"), as_flags(in_b, "in_b").astype(float)
     stratum = np.unique(as_labels(strata, "strata"), return_inverse=True)[1]
     y, b = (v - (np.bincount(stratum, v) / np.bincount(stratum))[stratum] for v in (y, b))
     y, b, stratum = (v[b != 0] for v in (y, b, stratum))
@@ -192,6 +192,18 @@ def check_counts(successes: Data, n: Data, group: str = "") -> None:
         int(v) if isinstance(v, float) and v.is_integer() else v for v in (successes, n)
     )
     check_count(successes, f"successes{suffix}", 0, check_count(n, f"n{suffix}"))
+
+
+def as_flags(values: Data, name: str) -> Array:
+    """A yes or a no for each row. Names such as "A" and "B" are refused, not guessed at."""
+    labels = as_labels(values, name)
+    try:
+        return positives(labels, name=name)
+    except ValueError:
+        example = np.unique(labels).tolist()[-1]
+        raise ValueError(
+            f"{name} must be booleans or 0/1; pass a comparison, such as column == {example!r}"
+        ) from None
 
 
 def _variance(values: Array) -> float:

@@ -1,5 +1,6 @@
 """Basis functions: new columns φ(x), so that a model linear in its weights can bend."""
 
+from collections import Counter
 from itertools import combinations_with_replacement
 from math import comb
 from typing import Self
@@ -46,6 +47,18 @@ class PolynomialBasis(Transformer):
         check_memory((len(X), len(self.terms_)), "The polynomial basis")
         return np.column_stack([X[:, term].prod(axis=1) for term in self.terms_])
 
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        """Each product by name, such as `age^2 bmi`."""
+        self._require_fit()
+        if input_features is None:
+            input_features = self._columns or [f"x{j}" for j in range(self.n_features_in_)]
+        names = [str(name) for name in input_features]
+        products = [
+            " ".join(names[j] + f"^{power}" * (power > 1) for j, power in Counter(term).items())
+            for term in self.terms_
+        ]
+        return np.array(products, dtype=object)
+
 
 class RBFBasis(Transformer):
     """A bump around each centre c: φ(x) = exp(−‖x − c‖² / 2h²), where h is the `bandwidth`.
@@ -79,6 +92,11 @@ class RBFBasis(Transformer):
 
     def transform(self, X: Data) -> Array:
         return rbf_kernel(self._query_matrix(X), self.centres_, gamma=1 / (2 * self.bandwidth_**2))
+
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        """`rbf0`, `rbf1`, …, in the order of `centres_`."""
+        self._require_fit()
+        return np.array([f"rbf{j}" for j in range(len(self.centres_))], dtype=object)
 
     def _place_centres(self, X: Array) -> Array:
         if np.ndim(self.centres):

@@ -7,10 +7,12 @@ A `metric` is a function of (y, predictions). `method` names what predicts: "pre
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from coursekit import metrics
 from coursekit.base import clone
 from coursekit.model_selection.folds import Fold, Folds, as_folds, take_rows
 from coursekit.progress import track
@@ -27,6 +29,14 @@ from coursekit.validation import (
 
 Metric: TypeAlias = Callable[[Any, Any], float]
 METHODS = ("predict", "predict_proba", "decision_function")
+RANKING_METRICS = (
+    metrics.roc_auc,
+    metrics.auc_by_pairs,
+    metrics.average_precision,
+    metrics.break_even_point,
+    metrics.lift,
+)
+PROBABILITY_METRICS = (metrics.brier_score, metrics.log_loss)
 
 
 def cross_val_predict(
@@ -58,7 +68,8 @@ def cross_val_scores(
 ) -> Array:
     """One score per fold: the metric, or else the model's own `score` (accuracy or R²).
 
-    With "predict_proba" and two classes, the metric gets the probability of the later class.
+    With two classes, the metric gets the probability or score of the later one in sorted order,
+    unless it names the other, as `partial(roc_auc, positive="fraud")` does.
     """
     scores = []
     for train, test in track(folds_for(model, X, y, folds), "Folds", progress):
@@ -69,11 +80,9 @@ def cross_val_scores(
 
 def cross_val_confusion(
     model: Any, X: Data, y: Data, folds: Folds = 5, positive: Any = None
-) -> Any:
+) -> metrics.Confusion:
     """The confusion matrix whose four counts are summed over the folds."""
-    from coursekit.metrics import confusion
-
-    return confusion(y, cross_val_predict(model, X, y, folds), positive=positive)
+    return metrics.confusion(y, cross_val_predict(model, X, y, folds), positive=positive)
 
 
 def cross_val_rmse(model: Any, X: Data, y: Data, folds: Folds = 5) -> float:
@@ -137,12 +146,28 @@ def score_on_rows(
         if method != "predict":
             raise ValueError(f"method={method!r} needs a metric that takes scores, such as roc_auc")
         return float(fitted.score(take_rows(X, rows), take_rows(y, rows)))
-    if not callable(metric):
-        raise ValueError(f"metric must be a function of (y, predictions), not {metric!r}")
+    needs_scores = check_metric(metric) in RANKING_METRICS + PROBABILITY_METRICS
+    if needs_scores and method == "predict" and estimator_type(fitted) == "classifier":
+        raise ValueError(
+            "This metric needs more than the labels that predict gives; pass "
+            "method='predict_proba', or for a ranking method='decision_function'"
+        )
     predictions = _predict(fitted, take_rows(X, rows), method, y)
     if method == "predict_proba" and np.ndim(y) == 1 and predictions.shape[1] == 2:
-        predictions = predictions[:, 1]
-    return float(metric(take_rows(y, rows), predictions))
+        predictions = predictions[:, 0 if _looks_for_first_class(metric, y) else 1]
+    elif method == "decision_function" and _looks_for_first_class(metric, y):
+        predictions = -predictions
+    value = metric(take_rows(y, rows), predictions)
+    if np.ndim(value):
+        raise ValueError("The metric must give one number, not one per row; take their mean")
+    return float(value)
+
+
+def check_metric(metric: Metric) -> Callable[..., float]:
+    """The metric's function, seen through `functools.partial`."""
+    if not callable(metric):
+        raise ValueError(f"metric must be a function of (y, predictions), not {metric!r}")
+    return metric.func if isinstance(metric, partial) else metric
 
 
 def estimator_type(model: Any) -> str | None:
@@ -150,6 +175,13 @@ def estimator_type(model: Any) -> str | None:
     if type(model).__module__.startswith("coursekit") or not hasattr(model, "__sklearn_tags__"):
         return getattr(model, "_estimator_type", None)
     return getattr(model, "_estimator_type", None) or model.__sklearn_tags__().estimator_type
+
+
+def _looks_for_first_class(metric: Metric, y: Data) -> bool:
+    """Whether the metric's positive class is the one that a model's scores count against."""
+    options = metric.keywords if isinstance(metric, partial) else {}
+    positive = options.get("positive", options.get("pos_label"))  # ours, or scikit-learn's
+    return positive is not None and np.unique(as_labels(y)).tolist()[:-1] == [positive]
 
 
 def _predict(fitted: Any, X: Data, method: str, y: Data) -> Array:

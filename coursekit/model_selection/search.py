@@ -1,7 +1,7 @@
 """Choosing settings by cross-validation, and measuring the whole procedure honestly."""
 
 import itertools
-import re
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from coursekit import metrics
 from coursekit.base import Estimator, clone
 from coursekit.model_selection.evaluation import (
+    RANKING_METRICS,
     Metric,
+    check_metric,
     cross_val_scores,
     estimator_type,
     folds_for,
@@ -26,7 +29,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Setting = dict[str, Any]
-_NAME_OF_A_LOSS = re.compile(r"(^|_)(r?mse|mae|sse|brier|loss|error|cost|entropy|perplexity)(_|$)")
+_LOWER_IS_BETTER = (metrics.rmse, metrics.mae, metrics.brier_score, metrics.log_loss)
+_HIGHER_IS_BETTER = (metrics.accuracy, *RANKING_METRICS)
 _OF_THE_BEST_MODEL = ("predict_proba", "decision_function", "classes_", "n_features_in_")
 
 
@@ -74,7 +78,7 @@ class _Search(Estimator):
 
     def fit(self, X: Data, y: Data, groups: Data = None, executor: Executor | None = None) -> Self:
         """`groups` keeps related rows in one fold. An `executor` tries settings side by side."""
-        settings = self._settings()
+        settings, minimise = self._settings(), self._minimises()
         folds = folds_for(self.model, X, y, self.folds, groups, self.seed)  # made once, for all
         models = [clone(self.model).set_params(**clone(setting)) for setting in settings]
         test = partial(
@@ -86,7 +90,7 @@ class _Search(Estimator):
         means = np.array([self.summary(row) for row in scores], dtype=float)
         if np.isnan(means).all():
             raise ValueError("No setting has a score: the metric is undefined on some fold")
-        best = int(np.nanargmin(means) if self._minimises() else np.nanargmax(means))
+        best = int(np.nanargmin(means) if minimise else np.nanargmax(means))
 
         self.best_estimator_ = models[best].fit(X, y)
         self.settings_, self.scores_, self.mean_scores_ = settings, scores, means
@@ -114,10 +118,11 @@ class _Search(Estimator):
         return pd.DataFrame(self.settings_).assign(score=self.mean_scores_, spread=spread)
 
     def _minimises(self) -> bool:
-        if self.lower_is_better is not None:
-            return self.lower_is_better
-        function = getattr(self.metric, "func", self.metric)  # see through functools.partial
-        return bool(_NAME_OF_A_LOSS.search(getattr(function, "__name__", "")))
+        if self.lower_is_better is None:
+            return self.metric is not None and _is_a_loss(self.metric)
+        if self.lower_is_better not in (True, False):
+            raise ValueError(f"lower_is_better must be True or False, not {self.lower_is_better!r}")
+        return self.lower_is_better
 
     @property
     def _estimator_type(self) -> str | None:  # type: ignore[override]
@@ -138,9 +143,9 @@ class _Search(Estimator):
 class GridSearch(_Search):
     """Try every combination in `grid`, such as {"C": [1, 10]}, and predict with the best.
 
-    The highest `summary` of the folds' scores wins, and the first of equals. The lowest wins if
-    `lower_is_better`, which by default is true of metrics named like rmse, brier_score, log_loss or
-    mean_squared_error; set it for any other loss, such as a lambda.
+    The best `summary` of the folds' scores wins, and the first of equals. The search knows which
+    way is better for the metrics of coursekit and scikit-learn. A metric of your own needs
+    `lower_is_better=True` or `False`: without it, `fit` refuses to guess.
 
     Learns `best_params_`, `best_estimator_`, `settings_`, `scores_` (settings × folds),
     `mean_scores_` and `best_score_`. The last is optimistic: see `nested_cross_val`.
@@ -235,6 +240,22 @@ def nested_cross_val(
         inner_scores.append(inner.best_score_)
         chosen.append(inner.best_params_)
     return NestedResult(np.array(scores), np.array(inner_scores), chosen)
+
+
+def _is_a_loss(metric: Metric) -> bool:
+    """Known functions only. The name of any other proves nothing: brier_score is a loss."""
+    function = check_metric(metric)
+    if function in _LOWER_IS_BETTER + _HIGHER_IS_BETTER:
+        return function in _LOWER_IS_BETTER
+    name = getattr(function, "__name__", repr(function))
+    if function is getattr(sys.modules.get("sklearn.metrics"), name, None):
+        ending = name.rpartition("_")[2]  # scikit-learn promises what these endings mean
+        if ending in ("score", "error", "loss", "deviance"):
+            return ending != "score"
+    raise ValueError(
+        f"The search cannot tell whether the metric {name} should be low or high; "
+        "pass lower_is_better=True for a loss, or lower_is_better=False for a score"
+    )
 
 
 def _options(name: str, values: Any) -> list[Any]:

@@ -77,24 +77,28 @@ def _hide(A: Data, hidden: Array, absent_each: int, seed: Seed) -> LinkSplit:
 def hit_chances(
     score: Callable[[Array], Data], visible: Data, hidden: Data, top: int = 10
 ) -> Array:
-    """For each hidden link (x, y), whether y is among the `top` suggestions for x.
+    """For each hidden link, the chance that one end is among the `top` suggestions for the other.
 
-    `score(pairs)` ranks every node that x is not visibly linked to, so nothing is subsampled.
-    Ties are settled by lot, which makes the result a probability. Its mean is the hit rate.
+    `score(pairs)` ranks every node that the asking end is not visibly linked to, so nothing is
+    subsampled. Each end asks in turn, and ties are settled by lot. The mean is the hit rate.
     """
     A, top = as_graph(visible, "visible"), check_count(top, "top")
     n = A.shape[0]
     x, y = as_pairs(hidden, n)
     if len(x) and (np.any(x == y) or A[x, y].any()):
         raise ValueError("A hidden link must join two nodes, and must not be in the visible graph")
-    chances = np.empty(len(x))
-    for run in blocks(len(x), 4 * n):
-        pairs = np.column_stack([np.repeat(x[run], n), np.tile(np.arange(n), len(run))])
-        scores = np.reshape(score(pairs), (len(run), n))
-        if np.isnan(scores).any():
+    # A hub's partner is harder to guess than the hub, so the order of the ends must not count.
+    x, y = np.append(x, y), np.append(y, x)
+    chances, askers = np.empty(len(x)), np.unique(x)
+    for run in blocks(len(askers), 4 * n):
+        pairs = np.column_stack([np.repeat(askers[run], n), np.tile(np.arange(n), len(run))])
+        table = np.reshape(score(pairs), (len(run), n))
+        if np.isnan(table).any():
             raise ValueError("score gave a missing value, which cannot be ranked")
-        candidate = (A[x[run]].toarray() == 0) & (np.arange(n) != x[run, None])
-        own = scores[np.arange(len(run)), y[run], None]
-        above, tied = (candidate & (scores > own)).sum(1), (candidate & (scores == own)).sum(1)
-        chances[run] = np.clip((top - above) / tied, 0, 1)
-    return chances
+        for asker, scores, links in zip(askers[run], table, A[askers[run]].toarray()):
+            candidates = scores[(links == 0) & (np.arange(n) != asker)]
+            own = scores[y[x == asker], None]
+            tied = np.isclose(candidates, own, rtol=1e-12, atol=0)  # equal but for rounding
+            above = (candidates > own) & ~tied
+            chances[x == asker] = np.clip((top - above.sum(axis=1)) / tied.sum(axis=1), 0, 1)
+    return chances.reshape(2, -1).mean(axis=0)

@@ -26,7 +26,10 @@ def adjacency_matrix(links: Data, nodes: Data = None, weights: Data = None) -> M
     if pd.isna(ends).any():
         raise ValueError("links has a missing id; drop those rows first")
     if nodes is None:
-        nodes = np.unique(ends)
+        try:
+            nodes = np.unique(ends)
+        except TypeError:
+            raise ValueError("links mixes text and numbers as ids; list them in nodes") from None
     ids = pd.Index(range(check_count(nodes, "nodes")) if np.ndim(nodes) == 0 else nodes)
     if ids.empty or not ids.is_unique:
         raise ValueError("nodes must name at least one node, and none twice")

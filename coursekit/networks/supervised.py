@@ -8,13 +8,13 @@ from scipy import sparse
 
 from coursekit.base import Estimator, clone
 from coursekit.clustering.graphs import as_graph, blocks
-from coursekit.decomposition.vectors import unit_rows
 from coursekit.imbalance import PairwiseRanker
 from coursekit.networks.holdout import split_links
 from coursekit.networks.node_features import social_dimensions
 from coursekit.networks.scores import adamic_adar, nearness, preferential_attachment, row_products
 from coursekit.networks.structure import as_pairs
 from coursekit.preprocessing import Standardizer
+from coursekit.text import unit_rows
 from coursekit.validation import (
     Array,
     Data,
@@ -49,7 +49,7 @@ def pair_features(Z: Data, pairs: Data, combine: str = "product") -> Matrix:
 
 def cosines(X: Data, pairs: Data) -> Array:
     """The cosine between the two nodes' rows of X, such as the overlap of two papers' words."""
-    X = unit_rows(as_matrix(X, sparse=True))
+    X = unit_rows(X)
     return row_products(X, X, pairs)
 
 

@@ -62,6 +62,8 @@ class TargetEncoder(Recoder):
         if self.folds is None:
             return self.transform(X)
         target = _as_target(y)
+        if len(target) < 2:
+            raise ValueError("One row cannot be encoded from other rows; use folds=None")
         k = min(check_count(self.folds, "folds", 2), len(target))
         folds = k_fold(len(target), k, self.seed)
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from coursekit.preprocessing import Binner, OneHotEncoder, mean_and_scale
+from coursekit.preprocessing.dates import as_dates, date_columns
 from coursekit.preprocessing.tables import as_table, choose_columns, is_numeric, numbers
-from coursekit.validation import Array, Data, positives, same_length
+from coursekit.validation import Array, Data, check_count, positives, same_length
 
 MAX_LEVELS = 50  # indicators for each text column
 
@@ -33,7 +34,7 @@ def correlation_with_id(table: Data, id_column: Hashable = None) -> pd.DataFrame
 
 
 def means_by_interval(table: Data, by: Hashable = None, n_bins: int = 10) -> pd.DataFrame:
-    """The rows and each mean in equal intervals of a numeric column, or of the row number.
+    """The rows and each mean in equal intervals of a number or a date, or of the row number.
 
     It shows crowded ranges of ids, and rises and falls in time that a correlation would miss.
     """
@@ -41,9 +42,12 @@ def means_by_interval(table: Data, by: Hashable = None, n_bins: int = 10) -> pd.
     position = pd.Series(np.arange(len(table)), name="row")
     if by is not None:
         position, table = table[choose_columns(table, [by])[0]], table.drop(columns=[by])
-    binner = Binner(n_bins, "width", columns=[position.name])
-    interval = binner.fit_transform(position).iloc[:, 0].reset_index(drop=True)
-    groups = _as_numbers(table).groupby(interval, observed=False)
+    if date_columns(position.to_frame()):
+        interval = pd.cut(as_dates(position), check_count(n_bins, "n_bins"), right=False)
+    else:
+        binner = Binner(n_bins, "width", columns=[position.name])
+        interval = binner.fit_transform(position).iloc[:, 0]
+    groups = _as_numbers(table).groupby(interval.reset_index(drop=True), observed=False)
     return pd.concat([groups.size().rename("rows"), groups.mean()], axis=1)
 
 

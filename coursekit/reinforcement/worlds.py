@@ -47,7 +47,7 @@ def mailing_problem() -> World:
     thank = [[0.95, 0.05, 0, 0], [0.6, 0.4, 0, 0], [0, 0.4, 0.5, 0.1], [0, 0.05, 0, 0.95]]
     chance_of_gift = np.array([0.5, 0.25, 0.1, 0.0])
     R = np.column_stack([np.zeros(4), 20 * chance_of_gift - 1, -np.ones(4)])
-    P = np.stack([rest, ask, thank], axis=1)
+    P = np.array([rest, ask, thank]).swapaxes(0, 1)
     return World(P, R, ("keen", "warm", "tired", "lapsed"), ("rest", "ask", "thank"), start=0)
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from coursekit.metrics import roc_auc
+from coursekit.selection_bias.mechanisms import as_flags
 from coursekit.selection_bias.weights import estimate_propensity
-from coursekit.validation import Array, Data, Seed, as_vector, check_count, positives, same_length
+from coursekit.validation import Array, Data, Seed, as_vector, check_count, same_length
 
 
 def drift_auc(X: Data, is_new: Data, model: Data = None, folds: int = 3, seed: Seed = 0) -> float:
@@ -12,7 +13,9 @@ def drift_auc(X: Data, is_new: Data, model: Data = None, folds: int = 3, seed: S
 
     It needs no labels, so it cannot see a change in P(y given x).
     """
-    is_new = positives(is_new, name="is_new")
+    is_new = as_flags(is_new, "is_new")
+    if is_new.all() or not is_new.any():
+        raise ValueError("is_new must mark some rows as new and leave some as old")
     return roc_auc(
         is_new, estimate_propensity(X, is_new, model, check_count(folds, "folds", 2), seed)
     )
@@ -42,7 +45,7 @@ def estimate_base_rate(y: Data, scores: Data, new_scores: Data) -> float:
     0.75
     """
     same_length(y=y, scores=scores)
-    y, scores = positives(y), as_vector(scores, "scores")
+    y, scores = as_flags(y, "y"), as_vector(scores, "scores")
     if y.all() or not y.any() or scores[y].mean() == scores[~y].mean():
         raise ValueError("y must have both classes, and their mean scores must differ")
     low, high = scores[~y].mean(), scores[y].mean()

@@ -11,8 +11,9 @@ import numpy as np
 from coursekit.base import Estimator, clone
 from coursekit.linear import LogisticRegression
 from coursekit.model_selection import take_rows
+from coursekit.selection_bias.mechanisms import as_flags
 from coursekit.selection_bias.weights import importance_weights, weighted_mean
-from coursekit.validation import Array, Data, as_probabilities, as_vector, positives, same_length
+from coursekit.validation import Array, Data, as_probabilities, as_vector, same_length
 
 
 def naive_effect(y: Data, treated: Data) -> float:
@@ -101,7 +102,7 @@ def uplift_curve(y: Data, treated: Data, scores: Data) -> UpliftCurve:
 
 
 def _outcomes(y: Data, treated: Data) -> tuple[Array, Array]:
-    y, t = as_vector(y), positives(treated, name="treated")
+    y, t = as_vector(y), as_flags(treated, "treated")
     same_length(y=y, treated=t)
     if t.all() or not t.any():
         raise ValueError("An effect needs both treated and untreated rows, but one kind is absent")

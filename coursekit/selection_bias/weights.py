@@ -5,6 +5,7 @@ import numpy as np
 from coursekit.base import clone
 from coursekit.linear import LogisticRegression
 from coursekit.model_selection import cross_val_predict, stratified_k_fold
+from coursekit.selection_bias.mechanisms import as_flags
 from coursekit.validation import (
     Array,
     Data,
@@ -14,7 +15,6 @@ from coursekit.validation import (
     as_weights,
     check_count,
     check_positive,
-    positives,
 )
 
 
@@ -26,7 +26,7 @@ def estimate_propensity(
     A flexible model remembers which rows were selected. Give it a number of `folds`, and each row
     is predicted by a model that did not see it.
     """
-    s = positives(selected, name="selected").astype(int)
+    s = as_flags(selected, "selected").astype(int)
     if s.min() == s.max():
         raise ValueError("A propensity needs both kinds of row: some selected and some not")
     model = LogisticRegression() if model is None else model

@@ -205,17 +205,16 @@ def _search_one_sample(X: Array, y: Array, n: int, seed: int) -> Array:
         pull_of_each_feature = (X[test] - (low + high) / 2) * (high - low) / scale
         return np.sum((pull_of_each_feature @ subsets > 0) == y[test, None], axis=0)
 
-    def cross_validate(rows: Array) -> Array:
-        folds = stratified_k_fold(y[rows], 5, rng)
+    def cross_validate(rows: Array, folds: list[Fold]) -> Array:
         return np.sum([hits(rows[train], rows[test]) for train, test in folds], axis=0) / len(rows)
 
-    nested = np.zeros(SETTINGS[-1])
-    for train, test in stratified_k_fold(y[sample], 5, rng):
-        inner = cross_validate(sample[train])
+    nested, outer = np.zeros(SETTINGS[-1]), stratified_k_fold(y[sample], 5, rng)
+    for train, test in outer:
+        inner = cross_validate(sample[train], stratified_k_fold(y[sample[train]], 5, rng))
         best_so_far = np.maximum.accumulate(inner)
         leader = np.searchsorted(best_so_far, best_so_far)  # the first setting with that score
         nested += hits(sample[train], sample[test])[leader] / n
-    return np.array([cross_validate(sample), hits(sample, new) / len(new), nested])
+    return np.array([cross_validate(sample, outer), hits(sample, new) / len(new), nested])
 
 
 @interactive

@@ -436,7 +436,8 @@ q7 = Choice(
 # ensembles, neighbours and networks of chapter 17. The gain has to come from better columns.
 #
 # Look at `X_train.describe()` first, and reread section 3.10. Then ask whether a price is likely to
-# be a *linear* function of latitude and longitude.
+# be a *linear* function of latitude and longitude. For the last level, let the other columns bend
+# too, and choose your settings by held-out error. (A tenth of a degree is about 10 km.)
 
 # %%
 from coursekit.linear import PolynomialBasis, RBFBasis, Ridge

@@ -2,7 +2,7 @@
 # # Assignment 4. Pipelines
 #
 # This goes with [the lesson](../notebooks/04_pipelines.ipynb). You will build the parts of a
-# pipeline yourself, and then use the library's to predict house values.
+# pipeline yourself, and then use the library's to stand in for a weather sensor.
 #
 # In q1 to q3 the data comes as numpy arrays. Solve those three without `coursekit.preprocessing`,
 # `coursekit.pipeline` and scikit-learn.
@@ -47,9 +47,9 @@ from autograder import (
     Choice,
     Function,
     Number,
+    Trial,
     Written,
     case,
-    holdout,
     mistake,
     right,
     wrong,
@@ -115,10 +115,10 @@ q1 = Function(
 # %% [markdown]
 # ## q2. Pool the rare levels
 #
-# When the recipe drops a rare level's indicator, that level can no longer be told from the
-# baseline. It is often better to pool the rare levels. Write `pooled_indicators(train, test,
-# min_count)` for two arrays of strings. It returns a two-dimensional table of 0 and 1, with a row
-# for each value of `test`.
+# If the recipe drops the indicators of the commonest level and of a rare one, the two can no longer
+# be told apart. It is often better to pool the rare levels. Write
+# `pooled_indicators(train, test, min_count)` for two arrays of strings. It returns a
+# two-dimensional table of 0 and 1, with a row for each value of `test`.
 #
 # - A level is *frequent* if it occurs at least `min_count` times in `train`. At least one is.
 # - The commonest training level is the baseline, and has no column. Of tied levels, take the first
@@ -393,61 +393,66 @@ q6 = Choice(
 )
 
 # %% [markdown]
-# ## q7. What is a district's typical house worth?
+# ## q7. Stand in for a broken sensor
 #
-# Write `house_values(X_train, y_train, X_test)`, which returns a predicted value for each test row.
-# The two `X` are DataFrames of Californian districts, with the columns `MedInc` (median income),
-# `HouseAge`, `AveRooms`, `AveBedrms`, `Population`, `AveOccup` (people to a household), `Latitude`
-# and `Longitude`. The target is in units of 100,000 dollars.
+# Suppose that the humidity sensors at New York's airports failed at scattered hours of 2013. Write
+# `humidity(X_train, y_train, X_test)`, which returns the relative humidity, in percent, for each
+# row of `X_test`. The two `X` are raw DataFrames of chapter 2's other readings, with their text and
+# gaps. The test rows are other hours or other airports on the **same days** as the training rows.
 #
-# `Ridge` is a good enough model for every level, if the steps before it are well chosen. Some
-# columns have wild tails. Value does not rise in a straight line with latitude, and a *place* is
-# neither a latitude nor a longitude but the two together. Chapter 2's steps may help, and so may
-# `ColumnGroups` and `FunctionStep`. Compare your ideas with `cross_val_rmse` on the practice rows,
-# then put only the best in your function. The grading rows are other districts, so leave a margin.
-# Use only the arguments, and not `coursekit.datasets`.
+# Start from `make_pipeline(standard_recipe(), Ridge())`, which reaches no level yet. `Ridge` is
+# good enough for all three, if the steps before it are well chosen. Ask of each column:
+#
+# - Does humidity follow it in a straight line? Think of the hour, and of the wind's direction.
+# - Does it hide a category that the recipe does not make? Some days are damp from start to end.
+#
+# Chapter 2's steps may help, and so may `ColumnGroups` and `FunctionStep`. For example,
+# `DateParts(["day_of_year", "hour"])` replaces `time_hour` by the numbers `time_hour_day_of_year`
+# and `time_hour_hour`. Compare your ideas with `cross_val_rmse` on the practice rows, then put only
+# the best in your function. Use only the arguments, and not `coursekit.datasets`.
 
 # %%
 from coursekit.linear import Ridge
-from coursekit.pipeline import ColumnGroups, FunctionStep, make_pipeline
-from coursekit.preprocessing import Binner, OneHotEncoder, TargetEncoder
+from coursekit.model_selection import cross_val_rmse
+from coursekit.pipeline import ColumnGroups, FunctionStep, make_pipeline, standard_recipe
+from coursekit.preprocessing import Binner, DateParts, OneHotEncoder, TargetEncoder
 
 
-def house_values(X_train, y_train, X_test):
+def humidity(X_train, y_train, X_test):
     # BEGIN SOLUTION
-    def squares(X):
-        def square(size):
-            return (X["Latitude"] // size).astype(str) + " " + (X["Longitude"] // size).astype(str)
-
-        return X[[]].assign(small=square(0.05), medium=square(0.15), large=square(0.5))
-
-    place = make_pipeline(FunctionStep(squares), TargetEncoder(smoothing=2))
+    categories = ["origin", "time_hour_day_of_year", "time_hour_hour"]
+    bent = ["wind_dir", "wind_speed", "precip", "visib"]
     columns = ColumnGroups(
         [
-            ("income", None, ["MedInc"]),
-            ("bins", make_pipeline(Binner(), OneHotEncoder()), list(X_train)),
-            ("place", place, ["Latitude", "Longitude"]),
+            ("levels", OneHotEncoder(categories), categories),
+            ("bins", make_pipeline(Binner(), OneHotEncoder()), bent),
+            ("lines", standard_recipe(), ["temp", "pressure", "wind_gust"]),
         ]
     )
-    return make_pipeline(columns, Ridge(alpha=10)).fit(X_train, y_train).predict(X_test)
+    model = make_pipeline(DateParts(["day_of_year", "hour"]), columns, Ridge())
+    return model.fit(X_train, y_train).predict(X_test)
     # END SOLUTION
 
 
 # %% tags=["grader"]
-from coursekit.datasets import load_california_housing
+from coursekit.datasets import load_nyc_weather
 from coursekit.metrics import rmse
 
-districts = load_california_housing()
-districts = districts.iloc[np.random.default_rng(4).permutation(len(districts))[:12_000]]
-values = districts.pop("MedHouseVal").to_numpy()
+hours = load_nyc_weather().dropna(subset="humid").sample(12_000, random_state=0, ignore_index=True)
+humid = hours["humid"].to_numpy()
+# The dew point and the temperature would fix the humidity exactly.
+hours = hours.drop(columns=["humid", "dewp", "year", "month", "day", "hour"])
 
 q7 = Challenge(
-    house_values,
+    humidity,
     points=4,
-    data=holdout(districts.reset_index(drop=True), values, test_share=0.3, seed=0),
+    data=tuple(
+        Trial(case(hours[:6000], humid[:6000], hours[rows].reset_index(drop=True)), humid[rows])
+        for rows in (slice(6000, 9000), slice(9000, 12_000))
+    ),
     score=rmse,
     metric="RMSE",
-    levels=[0.70, 0.66, 0.61],
+    levels=[12.4, 11.0, 10.2],
     lower_is_better=True,
     forbid=["coursekit.datasets"],
 )

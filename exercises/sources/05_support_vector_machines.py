@@ -489,8 +489,8 @@ q8 = Challenge(
 # γ = 0.01, with a cross-validated accuracy of 71%. They report: "The best possible SVM gets 71% on
 # new data."
 #
-# Give three separate reasons to doubt that sentence. For each, say in which direction it probably
-# moves the figure, and what you would do about it.
+# Give three separate reasons to doubt that sentence. For each, say whether it suggests that 71% is
+# too high or too low, and what you would do about it.
 
 # %% tags=["grader"]
 q9 = Written(

@@ -468,6 +468,7 @@ def predict_progress(X_train, y_train, patient, X_test):
 
 # %% tags=["grader"]
 from coursekit.datasets import load_diabetes
+from coursekit.linear import Ridge
 from coursekit.metrics import rmse
 
 
@@ -475,7 +476,7 @@ def returning_patients():
     table, rng = load_diabetes(), np.random.default_rng(0)
     target = table.pop("target").to_numpy()
     z = ((table - table.mean()) / table.std()).to_numpy()
-    train, practice, grading = np.split(rng.permutation(len(z)), [100, 271])
+    train, others = np.split(rng.permutation(len(z)), [100])
 
     def expanded(rows):
         first, second = np.triu_indices(rows.shape[1])
@@ -483,6 +484,12 @@ def returning_patients():
 
     patient = rng.permutation(np.repeat(np.arange(len(train)), 4))
     visits = expanded(z[train[patient]] + rng.normal(0, 0.03, (len(patient), z.shape[1])))
+    # Deal the other patients out in order of difficulty, so that practice foretells the grade.
+    models = [make_pipeline(Standardizer(), Ridge(alpha)) for alpha in (10, 300)]
+    guesses = [m.fit(visits, target[train[patient]]).predict(expanded(z[others])) for m in models]
+    others = others[np.argsort(np.sum((np.array(guesses) - target[others]) ** 2, axis=0))]
+    is_practice = np.isin(np.arange(len(others)) % 4, (0, 3))
+    practice, grading = np.sort(others[is_practice]), np.sort(others[~is_practice])
     return tuple(
         Trial(case(visits, target[train[patient]], patient, expanded(z[rows])), target[rows])
         for rows in (practice, grading)

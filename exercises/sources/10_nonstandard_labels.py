@@ -66,9 +66,9 @@ q1 = Choice(
             "The chance of a label is ½ or 1, and the recorded age says which.",
         ),
         wrong(
-            "Everyone was approved, but some of the unpaid loans were sold, and their outcomes "
-            "erased.",
-            "The label itself decides whether it survives. That is survivor bias, which is MNAR.",
+            "Everyone was approved, but some outcomes of both kinds were lost. At every age and "
+            "income, unpaid loans were the likelier to go missing; nobody knows by how much.",
+            "The label itself affects whether it survives. That is survivor bias, which is MNAR.",
         ),
     ],
 )

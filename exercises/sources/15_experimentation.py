@@ -376,7 +376,8 @@ q5 = Function(
 # Write `replay_ucb(outcomes)`, which returns the list of arms that UCB gives to the people, in
 # order. While any arm is untried, pull the lowest-numbered such arm. After that, pull the arm with
 # the highest $\hat p_j + \sqrt{2\log t / n_j}$, where $t$ is the number of pulls already made. Ties
-# go to the lowest-numbered arm. Arms are numbered from 0.
+# go to the lowest-numbered arm. Arms are numbered from 0. Compute each rate as successes / pulls,
+# because the rounding in a running average can break a tie.
 
 
 # %%

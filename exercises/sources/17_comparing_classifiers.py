@@ -5,8 +5,9 @@
 # model of your own. Everything you need is in
 # [the lesson](../notebooks/17_comparing_classifiers.ipynb).
 #
-# Write the five functions with numpy or plain Python, without scikit-learn. Their array arguments
-# arrive as numpy arrays. The challenge may use any model.
+# Write the five functions with numpy or plain Python, without scikit-learn, and q6 also without
+# `coursekit.comparison`. Their array arguments arrive as numpy arrays. The challenge may use any
+# model.
 
 # %%
 import numpy as np
@@ -453,7 +454,7 @@ q6 = Function(
     },
     draw=draw_league,
     mistakes=[chosen_on_test, best_of_entered, enters_highest],
-    forbid=["sklearn"],
+    forbid=["sklearn", "coursekit.comparison"],
 )
 
 # %% [markdown]

@@ -174,6 +174,7 @@ def test_the_correction_is_bayes_rule_with_the_new_prior(old, new):
         (lambda: IsotonicCalibrator().fit([1, 2], [0, 1, 1]), "same number of rows"),
         (lambda: PlattCalibrator().fit([1, np.nan], [0, 1]), "missing value"),
         (lambda: PlattCalibrator().fit([1, 2], ["no", "no"]), "only one"),
+        (lambda: PlattCalibrator().fit([1, 2], [2, 2]), "only one"),
         (lambda: reliability_curve(["a", "b"], [0.1, 0.9]), "which one is positive"),
         (lambda: CalibratedClassifier(LinearRegression()).fit(X, Y), "neither"),
         (lambda: CalibratedClassifier(LogisticRegression(), "beta").fit(X, Y), "method"),

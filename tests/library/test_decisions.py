@@ -206,6 +206,7 @@ def test_no_mixture_guarantees_less_than_the_minimax_one(costs):
         (lambda: d.sum_interval(0, -1, 10), "variance must be"),
         (lambda: d.profit_interval([1, 2], 10, y=[0, 1]), "both y and base_rate"),
         (lambda: d.profit_summary([1, 2, 3], [0, 0, 1], 0.1), "at least two responders"),
+        (lambda: d.profit_summary([1, 2], ["no", "yes"], 0.1), "1 or True for responders"),
         (lambda: d.rule_of_thumb_lift(0), "q must be"),
         (lambda: d.certainty_equivalent([-100], [1], wealth=100), "ruin"),
     ],
@@ -213,3 +214,12 @@ def test_no_mixture_guarantees_less_than_the_minimax_one(costs):
 def test_bad_input_is_named(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.parametrize("benefit", [0.5, 1, 1.25, 2, 3, 8])
+def test_the_rule_of_thumb_never_counts_more_responders_than_contacts(benefit):
+    plan = d.rule_of_thumb(base_rate=0.4, benefit=benefit, cost=1)
+    q = np.linspace(0, 1, 10_001)
+    responders = np.minimum(0.4 * np.sqrt(q), q)
+    assert plan.profit == pytest.approx(np.max(responders * benefit - q))
+    assert plan.in_sweet_spot == (1 < benefit <= 5)

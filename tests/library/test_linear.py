@@ -304,3 +304,12 @@ def test_inputs_are_left_alone_and_columns_go_by_name(model):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_pipeline_names_the_columns_of_a_basis():
+    table = TABLE[["age", "bmi"]]
+    ours = make_pipeline(preprocessing.StandardScaler(), PolynomialBasis(3), Ridge()).fit(table, Y)
+    theirs = preprocessing.PolynomialFeatures(3, include_bias=False).fit(table)
+    assert list(ours.get_feature_names_out()) == list(theirs.get_feature_names_out())
+    assert list(PolynomialBasis(2).fit(TIMES).get_feature_names_out()) == ["x0", "x0^2"]
+    assert list(RBFBasis(2).fit(TIMES).get_feature_names_out()) == ["rbf0", "rbf1"]

@@ -11,7 +11,7 @@ from sklearn import linear_model, neighbors
 from sklearn import model_selection as oracle
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.metrics import mean_squared_error
+from sklearn.metrics import average_precision_score, mean_squared_error, r2_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from statsmodels.stats.contingency_tables import mcnemar
@@ -20,7 +20,7 @@ from coursekit import model_selection as ms
 from coursekit.base import NotFittedError
 from coursekit.datasets import load_diabetes, simulate_shape
 from coursekit.linear import LogisticRegression, Ridge
-from coursekit.metrics import accuracy, brier_score, rmse, roc_auc
+from coursekit.metrics import accuracy, average_precision, brier_score, mae, rmse, roc_auc
 from coursekit.neighbors import KNearestNeighbors
 
 X, y = simulate_shape("moons", 60, noise=0.6)
@@ -172,6 +172,58 @@ def test_direction_summary_and_ties():
     assert search(summary=np.min).mean_scores_.tolist() == search().scores_.min(axis=1).tolist()
 
 
+def badness(y, predicted):
+    return np.abs(y - predicted).mean()
+
+
+def error_reduction(y, predicted):
+    return 1 - badness(y, predicted) / badness(y, y.mean())
+
+
+def deviation_score(y, predicted):
+    return badness(y, predicted)
+
+
+def chosen_alpha(metric, **options):
+    search = ms.GridSearch(Ridge(), {"alpha": [1e9, 1]}, 2, metric, **options)
+    return search.fit(FEATURES, TARGET).best_params_["alpha"]
+
+
+@pytest.mark.parametrize(
+    ("metric", "is_loss"),
+    [
+        (badness, True),
+        (partial(badness), True),
+        (deviation_score, True),
+        (lambda y, predicted: rmse(y, predicted), True),
+        (error_reduction, False),
+    ],
+)
+def test_a_search_never_guesses_the_direction_of_a_users_metric(metric, is_loss):
+    with pytest.raises(ValueError, match="pass lower_is_better"):
+        chosen_alpha(metric)
+    assert chosen_alpha(metric, lower_is_better=is_loss) == 1
+    assert chosen_alpha(metric, lower_is_better=not is_loss) == 1e9
+
+
+@pytest.mark.parametrize("metric", [None, rmse, mae, r2_score, mean_squared_error])
+def test_a_search_knows_the_direction_of_library_metrics(metric):
+    assert chosen_alpha(metric) == 1
+
+
+@pytest.mark.parametrize("method", ["predict_proba", "decision_function"])
+@pytest.mark.parametrize("positive", ["fraud", "honest"])
+def test_a_metric_gets_the_scores_of_the_class_that_it_looks_for(method, positive):
+    labels, folds = np.where(y == 1, "fraud", "honest"), ms.k_fold(60, 2)
+
+    def scores(labels, metric):
+        return ms.cross_val_scores(LogisticRegression(), X, labels, folds, metric, method)
+
+    expected = pytest.approx(scores(labels == positive, average_precision))
+    assert scores(labels, partial(average_precision, positive=positive)) == expected
+    assert scores(labels, partial(average_precision_score, pos_label=positive)) == expected
+
+
 def test_every_setting_sees_the_same_folds_even_without_a_seed():
     search = ms.GridSearch(KNearestNeighbors(), {"k": [3, 3, 3]}, seed=None).fit(X, y)
     assert (search.scores_ == search.scores_[0]).all()
@@ -269,6 +321,10 @@ MODEL = KNearestNeighbors(1)
         (lambda: ms.cross_val_scores(MODEL, X, y, method="predict_proba"), "needs a metric"),
         (lambda: ms.cross_val_predict(MODEL, X, y, ms.k_fold(50)), "every row exactly once"),
         (lambda: ms.cross_val_predict(MODEL, X, y, 3, "decision_function"), "has no decision"),
+        (lambda: ms.cross_val_scores(MODEL, X, y, metric=roc_auc), "more than the labels"),
+        (lambda: ms.cross_val_scores(MODEL, X, y, metric=np.subtract), "one number"),
+        (lambda: ms.GridSearch(MODEL, {}, lower_is_better="no").fit(X, y), "True or False"),
+        (lambda: ms.RandomSearch(MODEL, {}, metric=badness).fit(X, y), "lower_is_better"),
         (lambda: ms.GridSearch(MODEL, {"k": 3}).fit(X, y), "must be in a list"),
         (lambda: ms.GridSearch(MODEL, {"C": [3]}).fit(X, y), "no parameter 'C'"),
         (lambda: ms.nested_cross_val(ms.GridSearch(MODEL, {}, ms.k_fold(60)), X, y), "a count"),

@@ -241,7 +241,21 @@ def test_products_can_rank_partners_and_concatenation_cannot():
 def test_hit_chances_settle_ties_by_lot_and_skip_known_links():
     A, merit = net.adjacency_matrix([(0, 1)], 6), np.array([9, 9, 5, 3, 3, 3])
     chances = net.hit_chances(lambda pairs: merit[pairs[:, 1]], A, [(0, 2), (0, 4)], top=2)
-    assert chances == pytest.approx([1, 1 / 3])
+    # Node 0 is among the top two for both partners; they are among its own with chances 1 and ⅓.
+    assert chances == pytest.approx([(1 + 1) / 2, (1 / 3 + 1) / 2])
+
+
+def test_hit_chances_ignore_the_order_of_the_ends_and_rounding():
+    A, merit = np.zeros((4, 4)), np.array([0, 0.1 + 0.2, 0.3, 0.3])
+    for link in [(0, 1), (1, 0), (0, 2)]:
+        chances = net.hit_chances(lambda pairs: merit[pairs[:, 1]], A, [link], top=1)
+        assert chances == pytest.approx([(1 / 3 + 0) / 2])
+
+
+def test_social_dimensions_find_every_copy_of_a_repeated_eigenvalue():
+    A = sparse.block_diag([net.grow_network(400), *[1 - np.eye(7)] * 8], format="csr")
+    B, Z = net.modularity_matrix(A) @ np.eye(A.shape[0]), net.social_dimensions(A, 12)
+    assert pytest.approx(np.diag(np.linalg.eigvalsh(B)[::-1][:12]), abs=1e-7) == Z.T @ B @ Z
 
 
 def test_cora_reaches_the_reference_accuracies():
@@ -263,6 +277,7 @@ def test_cora_reaches_the_reference_accuracies():
         (lambda: net.adamic_adar(PATH, (0, 1)), "two columns"),
         (lambda: net.modularity(np.zeros((2, 2)), [0, 1]), "no links"),
         (lambda: net.split_links(PATH), "none or all"),
+        (lambda: net.adjacency_matrix(np.array([("a", 1)], object)), "mixes text and numbers"),
         (lambda: net.neighbor_labels(PATH, [0, 1, 0, 1], [7]), "row numbers"),
         (lambda: net.hit_chances(len, PATH, [(0, 1)]), "must not be in the visible graph"),
         (lambda: net.LinkPredictor(scores=()).fit(PATH), "nothing to learn"),

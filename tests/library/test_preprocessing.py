@@ -363,3 +363,8 @@ AB = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]})
 def test_bad_input_is_named(action, message):
     with pytest.raises(ValueError, match=message):
         action()
+
+
+def test_a_single_row_has_no_other_rows_to_be_encoded_from():
+    with pytest.raises(ValueError, match="other rows"):
+        TargetEncoder().fit_transform([["a"]], [1])

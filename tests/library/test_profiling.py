@@ -159,3 +159,10 @@ def test_a_record_can_be_odd_though_none_of_its_values_is():
 def test_bad_input_is_named(action, message):
     with pytest.raises(ValueError, match=message):
         action()
+
+
+@pytest.mark.parametrize("convert", [list, pd.to_datetime])
+def test_means_by_interval_takes_dates(convert):
+    when = convert(["2013-01-01", "2013-12-31", "2013-02-01", "2013-03-01"])
+    table = pd.DataFrame({"when": when, "orders": [1, 9, 2, 6]}, index=[7, 7, 3, 1])
+    assert_allclose(means_by_interval(table, "when", 3), [[3, 3], [0, np.nan], [1, 9]])

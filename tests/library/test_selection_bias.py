@@ -267,6 +267,11 @@ def test_a_new_base_rate_is_found_without_labels():
         ),
         (lambda: sb.naive_effect([1, 0], [1, 1]), "both treated and untreated"),
         (lambda: sb.TwoModelUplift().fit(np.eye(4), [3, 4, 3, 4], [0, 0, 1, 1]), "a regressor"),
+        (lambda: sb.naive_effect([1, 0], ["drug", "none"]), "pass treated == the label"),
+        (lambda: sb.estimate_propensity([[1], [2]], [1, 2]), "selected must hold True and False"),
+        (lambda: sb.drift_auc([[1], [2]], ["old", "new"]), "is_new must hold True and False"),
+        (lambda: sb.drift_auc([[1], [2]], [1, 1]), "leave some as old"),
+        (lambda: sb.estimate_base_rate(["a", "b"], [1, 2], [1]), "y must hold True and False"),
         (lambda: sb.estimate_base_rate([0, 1], [2, 2], [1]), "must differ"),
     ],
 )

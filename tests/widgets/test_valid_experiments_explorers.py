@@ -29,6 +29,8 @@ def test_on_pure_noise_only_the_winners_own_score_rises():
     rng = np.random.default_rng(0)
     explorer = chapter.optimism_explorer(rng.normal(size=(1100, 20)), np.arange(1100) % 2)
     assert line(explorer, "its cross-validated score").get_ydata()[-1] > 0.6
+    with_one_setting = line(explorer, "its cross-validated score").get_ydata()[0]
+    assert line(explorer, "nested estimate").get_ydata()[0] == pytest.approx(with_one_setting)
     for label in ("nested estimate", "its score on new rows"):
         assert line(explorer, label).get_ydata()[-1] == pytest.approx(0.5, abs=0.04)
 

@@ -17,7 +17,8 @@ from coursekit.widgets.registry import interactive
 from coursekit.widgets.style import BLUE, GREY, INK, PALETTE, RED
 
 STRENGTHS = 41
-MOST_NAMED = 15
+COLOURS = PALETTE[:7]
+MOST_NAMED = 2 * len(COLOURS)  # each colour serves once solid and once dashed
 PATHS = {"Ridge": ridge_path, "Lasso": lasso_path}
 CORRELATIONS = [0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999]
 TWIN_ALPHAS = [0, 0.1, 0.3, 1, 3, 10, 30, 100, 300]
@@ -44,7 +45,9 @@ def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
     weights = {method: PATHS[method](Z, y, alphas[method])[0] for method in PATHS}
     named = np.sort(np.argsort(-np.abs(weights["Ridge"][STRENGTHS // 2]))[:MOST_NAMED])
     colours = np.full(X.shape[1], GREY)
-    colours[named] = np.resize(PALETTE[:7], len(named))
+    colours[named] = np.resize(COLOURS, len(named))
+    dashed = np.isin(np.arange(X.shape[1]), named[len(COLOURS) :])
+    dashes = np.where(dashed, "--", "-")
 
     @cache
     def errors(method: str) -> Array:
@@ -76,10 +79,12 @@ def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
     left.axhline(0, color=GREY, linewidth=0.6)
     middle.axvline(0, color=GREY, linewidth=0.6)
 
-    paths = LineCollection([], colors=list(colours), linewidths=1.4)
+    paths = LineCollection([], colors=list(colours), linestyles=dashes.tolist(), linewidths=1.4)
     left.add_collection(paths, autolim=False)
     (curve,) = right.plot([], [], color=INK)
-    bars = Bars(middle, np.arange(len(named)), horizontal=True, facecolors=colours[named])
+    bars = Bars(middle, np.arange(len(named)), horizontal=True, linewidths=1.4)
+    bars.artist.set(edgecolor=colours[named], linestyle=dashes[named].tolist())
+    bars.artist.set(facecolor=np.where(dashed, "white", colours)[named])
     (cursor,) = left.plot([], [], ":", color=INK)
     (mark,) = right.plot([], [], "o", color=RED)
 

@@ -88,13 +88,13 @@ def principal_direction_explorer(X: Data = None) -> Explorer:
     explorer = Explorer(
         "Find the principal direction",
         {
-            "angle": controls.int_slider("Angle", 150, 0, 180),
+            "angle": controls.int_slider("Angle", 15, 0, 180),
             "factor": controls.log_slider("Multiply the horizontal feature by", 1, 0.1, 10, 20),
             "standardise": controls.switch("Standardise"),
         },
     )
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1, 1.4])
-    left.set(xlim=(-3.5, 3.5), ylim=(-3.5, 3.5), aspect="equal", xticks=[], yticks=[])
+    left.set(xlim=(-4, 4), ylim=(-4, 4), aspect="equal", xticks=[], yticks=[])
     left.set(title="Centred, on one scale", xlabel=str(names[0]), ylabel=str(names[1]))
     (drops,) = left.plot([], [], color=GREY, linewidth=0.6, label="what the line loses")
     (points,) = left.plot([], [], ".", color=BLUE, markersize=3, label="examples")
@@ -118,7 +118,7 @@ def principal_direction_explorer(X: Data = None) -> Explorer:
         feet.set_data(*projections.T)
         strokes = np.stack([B[drawn], projections, np.full_like(projections, np.nan)], axis=1)
         drops.set_data(*strokes[:60].reshape(-1, 2).T)
-        line.set_data(*np.outer(w, [-5, 5]))
+        line.set_data(*np.outer(w, [-6, 6]))
         curve.set_data(degrees, kept)
         dot.set_data([angle], [kept[angle]])
         ((across, up),), _ = principal_components(B, 1)

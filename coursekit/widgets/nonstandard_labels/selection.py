@@ -14,7 +14,8 @@ from coursekit.linear import LogisticRegression
 from coursekit.metrics import log_loss
 from coursekit.model_selection import holdout_split
 from coursekit.pipeline import standard_recipe
-from coursekit.validation import Array, Data, as_matrix, as_vector, positives, same_length
+from coursekit.selection_bias.mechanisms import as_flags
+from coursekit.validation import Array, Data, as_matrix, as_vector, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.plots import Bars, legend_below
 from coursekit.widgets.style import BLUE, GREEN, INK, PALE, RED, SKY
@@ -35,7 +36,7 @@ def missing_labels_explorer(x: Data = None, y: Data = None, name: str = "x") -> 
         adult = load_adult()
         x, y, name = adult.education_num, adult.income == ">50K", "Level of education"
     rows = np.random.default_rng(0).permutation(same_length(x=x, y=y))[:MOST_ROWS]
-    x, y = as_vector(x, "x")[rows], positives(y)[rows].astype(float)
+    x, y = as_vector(x, "x")[rows], as_flags(y, "y")[rows].astype(float)
     if len(np.unique(x)) > MOST_LEVELS:
         x = pd.Series(x).groupby(pd.qcut(x, 10, duplicates="drop"), observed=True).transform("mean")
     levels, level = np.unique(x, return_inverse=True)
@@ -97,7 +98,7 @@ def selection_curves_explorer(
     """
     if X is None and y is None:
         X, y, favoured = _census()
-    X, y = as_matrix(X), positives(y).astype(int)
+    X, y = as_matrix(X), as_flags(y, "y").astype(int)
     rules = favoured or {f"high values of column {j}": X[:, j] for j in range(min(X.shape[1], 2))}
     train, test = holdout_split(same_length(X=X, y=y), 0.3)
     sizes = [size for size in SIZES if size <= len(train)]

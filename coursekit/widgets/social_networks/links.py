@@ -126,7 +126,7 @@ def link_suggestion_explorer(A: Data = None) -> Explorer:
             return f"No candidate for node {node} scores above zero, so there is no suggestion."
         best, ties = others[order[0]], np.isclose(values, values.max(), atol=0).sum()
         return (
-            f"For node {node}, the first suggestion is node {best}, with a score of "
+            f"For node {node}, the suggestion marked 1 has a score of "
             f"{values.max():.3g}{f' (a {ties}-way tie)' * int(ties > 1)}. It has degree "
             f"{degrees[best]:.0f} and shares {np.sum(drawing.linked[node] & drawing.linked[best])} "
             f"of node {node}'s neighbours. {len(others) - len(order)} of the {len(others)} "

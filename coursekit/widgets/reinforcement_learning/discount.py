@@ -1,0 +1,65 @@
+"""What patience changes."""
+
+import numpy as np
+
+from coursekit.reinforcement import World, mailing_problem, policy_iteration
+from coursekit.widgets import controls
+from coursekit.widgets.explorer import Explorer
+from coursekit.widgets.plots import legend_below
+from coursekit.widgets.registry import interactive
+from coursekit.widgets.style import BLUE, GREY, PALE, RED
+
+PERIODS = 20
+
+
+@interactive
+def discount_explorer(world: World | None = None) -> Explorer:
+    """The best policy at each discount, and what it earns through time beside the myopic one."""
+    world = world or mailing_problem()
+    n_states, n_actions = world.R.shape
+    explorer = Explorer(
+        "How much does the future count?",
+        {"gamma": controls.slider("Discount γ", 0.9, 0, 0.99, 0.01, ".2f")},
+        height=3.3,
+    )
+    left, right = explorer.figure.subplots(1, 2, width_ratios=[1, 1.6])
+    left.set(xlim=(-0.5, n_actions - 0.5), ylim=(n_states - 0.5, -0.5), title="The policy")
+    left.set_xticks(range(n_actions), world.actions)
+    left.set_yticks(range(n_states), world.states)
+    left.set(xlabel="Action", ylabel="State")
+    left.plot(*np.indices((n_actions, n_states)).reshape(2, -1), ".", color=PALE)
+    states, myopic = np.arange(n_states), world.R.argmax(axis=1)
+    left.plot(myopic, states, "s", markersize=17, fillstyle="none", color=RED)
+    (chosen,) = left.plot([], [], "o", markersize=11, color=BLUE)
+
+    periods, hasty = np.arange(1, PERIODS + 1), _expected_rewards(world, myopic)
+    margin = 0.05 * np.ptp(world.R) or 1
+    right.axhline(0, color=GREY, linewidth=0.6)
+    right.plot(periods, hasty, "s-", fillstyle="none", color=RED, label="Myopic: best reward now")
+    (earned,) = right.plot([], [], "o-", markersize=4, color=BLUE, label="Best at this γ")
+    right.set(ylim=(world.R.min() - margin, world.R.max() + margin), xticks=[1, 5, 10, 15, 20])
+    right.set(xlabel="Period", ylabel="Expected reward")
+    right.set_title(f"Starting from {world.states[world.start]}")
+    legend_below(explorer.figure)
+
+    def update(gamma: float) -> str:
+        policy = policy_iteration(world.P, world.R, gamma).policy
+        rewards = _expected_rewards(world, policy)
+        chosen.set_data(policy, states)
+        earned.set_data(periods, rewards)
+        return (
+            f"At γ = {gamma:.2f} the best policy differs from the myopic one in "
+            f"{np.sum(policy != myopic)} of {n_states} states. Over {PERIODS} periods it collects "
+            f"{rewards.sum():.1f}, undiscounted, against {hasty.sum():.1f}."
+        )
+
+    return explorer.start(update, moving=[chosen, earned])
+
+
+def _expected_rewards(world: World, policy: np.ndarray) -> np.ndarray:
+    s = np.arange(len(policy))
+    where, rewards = np.eye(len(s))[world.start], []
+    for _ in range(PERIODS):
+        rewards.append(where @ world.R[s, policy])
+        where = where @ world.P[s, policy]
+    return np.array(rewards)

@@ -1,0 +1,161 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+from coursekit.reinforcement.blood_bank import (
+    AGE,
+    COMPATIBLE,
+    DONOR,
+    MEAN_DEMAND,
+    MEAN_SUPPLY,
+    PATIENT,
+    REWARDS,
+    TYPES,
+    Draws,
+    Rewards,
+    Run,
+    Study,
+    allocate,
+    compare_policies,
+    draw_periods,
+    learn_policy,
+    simulate,
+)
+
+A_PLUS = TYPES.index("A+")
+
+
+@pytest.fixture(scope="module")
+def study():
+    return compare_policies(50, rewards={name: REWARDS[name] for name in ("i", "ii")})
+
+
+def scripted(supply, demand):
+    """One trajectory, from a {type: units} for each period."""
+    tables = [
+        np.array([[[period.get(blood, 0) for blood in TYPES] for period in [*periods, {}]]])
+        for periods in (supply, demand)
+    ]
+    return Draws(*tables, np.zeros((1, len(supply), 82)))
+
+
+def test_compatibility_is_the_transfusion_chart():
+    receives = {
+        "O-": "O-", "O+": "O- O+", "A-": "O- A-", "A+": "O- O+ A- A+",
+        "B-": "O- B-", "B+": "O- O+ B- B+", "AB-": "O- A- B- AB-", "AB+": " ".join(TYPES),
+    }  # fmt: skip
+    assert COMPATIBLE.tolist() == [[d in receives[p].split() for p in TYPES] for d in TYPES]
+    assert COMPATIBLE.sum() == 27 and len(set(zip(DONOR, PATIENT, AGE))) == 81
+
+
+def test_a_plus_has_the_shares_that_elkan_gives():
+    assert MEAN_SUPPLY[A_PLUS] / sum(MEAN_SUPPLY) == pytest.approx(0.2794)
+    assert MEAN_DEMAND[A_PLUS] / sum(MEAN_DEMAND) == pytest.approx(0.34)
+    draws = draw_periods(300)
+    assert draws.supply.mean(axis=(0, 1)) == pytest.approx(MEAN_SUPPLY, abs=0.4)
+    assert draws.demand.mean(axis=(0, 1)) == pytest.approx(MEAN_DEMAND, abs=0.4)
+
+
+def test_three_periods_by_hand():
+    supply = [{"A+": 5, "O+": 2, "O-": 1, "B+": 4}, {"O-": 1}, {}]
+    run = simulate(REWARDS["i"].matrix(), scripted(supply, [{"A+": 10}, {"O-": 1}, {"B+": 1}]))
+    assert run.earned(REWARDS["i"]).tolist() == [[5 * 50 + 2 * 45 + 60, 50, 50 - 3 * 20]]
+    assert run.earned(REWARDS["ii"]).tolist() == [[-120, 0, 0]]
+    assert run.earned(REWARDS["iii"]).tolist() == [[-240, 0, 0]]
+    assert run.unmet_share[0, :, A_PLUS].tolist() == [0.2, 0, 0]
+    assert run.discarded.sum(axis=2).tolist() == [[0, 0, 3]]
+    assert run.states[0, -1].tolist() == [0] * 32 + [1]
+
+
+def test_exactly_a_tenth_unmet_is_not_severe():
+    draws = scripted([{"A+": 27}, {"A+": 26}], [{"A+": 30}, {"A+": 30}])
+    assert simulate(REWARDS["ii"].matrix(), draws).severe[0, :, A_PLUS].tolist() == [False, True]
+
+
+def test_allocation_is_as_good_as_a_minimum_cost_flow():
+    rng = np.random.default_rng(0)
+    gains, states = rng.integers(-20, 60, (8, 82)), rng.integers(0, 9, (8, 33))
+    for gain, state, action in zip(gains, states, allocate(gains, states)):
+        graph, total = nx.DiGraph(), int(state[:24].sum())
+        graph.add_nodes_from([("in", {"demand": -total}), ("out", {"demand": total})])
+        graph.add_edge("in", "out", weight=0)
+        for d, p, age, worth in zip(DONOR, PATIENT, AGE, gain):
+            graph.add_edge("in", (d, age), capacity=state[3 * d + age])
+            graph.add_edge((d, age), p, weight=-worth)
+            graph.add_edge(p, "out", capacity=state[24 + p])
+        assert gain[:81] @ action[:81] == -nx.min_cost_flow_cost(graph)
+
+
+def test_every_policy_keeps_the_rules_and_meets_the_same_draws(study):
+    supply, demand, _ = study.test_draws
+    for run in study.runs.values():
+        assert run.states.shape == (50, 11, 33) and run.actions.shape == (50, 10, 82)
+        units, stock = run.actions[..., :81], run.states[..., :24].reshape(50, 11, 8, 3)
+        assert units.min() >= 0 and np.all(units % 1 == 0) and run.unmet.min() >= 0
+        assert np.array_equal(stock[..., 0], supply) and np.array_equal(run.demand, demand[:, :10])
+        used = np.zeros((50, 10, 8, 3))
+        for j in range(81):
+            used[:, :, DONOR[j], AGE[j]] += units[..., j]
+        kept = stock[:, :-1] - used
+        assert kept.min() >= 0 and np.array_equal(stock[:, 1:, :, 1:], kept[..., :2])
+        assert np.array_equal(run.discarded, kept[..., 2])
+        assert units.sum() + run.unmet.sum() == demand[:, :10].sum()
+    assert not np.array_equal(study.log.demand, demand[:, :10])
+
+
+def test_learning_earns_more_wastes_less_and_cuts_severe_shortage(study):
+    assert study.gain("learned (ii)", "greedy (ii)", REWARDS["ii"]).low > 0
+    assert study.runs["learned (ii)"].discarded.sum() < study.runs["greedy (ii)"].discarded.sum()
+    assert study.severe_ratio("learned (ii)", "greedy (i)").high < 1
+
+
+def test_the_learned_policy_gives_old_blood_first(study):
+    W, fresh_and_last = study.policies["learned (ii)"], [{"O+": 9}, {}, {"O+": 9}]
+    run = simulate(W, scripted(fresh_and_last, [{}, {}, {"O+": 9}]))
+    assert run.actions[0, 2, :81][AGE == 2].sum() == 9
+
+
+def test_one_step_of_lookahead_is_the_greedy_policy(study):
+    W = learn_policy(study.log, REWARDS["i"], horizon=1)
+    assert pytest.approx(REWARDS["i"].matrix()) == W
+
+
+def test_the_plain_regression_fits_the_rewards_that_it_saw(study):
+    log = study.log.transitions(REWARDS["i"])
+    W = learn_policy(study.log, REWARDS["i"], horizon=1, alpha=1e-7, plain=True)
+    assert np.einsum("is,sa,ia->i", log.states, W, log.actions) == pytest.approx(
+        log.rewards, abs=0.5
+    )
+
+
+def test_table_and_paired_intervals(study):
+    run = study.runs["greedy (i)"]
+    row = study.table().loc["greedy (i)"]
+    assert row["A+ severe"].startswith(
+        f"{np.mean(10 * run.unmet[..., 2] > run.demand[..., 2]):.1%}"
+    )
+    assert row["all unmet"].startswith(f"{run.unmet.sum() / run.demand.sum():.1%}")
+    assert row["Elkan: unmet, severe"] == "7.3%, 46%"
+    assert study.severe_ratio("greedy (i)", "greedy (i)") == (1, 1, 1)
+
+
+def test_intervals_count_trajectories_not_periods(study):
+    run = study.runs["greedy (i)"]
+    states = np.repeat(run.states[:, :1], 11, axis=1)
+    copies = Run(states, np.repeat(run.actions[:, :1], 10, axis=1))
+    once = Run(states[:, :2], run.actions[:, :1])
+    table = Study({}, {"copies": copies, "once": once}, run, study.test_draws).table("O-")
+    assert table.loc["copies"].tolist() == table.loc["once"].tolist()
+
+
+def test_bad_input_is_named(study):
+    for call, message in [
+        (lambda: simulate(np.zeros((82, 33)), study.test_draws), r"\(33, 82\)"),
+        (lambda: draw_periods(5, mean_supply=[1, 2]), "mean_supply"),
+        (lambda: Rewards(unmet_by_type={"C+": -1}).matrix(), "blood type"),
+        (lambda: study.severe_ratio("learned (ii)", blood="AB+"), "too few"),
+        (lambda: study.gain("best", "greedy (i)", REWARDS["i"]), "policy's name"),
+        (lambda: compare_policies(1), "trajectories"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()

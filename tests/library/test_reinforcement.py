@@ -1,0 +1,212 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linprog
+from scipy.special import softmax as scipy_softmax
+from sklearn.linear_model import Ridge as TheirRidge
+from sklearn.tree import DecisionTreeRegressor
+
+from coursekit.base import ConvergenceWarning
+from coursekit.linear import LinearRegression
+from coursekit.reinforcement import (
+    Transitions,
+    backward_induction,
+    best_action,
+    best_actions,
+    bilinear_q_iteration,
+    epsilon_greedy,
+    evaluate_policy,
+    fit_bilinear,
+    fitted_q_iteration,
+    grid_world,
+    look_ahead,
+    mailing_problem,
+    policy_iteration,
+    q_learning,
+    q_update,
+    sample_transitions,
+    softmax,
+    value_iteration,
+)
+
+# A fresh or tired donor, who is rested or asked.
+P = np.array([[[1, 0], [0, 1]], [[0.5, 0.5], [0, 1]]])
+R = np.array([[0.0, 10], [0, 2]])
+MAIL = mailing_problem()
+seeds = st.integers(0, 10**6)
+
+
+def random_mdp(seed):
+    rng = np.random.default_rng(seed)
+    n, m = rng.integers(1, 6), rng.integers(1, 4)
+    return rng.dirichlet(np.full(n, 0.4), (n, m)), rng.normal(size=(n, m)), rng.uniform(0, 0.9)
+
+
+def test_two_states_by_hand():
+    assert evaluate_policy(P, R, 0.9, [1, 1]) == pytest.approx([28, 20])
+    assert value_iteration(P, R, 0.9).history_[1:3] == pytest.approx(
+        np.array([[10, 2], [11.8, 5.4]])
+    )
+    for solve in (value_iteration, policy_iteration):
+        assert solve(P, R, 0.9).values == pytest.approx([1100 / 29, 900 / 29])
+        assert solve(P, R, 0.9).policy.tolist() == [1, 0]
+        assert solve(P, R, 0).policy.tolist() == [1, 1]
+
+
+@given(seeds)
+def test_planners_agree_with_the_linear_program_for_an_mdp(seed):
+    P, R, gamma = random_mdp(seed)
+    n = len(R)
+    rows = (gamma * P - np.eye(n)[:, None]).reshape(-1, n)  # V(s) ≥ r(s, a) + γ Σ p V(s′)
+    V = linprog(np.ones(n), rows, -R.ravel(), bounds=(None, None)).x
+    for solve in (value_iteration, policy_iteration):
+        best = solve(P, R, gamma)
+        assert best.values == pytest.approx(V, abs=1e-5)
+        assert evaluate_policy(P, R, gamma, best.policy) == pytest.approx(V, abs=1e-5)
+
+
+@given(seeds)
+def test_sweeps_contract_and_improvements_never_lose(seed):
+    P, R, gamma = random_mdp(seed)
+    exact, rough = policy_iteration(P, R, gamma), value_iteration(P, R, gamma, tol=0.01)
+    errors = np.abs(rough.history_ - exact.values).max(axis=1)
+    assert errors[-1] <= 0.01 + 1e-9 and np.all(errors[1:] <= gamma * errors[:-1] + 1e-9)
+    assert np.all(np.diff(exact.history_, axis=0) >= -1e-9)
+
+
+def test_optimality_maximises_over_the_action_in_p_and_evaluation_follows_the_policy():
+    s, best = np.arange(4), policy_iteration(MAIL.P, MAIL.R, 0.9)
+    every = [evaluate_policy(MAIL.P, MAIL.R, 0.9, p) for p in itertools.product(range(3), repeat=4)]
+    assert best.values == pytest.approx(np.max(every, axis=0))
+    assert look_ahead(MAIL.P, MAIL.R, 0.9, best.values).max(axis=1) == pytest.approx(best.values)
+    as_printed = (MAIL.R + 0.9 * (MAIL.P[s, best.policy] @ best.values)[:, None]).max(axis=1)
+    assert np.abs(as_printed - best.values).max() > 1
+    assert every[0] == pytest.approx(MAIL.R[:, 0] + 0.9 * MAIL.P[:, 0] @ every[0])
+
+
+def test_four_methods_reach_one_policy_and_it_beats_the_myopic_one():
+    problem, log = (MAIL.P, MAIL.R, 0.9), sample_transitions(MAIL.P, MAIL.R, 3000)
+    policies = [
+        value_iteration(*problem).policy,
+        policy_iteration(*problem).policy,
+        q_learning(*problem).policy,
+        q_learning(*problem, softmax(0.2), steps=8000).policy,
+        fitted_q_iteration(LinearRegression(), log, 0.9, 25).policy(np.eye(4)),
+        fitted_q_iteration(DecisionTreeRegressor(), log, 0.9, 25).policy(np.eye(4)),
+    ]
+    assert {tuple(policy) for policy in policies} == {(1, 2, 0, 0)}
+    myopic = evaluate_policy(*problem, MAIL.R.argmax(axis=1))
+    assert np.all(evaluate_policy(*problem, policies[0]) > 1.5 * myopic)
+
+
+def test_a_finite_horizon_asks_a_tired_donor_at_the_end():
+    plan = backward_induction(P, R, horizon=2)
+    assert plan.policy.tolist() == [[1, 0], [1, 1]]
+    assert plan.values.tolist() == [[12, 6], [10, 2]]
+
+
+def test_rewards_by_state_or_by_next_state():
+    on_arrival = np.broadcast_to([4.0, 0], P.shape)
+    assert value_iteration(P, on_arrival, 0).Q.tolist() == [[4, 0], [2, 0]]
+    assert value_iteration(P, [3, 1], 0).Q.tolist() == [[3, 3], [1, 1]]
+
+
+def test_value_iteration_warns_when_cut_short():
+    with pytest.warns(ConvergenceWarning):
+        value_iteration(P, R, 0.99, max_sweeps=5)
+
+
+def test_grid_moves_slips_and_exits():
+    world = grid_world(["S.G", ".#X"], slip=0.2)
+    assert world.P[0, world.actions.index("right")] == pytest.approx([0.1, 0.8, 0, 0.1, 0, 0])
+    sure = grid_world(["S.G", ".#X"], slip=0)
+    assert policy_iteration(sure.P, sure.R, 0.9).values == pytest.approx([8.1, 9, 10, 7.29, -10, 0])
+
+
+def test_exploration_strategies():
+    assert epsilon_greedy(0.3)(np.array([2.0, 2, 0])) == pytest.approx([0.425, 0.425, 0.15])
+    assert epsilon_greedy(0.3)(np.array([2.0])) == [1]
+    q = np.array([1000.0, 1001, 990])
+    assert softmax(2)(q) == pytest.approx(scipy_softmax(2 * q))
+
+
+def test_q_update_by_hand():
+    assert q_update(np.array([[0.0, 6], [8, 3]]), 0, 1, 10, 1, 0.9, 0.25) == pytest.approx(8.8)
+
+
+def test_q_learning_is_exact_in_a_sure_world_whatever_it_starts_from():
+    world = grid_world(["g.S", "X.G"], slip=0)
+    learned = q_learning(
+        world.P, world.R, 0.9, epsilon_greedy(0.75), 2000, 1, start=world.start, initial=20
+    )
+    assert pytest.approx(policy_iteration(world.P, world.R, 0.9).Q) == learned.Q
+    assert len(learned.history_) == 3 and learned.visited[0] == world.start
+
+
+def test_fitted_q_on_a_table_is_planning_in_the_observed_frequencies():
+    log = sample_transitions(MAIL.P, MAIL.R, 400)
+    counts = np.einsum("is,ia,it->sat", log.states, np.eye(3)[log.actions], log.next_states)
+    plan = backward_induction(counts / counts.sum(axis=2, keepdims=True), MAIL.R, 6, 0.9)
+    assert fitted_q_iteration(LinearRegression(), log, 0.9, 6).Q(np.eye(4)) == pytest.approx(
+        plan.Q[0]
+    )
+
+    def choose(gains, states):
+        return np.eye(3)[gains.argmax(axis=1)]
+
+    W = bilinear_q_iteration(log._replace(actions=np.eye(3)[log.actions]), choose, 0.9, 6)
+    assert pytest.approx(plan.Q[0], abs=1e-4) == W
+
+
+def test_nothing_is_earned_after_an_episode_ends():
+    log = Transitions([[0], [1]], [0, 0], [1, 5], [[1], [0]], ended=[False, True])
+    fitted = fitted_q_iteration(LinearRegression(), log, 1, 5)
+    assert fitted.Q([[0], [1]]).ravel() == pytest.approx([6, 5])
+    assert fitted.history_ == pytest.approx([5, 5, 0, 0, 0])
+
+
+def test_bilinear_regression_recovers_w_and_matches_scikit_learn():
+    rng = np.random.default_rng(0)
+    S, A, W = rng.normal(size=(40, 3)), rng.normal(size=(40, 4)), rng.normal(size=(3, 4))
+    v = [s @ W @ a for s, a in zip(S, A)]
+    assert fit_bilinear(S, A, v) == pytest.approx(W, abs=1e-5)
+    theirs = TheirRidge(5, fit_intercept=False).fit([np.kron(s, a) for s, a in zip(S, A)], v)
+    assert fit_bilinear(S, A, v, 5).ravel() == pytest.approx(theirs.coef_)
+
+
+@pytest.mark.parametrize("lowest_use", [0, -1])
+def test_stacked_programs_equal_single_ones(lowest_use):
+    rng = np.random.default_rng(0)
+    uses = np.vstack([rng.integers(lowest_use, 3, (3, 5)), np.ones(5)])
+    gains, limits = rng.normal(size=(105, 5)), rng.integers(0, 4, (105, 4))
+    single = [best_action(g, uses, limit) for g, limit in zip(gains, limits)]
+    assert best_actions(gains, uses, limits) == pytest.approx(np.array(single), abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: value_iteration(P, R, 1), "backward_induction"),
+        (lambda: policy_iteration(P, R, 1.5), "gamma must be between"),
+        (lambda: value_iteration(P[0], R, 0.9), "P must have the shape"),
+        (lambda: value_iteration(P * 0.9, R, 0.9), r"P\[0, 0\] must be probabilities"),
+        (lambda: value_iteration(MAIL.P, MAIL.R.T, 0.9), "R must have the shape"),
+        (lambda: value_iteration(P, R * np.nan, 0.9), "missing or infinite"),
+        (lambda: evaluate_policy(P, R, 0.9, [0, -1]), "from 0 to 1"),
+        (lambda: evaluate_policy(P, R, 0.9, [0]), "1 actions for 2 states"),
+        (lambda: q_learning(P, R, 0.9, learning_rate=0), "learning_rate"),
+        (lambda: grid_world("S.G"), "list of rows"),
+        (lambda: grid_world(["..G"]), "one start"),
+        (lambda: grid_world(["S?G"]), "the mark '.'"),
+        (lambda: best_action([1], [[-1]], [1]), "endless gain"),
+        (lambda: best_actions([[-1]], [[1]], [[-1]]), "no action meets"),
+        (lambda: best_action([1, 2], [[1]], [1]), "a row per limit"),
+        (lambda: fitted_q_iteration(None, sample_transitions(P, R, 9, [1, 1]), 0.9), "never tried"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
