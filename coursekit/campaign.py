@@ -9,9 +9,9 @@ from coursekit.base import Classifier
 from coursekit.validation import (
     Array,
     Data,
+    as_flags,
     as_vector,
     check_positive,
-    positives,
     same_length,
     two_classes,
 )
@@ -74,8 +74,8 @@ def campaign_profit(responded: Data, contacted: Data, value: float, cost: float)
     44.0
     """
     responded, contacted = (
-        positives(responded, name="responded"),
-        positives(contacted, name="contacted"),
+        as_flags(responded, "responded"),
+        as_flags(contacted, "contacted"),
     )
     same_length(responded=responded, contacted=contacted)
     return float(_gains(responded, value, cost)[contacted].sum())
@@ -89,7 +89,7 @@ def profit_curve(responded: Data, scores: Data, value: float, cost: float) -> Ar
     >>> profit_curve([1, 0, 1, 0], [0.9, 0.5, 0.5, 0.1], value=10, cost=1)
     array([ 0.,  9., 13., 17., 16.])
     """
-    responded, scores = positives(responded, name="responded"), as_vector(scores, "scores")
+    responded, scores = as_flags(responded, "responded"), as_vector(scores, "scores")
     same_length(responded=responded, scores=scores)
     _, rank, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
     mean_gains = np.bincount(rank, _gains(responded, value, cost)) / sizes

@@ -11,11 +11,11 @@ import numpy as np
 from coursekit.base import Classifier, clone
 from coursekit.linear import LogisticRegression
 from coursekit.selection_bias import estimate_propensity, fit_soft_labels
-from coursekit.selection_bias.mechanisms import as_flags
 from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_flags,
     as_probabilities,
     as_vector,
     check_between,

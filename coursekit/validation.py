@@ -129,6 +129,19 @@ def positives(y: Data, positive: Any = None, name: str = "y") -> Array:
     return labels == positive
 
 
+def as_flags(values: Data, name: str) -> Array:
+    """A yes or a no for each row. Labels such as "A" and "B" are refused, not guessed at."""
+    labels = as_labels(values, name)
+    try:
+        return positives(labels)
+    except ValueError:
+        found = np.unique(labels).tolist()
+        raise ValueError(
+            f"{name} must be booleans or 0/1, but has {_some(found)}; "
+            f"pass a comparison, such as column == {found[-1]!r}"
+        ) from None
+
+
 def same_length(**named: Data) -> int:
     """The number of rows that all the arguments share."""
     rows = {name: v.shape[0] if hasattr(v, "shape") else len(v) for name, v in named.items()}

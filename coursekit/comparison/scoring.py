@@ -3,22 +3,12 @@
 import numpy as np
 
 from coursekit import metrics
-from coursekit.validation import Array, Data, as_labels, as_probabilities, positives
+from coursekit.validation import Array, Data, as_flags, as_probabilities
 
 METRICS = ("accuracy", "F", "lift", "AUC", "avg precision", "break-even", "RMS", "cross-entropy")
 LOSSES = ("RMS", "cross-entropy")  # lower is better
 LIFT_RATE = 0.25
 SMALLEST_P = 0.001  # for cross-entropy, so that one wrong certainty does not decide the study
-
-
-def as_outcomes(y: Data) -> Array:
-    """Whether each row is positive. The study never guesses which of two names that is."""
-    labels = as_labels(y)
-    try:
-        return positives(labels)
-    except ValueError:
-        example = np.unique(labels).tolist()[-1]
-        raise ValueError(f"The labels must be 0/1 or booleans, such as y == {example!r}") from None
 
 
 def eight_metrics(y: Data, p: Data) -> dict[str, float]:
@@ -28,7 +18,7 @@ def eight_metrics(y: Data, p: Data) -> dict[str, float]:
     >>> scores["accuracy"], scores["F"], scores["AUC"]
     (0.75, 0.8, 0.875)
     """
-    y, p = as_outcomes(y), as_probabilities(p)
+    y, p = as_flags(y, "y"), as_probabilities(p)
     counts = metrics.confusion(y, p >= 0.5)
     return {
         "accuracy": counts.accuracy,

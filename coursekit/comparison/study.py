@@ -11,7 +11,7 @@ import pandas as pd
 from coursekit.base import clone
 from coursekit.calibration import IsotonicCalibrator, PlattCalibrator
 from coursekit.comparison.entrants import study_learners, study_problems
-from coursekit.comparison.scoring import LOSSES, METRICS, as_outcomes, eight_metrics, normalise
+from coursekit.comparison.scoring import LOSSES, METRICS, eight_metrics, normalise
 from coursekit.linear import sigmoid
 from coursekit.model_selection import holdout_split, take_rows
 from coursekit.pipeline import standard_recipe
@@ -20,6 +20,7 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_flags,
     check_choice,
     check_count,
     same_length,
@@ -132,7 +133,7 @@ def three_way_split(
     X: Data, y: Data, n_train: int, n_validation: int, n_test: int, seed: Seed = 0
 ) -> list[Part]:
     """Stratified training, validation and test parts, recoded as the training part teaches."""
-    y, rest = as_outcomes(y), np.arange(same_length(X=X, y=y))
+    y, rest = as_flags(y, "y"), np.arange(same_length(X=X, y=y))
     sizes = {"n_train": n_train, "n_validation": n_validation, "n_test": n_test}
     wanted = sum(check_count(size, name, 2) for name, size in sizes.items())
     if wanted > len(y):

@@ -14,12 +14,11 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
-    as_labels,
+    as_flags,
     as_vector,
     check_between,
     check_count,
     check_positive,
-    positives,
     same_length,
 )
 
@@ -132,11 +131,7 @@ def _groups(profits: Data, y: Data, base_rate: float | None) -> list[tuple[float
     if base_rate is None:
         groups = [(1.0, profits)]
     else:
-        rate, y = check_between(base_rate, "base_rate", 0, 1, ends=False), as_labels(y)
-        try:
-            responded = positives(y)
-        except ValueError:
-            raise ValueError("y must be 1 or True for responders, and 0 for the rest") from None
+        rate, responded = check_between(base_rate, "base_rate", 0, 1, ends=False), as_flags(y, "y")
         same_length(profits=profits, y=responded)
         groups = [(rate, profits[responded]), (1 - rate, profits[~responded])]
     if min(len(group) for _, group in groups) < 2:

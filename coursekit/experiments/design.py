@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr, ndtri
 
-from coursekit.experiments.significance import as_flags, critical_z
+from coursekit.experiments.significance import critical_z
 from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_flags,
     as_matrix,
     as_vector,
     check_between,

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln
 
-from coursekit.experiments.significance import as_flags
 from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_flags,
     check_between,
     check_count,
     check_memory,

@@ -9,11 +9,11 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_flags,
     as_labels,
     as_vector,
     check_between,
     check_count,
-    positives,
     same_length,
 )
 
@@ -192,18 +192,6 @@ def check_counts(successes: Data, n: Data, group: str = "") -> None:
         int(v) if isinstance(v, float) and v.is_integer() else v for v in (successes, n)
     )
     check_count(successes, f"successes{suffix}", 0, check_count(n, f"n{suffix}"))
-
-
-def as_flags(values: Data, name: str) -> Array:
-    """A yes or a no for each row. Names such as "A" and "B" are refused, not guessed at."""
-    labels = as_labels(values, name)
-    try:
-        return positives(labels, name=name)
-    except ValueError:
-        example = np.unique(labels).tolist()[-1]
-        raise ValueError(
-            f"{name} must be booleans or 0/1; pass a comparison, such as column == {example!r}"
-        ) from None
 
 
 def _variance(values: Array) -> float:

@@ -3,9 +3,8 @@
 import numpy as np
 
 from coursekit.metrics import roc_auc
-from coursekit.selection_bias.mechanisms import as_flags
 from coursekit.selection_bias.weights import estimate_propensity
-from coursekit.validation import Array, Data, Seed, as_vector, check_count, same_length
+from coursekit.validation import Array, Data, Seed, as_flags, as_vector, check_count, same_length
 
 
 def drift_auc(X: Data, is_new: Data, model: Data = None, folds: int = 3, seed: Seed = 0) -> float:

@@ -18,7 +18,6 @@ from coursekit.validation import (
     as_vector,
     check_between,
     check_choice,
-    positives,
     same_length,
 )
 
@@ -56,19 +55,6 @@ def simulate_selection(
     b = brentq(lambda b: sigmoid(b + pull).mean() - share, -reach, reach)
     propensity = sigmoid(b + pull)
     return Selection(np.random.default_rng(seed).random(n) < propensity, propensity)
-
-
-def as_flags(values: Data, name: str) -> Array:
-    """A yes or no for each row. Labels that leave in doubt which is yes are refused."""
-    labels = as_labels(values, name)
-    try:
-        return positives(labels)
-    except ValueError:
-        found = np.unique(labels)[:5].tolist()
-        raise ValueError(
-            f"{name} must hold True and False, or 1 and 0, but has {found}; "
-            f"pass {name} == the label that means yes"
-        ) from None
 
 
 def known_labels(y: Data) -> tuple[Array, Array]:

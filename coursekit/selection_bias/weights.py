@@ -5,11 +5,11 @@ import numpy as np
 from coursekit.base import clone
 from coursekit.linear import LogisticRegression
 from coursekit.model_selection import cross_val_predict, stratified_k_fold
-from coursekit.selection_bias.mechanisms import as_flags
 from coursekit.validation import (
     Array,
     Data,
     Seed,
+    as_flags,
     as_probabilities,
     as_vector,
     as_weights,

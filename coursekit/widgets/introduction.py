@@ -7,7 +7,7 @@ import numpy as np
 
 from coursekit.campaign import profit_curve
 from coursekit.feasibility import ANSWERS, PROJECTS, QUESTIONS, Project, verdict
-from coursekit.validation import Data, as_vector, check_positive, positives, same_length
+from coursekit.validation import Data, as_flags, as_vector, check_positive, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.plots import Bars, legend_below
 from coursekit.widgets.style import GREEN, GREY, INK, NEGATIVE, ORANGE, PALE, POSITIVE, RED
@@ -91,7 +91,7 @@ def campaign_explorer(responded: Data = None, scores: Data = None, value: float 
     `responded` (0 or 1) and `scores`, quality 1 is those scores. Quality 0 is a lottery.
     """
     value, rng = check_positive(value, "value"), np.random.default_rng(0)
-    responded = positives(np.arange(1000) < 100 if responded is None else responded)
+    responded = as_flags(np.arange(1000) < 100 if responded is None else responded, "responded")
     signal = 1.2 * responded if scores is None else as_vector(scores, "scores")
     n = same_length(responded=responded, scores=signal)
     noise = rng.normal(size=n) * (1 if scores is None else signal.std())

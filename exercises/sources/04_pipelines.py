@@ -413,9 +413,8 @@ q6 = Choice(
 
 # %%
 from coursekit.linear import Ridge
-from coursekit.model_selection import cross_val_rmse
-from coursekit.pipeline import ColumnGroups, FunctionStep, make_pipeline, standard_recipe
-from coursekit.preprocessing import Binner, DateParts, OneHotEncoder, TargetEncoder
+from coursekit.pipeline import ColumnGroups, make_pipeline, standard_recipe
+from coursekit.preprocessing import Binner, DateParts, OneHotEncoder
 
 
 def humidity(X_train, y_train, X_test):

@@ -14,8 +14,7 @@ from coursekit.linear import LogisticRegression
 from coursekit.metrics import log_loss
 from coursekit.model_selection import holdout_split
 from coursekit.pipeline import standard_recipe
-from coursekit.selection_bias.mechanisms import as_flags
-from coursekit.validation import Array, Data, as_matrix, as_vector, same_length
+from coursekit.validation import Array, Data, as_flags, as_matrix, as_vector, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.plots import Bars, legend_below
 from coursekit.widgets.style import BLUE, GREEN, INK, PALE, RED, SKY
