@@ -73,10 +73,7 @@ def campaign_profit(responded: Data, contacted: Data, value: float, cost: float)
     >>> campaign_profit([1, 0, 1, 0], contacted=[1, 1, 0, 0], value=60, cost=8)
     44.0
     """
-    responded, contacted = (
-        as_flags(responded, "responded"),
-        as_flags(contacted, "contacted"),
-    )
+    responded, contacted = as_flags(responded, "responded"), as_flags(contacted, "contacted")
     same_length(responded=responded, contacted=contacted)
     return float(_gains(responded, value, cost)[contacted].sum())
 

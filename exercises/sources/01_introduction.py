@@ -125,7 +125,7 @@ def only_the_saving(customers, buyers, picked, picked_buyers, value, cost):
     return (customers - picked) * cost
 
 
-@mistake("You subtracted the wrong way round. A gain from the model should be positive.")
+@mistake("The sign is wrong. Take the profit without the model away from the profit with it.")
 def reversed_difference(customers, buyers, picked, picked_buyers, value, cost):
     return (buyers * value - customers * cost) - (picked_buyers * value - picked * cost)
 
@@ -242,6 +242,12 @@ def worst_first(p, values, cost, limit):
     return gains[gains > 0][:limit].sum()
 
 
+@mistake("With a limit of 0 you call people all the same. The slice `[-0:]` is the whole array.")
+def minus_zero_slice(p, values, cost, limit):
+    gains = np.sort(p * values - cost)[-limit:]
+    return gains[gains > 0].sum()
+
+
 P, VALUES = np.array([0.5, 0.1, 0.3, 0.05]), np.array([20.0, 400.0, 50.0, 60.0])
 
 
@@ -253,13 +259,13 @@ def draw_prospects(rng):
 q5 = Function(
     best_expected_profit,
     points=3,
-    visible=[case(P, VALUES, 8, 2), case(P, VALUES, 8, 4)],
+    visible=[case(P, VALUES, 8, 2), case(P, VALUES, 8, 4), case(P, VALUES, 8, 0)],
     hidden={
         "limits from 0 to more than everyone": [case(P, VALUES, 4, limit) for limit in (0, 1, 9)],
         "few or none are worth calling": [case(P, VALUES, 12, 1), case(P, VALUES, 45, 3)],
     },
     draw=draw_prospects,
-    mistakes=[likeliest_first, fills_the_limit, ignores_the_limit, worst_first],
+    mistakes=[likeliest_first, fills_the_limit, ignores_the_limit, worst_first, minus_zero_slice],
 )
 
 # %% [markdown]

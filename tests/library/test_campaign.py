@@ -50,6 +50,10 @@ def test_bad_input_is_named():
         GroupRates().fit(PEOPLE, ANSWERS).predict(PEOPLE[["job"]])
     with pytest.raises(ValueError, match="same number of rows"):
         campaign_profit([1, 0], [1], 60, 8)
+    with pytest.raises(ValueError, match="responded must be booleans or 0/1.*== 'yes'"):
+        campaign_profit(["yes", "no"], [1, 0], 60, 8)
+    with pytest.raises(ValueError, match="contacted must be booleans or 0/1"):
+        campaign_profit([1, 0], [0.9, 0.2], 60, 8)
     with pytest.raises(ValueError, match="cost must be a number 0 or more"):
         profit_curve([1, 0], [1, 2], 60, -8)
 
