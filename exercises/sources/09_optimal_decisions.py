@@ -201,6 +201,13 @@ def largest_gift_first(p, amounts, costs, limit):
     return best_by(p * amounts, p * amounts > costs, limit)
 
 
+@mistake(
+    "With no brochures you contacted people. A slice [-0:] is the whole array, not none of it."
+)
+def last_zero(p, amounts, costs, limit):
+    return best_by(p * amounts - costs, p * amounts > costs, limit or None)
+
+
 def prospects(rng):
     n = int(rng.integers(20, 40))
     p, amounts, costs = rng.uniform([0.01, 5, 0.5], [0.2, 40, 4], (n, 3)).T
@@ -214,6 +221,7 @@ q3 = Function(
         case(*arrays([0.5, 0.1, 0.2], [4, 50, 2], [1, 1, 1]), 1),
         case(*arrays([0.5, 0.1, 0.2], [4, 50, 2], [1, 1, 1]), 3),
         case(*arrays([0.5, 0.5], [20, 12], [8, 1]), 1),
+        case(*arrays([0.5, 0.5], [20, 12], [8, 1]), 0),
     ],
     hidden={
         "none, one or too many brochures": [
@@ -227,7 +235,7 @@ q3 = Function(
         ],
     },
     draw=prospects,
-    mistakes=[likeliest_first, fills_the_limit, pays_on_success, largest_gift_first],
+    mistakes=[likeliest_first, fills_the_limit, pays_on_success, largest_gift_first, last_zero],
     forbid=READY_MADE,
     up_to="order",
 )

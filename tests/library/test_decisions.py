@@ -1,3 +1,7 @@
+import json
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -206,7 +210,7 @@ def test_no_mixture_guarantees_less_than_the_minimax_one(costs):
         (lambda: d.sum_interval(0, -1, 10), "variance must be"),
         (lambda: d.profit_interval([1, 2], 10, y=[0, 1]), "both y and base_rate"),
         (lambda: d.profit_summary([1, 2, 3], [0, 0, 1], 0.1), "at least two responders"),
-        (lambda: d.profit_summary([1, 2], ["no", "yes"], 0.1), "1 or True for responders"),
+        (lambda: d.profit_summary([1, 2], ["no", "yes"], 0.1), "y must be booleans or 0/1"),
         (lambda: d.rule_of_thumb_lift(0), "q must be"),
         (lambda: d.certainty_equivalent([-100], [1], wealth=100), "ruin"),
     ],
@@ -223,3 +227,41 @@ def test_the_rule_of_thumb_never_counts_more_responders_than_contacts(benefit):
     responders = np.minimum(0.4 * np.sqrt(q), q)
     assert plan.profit == pytest.approx(np.max(responders * benefit - q))
     assert plan.in_sweet_spot == (1 < benefit <= 5)
+
+
+def test_the_lesson_repeats_itself_on_files_in_the_kdd98_format(tmp_path, capsys):
+    rng, n = np.random.default_rng(0), 8000
+    usual, frequency = rng.lognormal(2.5, 0.6, n).round(), rng.integers(1, 5, n)
+    gave = rng.random(n) < 0.02 * frequency
+    people = pd.DataFrame(
+        {
+            "CONTROLN": rng.permutation(n),
+            "INCOME": rng.choice([".", "1", "4", "7"], n),
+            "PEPSTRFL": rng.choice([" ", "X"], n),
+            "RFA_2A": rng.choice(list("DEFG"), n),
+            "RFA_2F": frequency,
+            "LASTDATE": rng.choice([9512, 9603, 9702], n),
+            **{name: rng.integers(1, 99, n) for name in ("NUMPROM", "NGIFTALL", "RAMNTALL")},
+            **{
+                name: usual + rng.integers(3, size=n)
+                for name in ("MAXRAMNT", "LASTGIFT", "AVGGIFT")
+            },
+            "TARGET_B": gave.astype(int),
+            "TARGET_D": gave * usual,
+        }
+    )
+    final, targets = people[n // 2 :], ["TARGET_B", "TARGET_D"]
+    people[: n // 2].to_csv(tmp_path / "cup98LRN.txt", index=False)
+    final.drop(columns=targets).to_csv(tmp_path / "cup98VAL.txt", index=False)
+    final[["CONTROLN", *targets]][::-1].to_csv(tmp_path / "valtargt.txt", index=False)
+
+    lesson = Path(__file__).parents[2] / "notebooks" / "09_optimal_decisions.ipynb"
+    namespace = {"profit_interval": d.profit_interval}
+    for cell in json.loads(lesson.read_text(encoding="utf-8"))["cells"]:
+        source = "".join(cell["source"]).replace("plt.style.use", "")
+        if re.search("import show_source|def forecast|def earnings", source):
+            exec(source.replace("FOLDER = None", f"FOLDER = {str(tmp_path)!r}"), namespace)
+    printed = re.findall(r"-?\d+", capsys.readouterr().out.replace(",", ""))
+    low, high, everyone, chosen = map(int, printed)
+    assert everyone == approx((final["TARGET_D"] - 0.68).sum(), abs=0.5)
+    assert low < chosen < high and chosen > everyone

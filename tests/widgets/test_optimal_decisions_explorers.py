@@ -35,6 +35,14 @@ def test_the_matrix_is_followed_to_the_profit(loans):
     assert loans.screen.full_draws == draws
 
 
+def test_doubling_never_moves_the_threshold_and_reset_undoes_everything(loans):
+    before = loans.reading
+    loans.set(c00=-100_000, c01=300_000, rival=0.3).buttons["Double all"].click()
+    assert loans.controls["c01"].value == 600_000 and "p* = 0.25." in loans.reading
+    loans.buttons["Reset"].click()
+    assert loans.reading == before
+
+
 def test_regrets_keep_the_threshold_and_mix_the_baselines(loans):
     loans.buttons["As regrets"].click()
     assert loans.reading.startswith("Mixed baselines") and "p* = 0.25." in loans.reading

@@ -84,7 +84,14 @@ def cost_matrix_explorer(
         return np.reshape([box.value for box in boxes.values()], (2, 2))
 
     def fill(values: Data) -> None:
-        explorer.set(**dict(zip(ENTRIES, np.ravel(values).tolist())))
+        for box, value in zip(boxes.values(), np.ravel(values).tolist()):
+            # Clipping one entry would move p*.
+            box.min, box.max = min(box.min, value), max(box.max, value)
+            box.value = value
+
+    def reset() -> None:
+        fill(start)
+        explorer.set(rival=0.5)
 
     def update(rival: float, **_: float) -> str:
         costs = matrix()
@@ -127,7 +134,7 @@ def cost_matrix_explorer(
     explorer.on_click("Double all", lambda: fill(2 * matrix()))
     explorer.on_click("As regrets", lambda: fill(regrets(matrix())))
     explorer.on_click("Equal errors", lambda: fill([0, size, size, 0]))
-    explorer.on_click("Reset", lambda: fill(start))
+    explorer.on_click("Reset", reset)
     legend_below(explorer.figure, columns=6)
     parts = (lines, people, profit, ledger)
     return explorer.start(update, moving=[artist for part in parts for artist in part.artists])
@@ -280,6 +287,7 @@ class _ProfitCurve:
         self._tallies = np.array([self._tally(threshold) for threshold in self._grid])
         axes.set(title="Profit at every threshold", ylabel="Profit, dollars")
         _probability_axis(axes, f"Threshold for “{second_decision}”")
+        axes.locator_params(axis="y", nbins=8)  # a small profit beside a large loss needs a tick
         axes.axhline(0, color=GREY, lw=0.8, zorder=1)
         self.artists = [
             *axes.plot([], [], color=INK, lw=1.4),
