@@ -7,6 +7,7 @@ import numpy as np
 from coursekit.validation import Array, Data, as_matrix, as_vector, same_length
 
 PROGRAMS_PER_STACK = 100
+LARGEST_GAIN = 1e6
 
 
 def best_action(gains: Data, uses: Data, limits: Data) -> Array:
@@ -16,7 +17,7 @@ def best_action(gains: Data, uses: Data, limits: Data) -> Array:
     array([1., 3.])
     """
     gains, limits = as_vector(gains, "gains"), as_vector(limits, "limits")
-    return _solve(gains, _as_uses(uses, len(limits), len(gains)), limits)
+    return _solve(_magnified(gains), _as_uses(uses, len(limits), len(gains)), limits)
 
 
 def best_actions(gains: Data, uses: Data, limits: Data) -> Array:
@@ -28,10 +29,8 @@ def best_actions(gains: Data, uses: Data, limits: Data) -> Array:
     from scipy import sparse
 
     gains, limits = as_matrix(gains, "gains"), as_matrix(limits, "limits")
-    n, uses = (
-        same_length(gains=gains, limits=limits),
-        _as_uses(uses, limits.shape[1], gains.shape[1]),
-    )
+    n = same_length(gains=gains, limits=limits)
+    gains, uses = _magnified(gains), _as_uses(uses, limits.shape[1], gains.shape[1])
     actions, needed = np.zeros(gains.shape), _could_help(gains, uses, limits)
     for rows in np.array_split(np.arange(n), -(-n // PROGRAMS_PER_STACK)):
         program, component = np.nonzero(needed[rows])
@@ -42,6 +41,12 @@ def best_actions(gains: Data, uses: Data, limits: Data) -> Array:
                 gains[chosen], stack[:, needed[rows].ravel()], limits[rows].ravel()
             )
     return actions
+
+
+def _magnified(gains: Array) -> Array:
+    """The solver takes gains within 10⁻⁷ of each other for a tie, whatever their units."""
+    largest = np.abs(gains).max(axis=-1, keepdims=True)
+    return gains / np.where(largest > 0, largest, 1) * LARGEST_GAIN
 
 
 def _could_help(gains: Array, uses: Array, limits: Array) -> Array:

@@ -1,7 +1,9 @@
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.optimize import linprog
 
+from coursekit.model_selection import Interval
 from coursekit.reinforcement.blood_bank import (
     AGE,
     COMPATIBLE,
@@ -21,6 +23,7 @@ from coursekit.reinforcement.blood_bank import (
     learn_policy,
     simulate,
 )
+from coursekit.reinforcement.blood_bank.study import _percent
 
 A_PLUS = TYPES.index("A+")
 
@@ -79,7 +82,7 @@ def test_allocation_is_as_good_as_a_minimum_cost_flow():
         graph, total = nx.DiGraph(), int(state[:24].sum())
         graph.add_nodes_from([("in", {"demand": -total}), ("out", {"demand": total})])
         graph.add_edge("in", "out", weight=0)
-        for d, p, age, worth in zip(DONOR, PATIENT, AGE, gain):
+        for d, p, age, worth in np.column_stack([DONOR, PATIENT, AGE, gain[:81]]).tolist():
             graph.add_edge("in", (d, age), capacity=state[3 * d + age])
             graph.add_edge((d, age), p, weight=-worth)
             graph.add_edge(p, "out", capacity=state[24 + p])
@@ -107,6 +110,29 @@ def test_learning_earns_more_wastes_less_and_cuts_severe_shortage(study):
     assert study.gain("learned (ii)", "greedy (ii)", REWARDS["ii"]).low > 0
     assert study.runs["learned (ii)"].discarded.sum() < study.runs["greedy (ii)"].discarded.sum()
     assert study.severe_ratio("learned (ii)", "greedy (i)").high < 1
+
+
+def test_a_run_does_not_depend_on_which_tied_optimum_the_solver_prefers(study, monkeypatch):
+    def backwards(costs, uses, limits, **_):
+        result = linprog(costs[::-1], uses[:, ::-1], limits, method="highs-ipm")
+        result.x = result.x[::-1]
+        return result
+
+    monkeypatch.setattr("scipy.optimize.linprog", backwards)
+    few = Draws(*(part[:10] for part in study.test_draws))
+    for name in ("greedy (ii)", "learned (ii)"):
+        run = simulate(study.policies[name], few)
+        assert np.array_equal(run.actions, study.runs[name].actions[:10])
+
+
+def test_an_added_policy_meets_the_same_draws(study):
+    more = study.with_policy("again", REWARDS["ii"].matrix())
+    assert more.gain("again", "greedy (ii)", REWARDS["i"]) == (0, 0, 0)
+    assert "again" not in study.runs
+
+
+def test_a_rate_on_a_half_is_printed_the_same_whatever_its_rounding_error():
+    assert _percent(Interval(*[0.0615 - 1e-16] * 3)) == _percent(Interval(*[0.0615 + 1e-16] * 3))
 
 
 def test_the_learned_policy_gives_old_blood_first(study):

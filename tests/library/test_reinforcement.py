@@ -186,6 +186,20 @@ def test_stacked_programs_equal_single_ones(lowest_use):
     assert best_actions(gains, uses, limits) == pytest.approx(np.array(single), abs=1e-8)
 
 
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e25])
+def test_the_best_action_does_not_depend_on_the_units_of_the_gains(unit):
+    gains = unit * np.array([[1, 1 + 1e-9], [1 + 1e-9, 1], [0, 0]])
+    assert best_actions(gains, [[1, 1]], [[4]] * 3).tolist() == [[0, 4], [4, 0], [0, 0]]
+    assert [best_action(g, [[1, 1]], [4]).tolist() for g in gains[:2]] == [[0, 4], [4, 0]]
+
+
+def test_fitted_q_with_a_line_can_diverge():
+    # Both states lead to x = 2. The true values are 1 and 0, but w ← 0.2 + 1.2γw.
+    log = Transitions([[1], [2]], [[1], [1]], [1, 0], [[2], [2]])
+    W = bilinear_q_iteration(log, lambda gains, states: np.ones((2, 1)), 0.9, 30)
+    assert W.item() == pytest.approx(0.2 * (1.08**30 - 1) / 0.08, rel=1e-4)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [

@@ -33,7 +33,7 @@ def test_a_timid_learner_settles_for_the_small_prize():
     explorer = exploration_explorer()
     draws = explorer.screen.full_draws
     assert "worth 0.76 of a possible 3.21" in explorer.reading
-    assert "earned 0," in explorer.set(steps=0).reading
+    assert "collected 0 in all" in explorer.set(steps=0).reading
     assert explorer.screen.full_draws == draws
 
 

@@ -1,7 +1,7 @@
 """Greedy and learned policies, compared on the same draws."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,13 @@ class Study:
     runs: dict[str, Run]
     log: Run
     test_draws: Draws
+
+    def with_policy(self, name: str, W: Data, progress: bool = False) -> "Study":
+        """A study with one more policy, tested on the same draws."""
+        run = simulate(W, self.test_draws, progress)
+        return replace(
+            self, policies=self.policies | {name: np.array(W)}, runs=self.runs | {name: run}
+        )
 
     def table(self, blood: str = "A+") -> pd.DataFrame:
         """Percentages with intervals: one type's two measures, and all types' unmet units."""
@@ -95,11 +102,12 @@ def compare_policies(
         draw_periods(trajectories, periods, mean_supply, mean_demand, stream)
         for stream in np.random.default_rng(seed).spawn(2)
     )
-    log = simulate(next(iter(rewards.values())).matrix(), training)
-    policies, runs = {}, {}
-    for label, table in track(rewards.items(), "Learning and testing", progress):
-        for kind, W in [("greedy", table.matrix()), ("learned", learn_policy(log, table))]:
-            policies[f"{kind} ({label})"], runs[f"{kind} ({label})"] = W, simulate(W, test)
+    log = simulate(next(iter(rewards.values())).matrix(), training, progress)
+    policies = {}
+    for label, table in track(rewards.items(), "Learning policies", progress):
+        policies[f"greedy ({label})"] = table.matrix()
+        policies[f"learned ({label})"] = learn_policy(log, table)
+    runs = {n: simulate(W, test) for n, W in track(policies.items(), "Testing policies", progress)}
     return Study(policies, runs, log, test)
 
 
@@ -113,4 +121,6 @@ def _mean(by_period: Array) -> Interval:
 
 
 def _percent(share: Interval) -> str:
-    return f"{share.estimate:.1%} ({100 * share.low:.1f}–{100 * share.high:.1f})"
+    # A count such as 123 of 2,000 lies on a half, where the order of a sum would pick the digit.
+    estimate, low, high = (round(100 * each, 9) for each in share)
+    return f"{estimate:.1f}% ({low:.1f}–{high:.1f})"

@@ -9,6 +9,7 @@ from coursekit.reinforcement.blood_bank import (
     COMPATIBLE,
     DONOR,
     PATIENT,
+    REWARDS,
     TYPES,
     Study,
     compare_policies,
@@ -25,12 +26,12 @@ ROWS, LABELS = np.arange(len(TYPES)), [blood.replace("-", "−") for blood in TY
 
 @cache
 def _small_study() -> Study:
-    return compare_policies(trajectories=60)
+    return compare_policies(40, rewards={name: REWARDS[name] for name in ("i", "ii")})
 
 
 @interactive
 def blood_bank_explorer(study: Study | None = None) -> Explorer:
-    """Each policy of a study on the same draws. With none, it learns from 60 trajectories first."""
+    """Each policy of a study on the same draws. With none, it learns from 40 trajectories first."""
     study = study or _small_study()
     baseline, *_ = names = list(study.runs)
     n, periods, _ = study.runs[baseline].actions.shape
@@ -61,6 +62,7 @@ def blood_bank_explorer(study: Study | None = None) -> Explorer:
     ]
 
     flows.set(xlim=(-0.6, len(TYPES) - 0.4), xlabel="Type of patient", title="Who gets it")
+    flows.set_ylabel("Type of blood", labelpad=-10)
     flows.set_xticks(ROWS, LABELS)
     flows.set_yticks([*ROWS, len(TYPES)], [*LABELS, "unmet"])
     flows.axhline(len(TYPES) - 0.5, color=GREY, linewidth=0.6)

@@ -64,15 +64,15 @@ class GridPicture:
         shades = LinearSegmentedColormap.from_list("shades", colours)
         self._squares = _squares(self.centres, cmap=shades, norm=norm)
         axes.add_collection(self._squares)
-        axes.figure.colorbar(
-            self._squares, ax=axes, shrink=0.8, format="%g", **bar
-        ).minorticks_off()  # type: ignore[arg-type]
+        bar = axes.figure.colorbar(self._squares, ax=axes, shrink=0.8)
+        bar.set_ticks(ticks, labels=[f"{tick:,}".replace("-", "−") for tick in ticks])
+        bar.minorticks_off()
         self._arrows = [
             axes.plot([], [], linestyle="", marker=f"$\\{way}arrow$", ms=12, color=INK, mew=0.3)[0]
             for way in world.actions
         ]
         row, column = world.cells[world.start]
-        start = axes.text(column - 0.42, row - 0.42, "start", fontsize=7, va="top")
+        start = axes.text(column - 0.42, row - 0.46, "start", fontsize=7, va="top")
         self.artists = [self._squares, *self._arrows, start]
 
     def set(self, numbers: Array, Q: Array) -> None:
@@ -104,7 +104,7 @@ def value_iteration_explorer(layout: Sequence[str] = LAYOUT) -> Explorer:
     norm = SymLogNorm(1, vmin=-10, vmax=10)
     picture = GridPicture(left, squares, [ORANGE, "white", SKY], norm, ticks=[-10, -1, 0, 1, 10])
     left.set_title("Each square's value V, and its best move")
-    (ring,) = left.plot([], [], "o", markersize=22, fillstyle="none", color=BLUE)
+    (ring,) = left.plot([], [], "o", markersize=19, fillstyle="none", color=BLUE)
     (errors,) = right.plot([], [], color=BLUE, label="Largest error in V")
     (bound,) = right.plot([], [], "--", color=GREY, label="Guarantee: shrinks by γ each sweep")
     (dot,) = right.plot([], [], "o", color=BLUE)
@@ -171,6 +171,7 @@ def exploration_explorer(layout: Sequence[str] = LAYOUT) -> Explorer:
     right.set(xlim=(0, STEPS), ylim=(min(best, 0) - 1, max(best, 0) + 0.5), xlabel="Steps")
     right.set(ylabel="True value of the start", title="What it has learned")
     right.set_xticks([0, STEPS // 2, STEPS])
+    right.xaxis.set_major_formatter("{x:,.0f}")
     legend_below(explorer.figure)
 
     @cache
@@ -193,8 +194,9 @@ def exploration_explorer(layout: Sequence[str] = LAYOUT) -> Explorer:
         rewards = learning.rewards[:steps]
         return (
             f"After {steps:,} steps its policy is worth {worth[frame]:.2f} of a possible "
-            f"{best:.2f}. On the way it collected {rewards.sum():,.0f} in all. Times at a +10: "
-            f"{np.sum(rewards == EXITS['G']):,}; at a −10: {np.sum(rewards == EXITS['X']):,}."
+            f"{best:.2f}. On the way it collected {rewards.sum():,.0f} in all; "
+            f"{np.sum(rewards == EXITS['G']):,} of its walks ended at +10, and "
+            f"{np.sum(rewards == EXITS['X']):,} at −10."
         )
 
     return explorer.start(update, moving=[*picture.artists, curve])
