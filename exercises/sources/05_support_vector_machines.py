@@ -449,7 +449,7 @@ q7 = Choice(
 #
 # Each row has 16 measurements of a printed capital letter. The label is +1 for A to M, and −1 for
 # N to Z. Write `classify_letters(X_train, y_train, X_test)`, which returns a label for each row of
-# the table `X_test`. It is scored by accuracy.
+# `X_test`. Here the two tables are DataFrames. It is scored by accuracy.
 #
 # Follow the lesson's procedure. Run your search, with `coursekit.svm.svm_grid` for example, in a
 # cell of your own on the practice data; start with three or four values of each setting, since a

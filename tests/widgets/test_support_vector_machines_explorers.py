@@ -81,6 +81,29 @@ def test_a_click_picks_the_cell_and_reads_its_accuracy():
     assert_sound(explorer)
 
 
+def test_a_cell_that_a_larger_c_would_mend_is_called_underfitted():
+    explorer = explorers.svm_grid_explorer().set(C=1 / 64, gamma=2)
+    assert "Underfitting" in explorer.reading
+    assert "No cell does better" in explorer.set(C=1).reading
+    assert "Overfitting" in explorer.set(C=256).reading
+
+
+def test_the_grid_names_the_classes_and_stars_every_best_cell():
+    X, y = simulate_shape("rings", 40, 0.05)
+    labels = np.where(y == 1, "worth $5 or $10 a month", "idle")
+    explorer = explorers.svm_grid_explorer(X, labels, [1, 4], [1e-6, 1])
+    names = [text.get_text() for text in explorer.figure.legends[0].get_texts()]
+    assert names[1:3] == ["idle", r"worth \$5 …"]
+    stars = explorer.figure.axes[0].lines[0].get_xydata()
+    assert stars.round().tolist() == [[1, 0], [1, 1]]
+    assert_sound(explorer)
+
+
+def test_the_largest_grid_keeps_its_labels_apart():
+    X, y = simulate_shape("blobs", 20)
+    assert_sound(explorers.svm_grid_explorer(X, y, [1], np.geomspace(1e-5, 0.03, 12)))
+
+
 def test_data_that_cannot_be_drawn_is_named():
     with pytest.raises(ValueError, match="two columns to be drawn, but has 3"):
         explorers.svm_explorer(np.eye(3), [0, 1, 1])

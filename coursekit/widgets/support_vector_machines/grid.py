@@ -1,7 +1,7 @@
 """The C/γ grid: a map of cross-validated accuracy, beside the model of the chosen cell."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ MAPS = {
     "support_share": "Support vectors",
 }
 MOST_VALUES = 12  # of C or of γ; more would leave no room for the numbers
+MOST_DIGITS = 56  # that fit side by side under the map
 TOP_SCORE = 3
 
 
@@ -42,24 +43,27 @@ class Study:
     X: Array
     y: Array  # −1 and +1
     names: list[str]
+    classes: list[str]  # what the legend calls −1 and +1
     grid: SVMGrid
 
     @classmethod
     def of(cls, X: Data, y: Data, Cs: Data = None, gammas: Data = None) -> "Study":
-        table, signs = as_matrix(X), np.where(two_classes(y)[1], 1.0, -1.0)
+        table, (labels, positive) = as_matrix(X), two_classes(y)
+        signs = np.where(positive, 1.0, -1.0)
         usual = (PLANE_CS, PLANE_GAMMAS) if table.shape[1] <= 2 else (COARSE_CS, COARSE_GAMMAS)
         Cs = np.unique(as_vector(usual[0] if Cs is None else Cs, "Cs"))
         gammas = np.unique(as_vector(usual[1] if gammas is None else gammas, "gammas"))
         if max(len(Cs), len(gammas)) > MOST_VALUES:
             raise ValueError(f"The map has room for {MOST_VALUES} values each of C and gamma")
         names = [str(name) for name in getattr(X, "columns", ["x₁", "x₂"])]
-        return cls(table, signs, names, svm_grid(table, signs, Cs, gammas, 5, Standardizer()))
+        classes = _class_names(labels.tolist())
+        grid = svm_grid(table, signs, Cs, gammas, 5, Standardizer())
+        return cls(table, signs, names, classes, grid)
 
     def zoomed(self, C: float, gamma: float) -> "Study":
         """As many cells, over half of each range."""
         Cs, gammas = _half_range(self.grid.Cs, C), _half_range(self.grid.gammas, gamma)
-        grid = svm_grid(self.X, self.y, Cs, gammas, 5, Standardizer())
-        return Study(self.X, self.y, self.names, grid)
+        return replace(self, grid=svm_grid(self.X, self.y, Cs, gammas, 5, Standardizer()))
 
     @functools.cached_property
     def Z(self) -> Array:
@@ -76,14 +80,15 @@ class Study:
 @functools.cache
 def _example(name: str) -> Study:
     if name in ("moons", "spirals"):
-        return Study.of(*simulate_shape(name, 150, {"moons": 0.35, "spirals": 0.15}[name]))
+        X, y = simulate_shape(name, 150, {"moons": 0.35, "spirals": 0.15}[name])
+        return Study.of(X, 2 * y - 1)
     table = load_breast_cancer_diagnostic()
     y = table.pop("diagnosis")
     return Study.of(table, y)
 
 
 class HeatMap:
-    """A number in each cell of the grid, a star on the best, and a frame that moves."""
+    """A number in each cell of the grid, a star on each of the best, and a frame that moves."""
 
     def __init__(self, axes: Axes) -> None:
         self.axes = axes
@@ -92,8 +97,8 @@ class HeatMap:
         self.frame = Rectangle((0, 0), 1, 1, fill=False, ec=POSITIVE, lw=2.8, zorder=10)
         self.frame.set(path_effects=outline, clip_on=False, in_layout=False)
         axes.add_artist(self.frame)
-        (self._star,) = axes.plot([], [], "*", ms=9, mfc="white", mec=INK, mew=0.6, zorder=4)
-        self._star.set_label("best cell")
+        (self._star,) = axes.plot([], [], "*", mfc="white", mec=INK, mew=0.6, zorder=4)
+        self._star.set_label("best held-out")
         axes.set(xlabel="γ  (narrower bumps →)", ylabel="C  (weaker penalty →)")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
@@ -115,10 +120,15 @@ class HeatMap:
             )
             text.set(color="black" if shade(value) > 0.5 else "white", size=min(8.5, 72 / columns))
             self._drawn.append(text)
-        row, column = _cell(grid, **grid.best)
-        self._star.set_data([column + 0.33], [row + 0.31])
+        best_rows, best_columns = np.nonzero(grid.accuracy >= grid.accuracy.max() - 1e-12)
+        self._star.set_data(best_columns, best_rows + 0.29)
+        self._star.set_markersize(min(9, 56 / rows))
         self.axes.set(xlim=edges[0][[0, -1]], ylim=edges[1][[0, -1]], title=f"{MAPS[measure]}, %")
-        self.axes.set_xticks(range(columns), map(_short, grid.gammas), size=min(8.5, 62 / columns))
+        ticks = [_short(gamma) for gamma in grid.gammas]
+        if columns * max(map(len, ticks)) > MOST_DIGITS:
+            self.axes.set_xticks(range(columns), ticks, size=8, rotation=90)
+        else:
+            self.axes.set_xticks(range(columns), ticks, size=min(8.5, 62 / columns), rotation=0)
         self.axes.set_yticks(range(rows), map(_short, grid.Cs))
 
 
@@ -181,6 +191,8 @@ def svm_grid_explorer(
             shown = study, measure
             heat_map.show(study.grid, measure)
             _label_model_panel(right, study)
+            for text, name in zip(class_texts, study.classes):
+                text.set_text(name)
         row, column = _cell(study.grid, C, gamma)
         heat_map.frame.set_xy((column - 0.5, row - 0.5))
         places, scores, support = picture(study, C, gamma)
@@ -198,6 +210,7 @@ def svm_grid_explorer(
     explorer.on_click("Finer grid here", lambda: go_to(whole.zoomed(**here()), **here()))
     explorer.on_click("Coarse grid", lambda: go_to(whole, **here()))
     legend_below(explorer.figure, columns=6)
+    class_texts = explorer.figure.legends[0].get_texts()[1:3]
     return explorer.start(update, moving=[heat_map.frame, *scene.artists])
 
 
@@ -225,10 +238,16 @@ def _verdict(study: Study, row: int, column: int) -> str:
     # The standard error of an accuracy measured on n rows
     if behind <= np.sqrt(best * (1 - best) / len(study.y)):
         return f"That is within noise of the best, {best:.1%}."
-    # Of the distance to the best, how much is lost between training rows and held-out ones?
-    if grid.training_accuracy[row, column] - grid.accuracy[row, column] > behind / 2:
-        return "Overfitting: it learns the training rows, but not the pattern."
-    return "Underfitting: it misses the pattern even on its training rows."
+    if grid.training_accuracy[row, column] < best:
+        return f"Underfitting: even on its training rows it is below the best cell's {best:.1%}."
+    return f"Overfitting: it fits its training rows, but the best cell gets {best:.1%} on others."
+
+
+def _class_names(labels: list[Any]) -> list[str]:
+    if labels == [-1, 1]:
+        return ["class −1", "class +1"]
+    names = [label if isinstance(label, str) else f"class {label}" for label in labels]
+    return [(name if len(name) <= 10 else f"{name[:9]}…").replace("$", r"\$") for name in names]
 
 
 def _cell(grid: SVMGrid, C: float, gamma: float) -> tuple[int, int]:
