@@ -1,8 +1,11 @@
 """Graphs as sparse symmetric matrices: building them, their Laplacians, cuts and eigenvectors."""
 
+from functools import partial
+from inspect import signature
+
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import aslinearoperator, eigsh
+from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh
 
 from coursekit.decomposition.vectors import standard_signs
 from coursekit.kernels import linear_kernel, squared_distances
@@ -111,19 +114,33 @@ def top_eigenvectors(M: Matrix, k: int, seed: Seed = 0) -> tuple[Array, Array]:
     elif not np.any(M @ start):  # the solver cannot start on a matrix of zeros
         values, vectors = np.zeros(k), np.eye(n, k)
     else:
-        values, vectors = eigsh(M, k, which="LA", v0=start, tol=1e-10)
-        # Lanczos can miss copies of a repeated eigenvalue, such as like pieces of a graph give.
-        # So bring all that it found down to the lowest of them, and look for anything higher.
-        for _ in range(k - 1):
-            excess = aslinearoperator(vectors * (values - values.min()))
-            rest = aslinearoperator(M) - excess @ aslinearoperator(vectors.T)
-            (value,), vector = eigsh(rest, 1, which="LA", v0=rng.normal(size=n), tol=1e-10)
-            if value <= values.min() + 1e-8 * np.abs(values).max():
-                break
-            lowest = values.argmin()
-            values[lowest], vectors[:, lowest] = value, vector[:, 0]
+        values, vectors = _lanczos(aslinearoperator(M), k, start, rng)
     top = np.argsort(-values, kind="stable")[:k]
     return values[top], vectors[:, top] * standard_signs(vectors[:, top].T)
+
+
+def _lanczos(
+    M: LinearOperator, k: int, start: Array, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    # The solver overlooks eigenvalues of 0. M + cI has the same vectors, and none if c > ‖M‖.
+    v = start
+    for _ in range(20):  # power iteration, until ‖v‖ is near ‖M‖
+        v = M @ (v / np.linalg.norm(v))
+    c = 2 * np.linalg.norm(v)
+    M = M + aslinearoperator(c * sparse.eye_array(len(v)))
+    seeded = {"rng": rng} if "rng" in signature(eigsh).parameters else {}  # from scipy 1.17
+    solve = partial(eigsh, which="LA", tol=1e-11, **seeded)
+    values, vectors = solve(M, k, v0=start)
+    # It can also miss copies of a repeated eigenvalue, such as like pieces of a graph give.
+    # So bring all that it found down to the lowest of them, and look for anything higher.
+    for _ in range(k - 1):
+        excess = aslinearoperator(vectors * (values - values.min())) @ aslinearoperator(vectors.T)
+        (value,), vector = solve(M - excess, 1, v0=rng.normal(size=len(v)))
+        if value <= values.min() + 1e-8 * c:
+            break
+        lowest = values.argmin()
+        values[lowest], vectors[:, lowest] = value, vector[:, 0]
+    return values - c, vectors
 
 
 def blocks(count: int, width: int) -> list[Array]:

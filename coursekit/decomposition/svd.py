@@ -4,7 +4,7 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.linalg import svds
+from scipy.sparse.linalg import aslinearoperator, svds
 
 from coursekit.base import ConvergenceWarning
 from coursekit.decomposition.vectors import standard_signs
@@ -105,7 +105,18 @@ def svd_of_operator(A: Matrix, k: int, seed: Seed = 0) -> SVD:
     rng, (n, d) = np.random.default_rng(seed), A.shape
     if not np.any(A @ rng.normal(size=d)):  # the solver cannot start on a matrix of zeros
         return SVD(np.eye(n, k), np.zeros(k), np.eye(k, d))
-    return _in_standard_form(*svds(A, k, v0=rng.normal(size=min(n, d))))
+    U, s, Vt = svds(A, k, v0=rng.normal(size=min(n, d)), rng=rng)
+    # Lanczos can miss copies of a repeated singular value, so look for a larger one in the rest.
+    for _ in range(k - 1):
+        rest = aslinearoperator(A) - aslinearoperator(U * s) @ aslinearoperator(Vt)
+        rounding, lowest = 1e-8 * s.max(), s.argmin()
+        if np.linalg.norm(rest @ rng.normal(size=d)) <= rounding:  # nothing of A is left
+            break
+        u, (value,), vt = svds(rest, 1, tol=1e-5, v0=rng.normal(size=min(n, d)), rng=rng)
+        if value <= s[lowest] + rounding:
+            break
+        U[:, lowest], s[lowest], Vt[lowest] = u[:, 0], value, vt[0]
+    return _in_standard_form(U, s, Vt)
 
 
 def low_rank_approximation(A: Data, k: int) -> Array:

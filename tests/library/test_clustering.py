@@ -1,3 +1,5 @@
+import tracemalloc
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -22,6 +24,7 @@ from coursekit.clustering import (
     smooth_labels,
     spectral_embedding,
 )
+from coursekit.clustering.graphs import top_eigenvectors
 from coursekit.datasets import simulate_shape
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -60,6 +63,18 @@ def test_cosine_kmeans_ignores_length(form):
     assert normalized_mutual_information([0, 0, 1, 1], model.labels_) == pytest.approx(1)
     assert_allclose(np.linalg.norm(model.cluster_centers_, axis=1), 1)
     assert np.isfinite(model.transform(form([[0.0, 0]]))).all()
+
+
+def test_sparse_rows_and_graphs_stay_sparse():
+    n = 10_000  # a dense n × n matrix takes 800 MB
+    X = sparse.random_array((n, n), density=8e-4, rng=0, format="csr")
+    tracemalloc.start()
+    labels = KMeans(2, metric="cosine", n_starts=1).fit_predict(X)
+    L, f = laplacian(X + X.T, "normalized"), smooth_labels(X + X.T, labels)
+    F = spectral_embedding(X + X.T, 2)[1]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert sparse.issparse(L) and f.shape == (n,) and F.shape == (n, 2) and peak < 40e6
 
 
 def test_kmeans_warnings():
@@ -125,6 +140,20 @@ def test_embedding_solves_the_generalised_eigenproblem_on_a_graph_in_pieces():
     assert_allclose(values, linalg.eigvalsh(L, D)[:8], atol=1e-9)
     assert_allclose(L @ F, D @ F * values, atol=1e-8)
     assert_allclose(F.T @ D @ F, np.eye(8), atol=1e-8)
+
+
+@pytest.mark.parametrize("k", [3, 12])
+@pytest.mark.parametrize(
+    "G",
+    [nx.star_graph(310), nx.complete_bipartite_graph(150, 170), nx.grid_2d_graph(18, 18)],
+    ids=["star", "two sides", "grid"],
+)
+def test_top_eigenvectors_with_zero_and_repeated_eigenvalues(G, k):
+    M = nx.modularity_matrix(G)
+    values, vectors = top_eigenvectors(M, k)
+    assert_allclose(values, np.linalg.eigvalsh(M)[::-1][:k], atol=1e-7)
+    assert_allclose(M @ vectors, vectors * values, atol=1e-7)
+    assert_allclose(vectors.T @ vectors, np.eye(k), atol=1e-7)
 
 
 def test_spectral_clustering_separates_rings_and_agrees_with_scikit_learn():

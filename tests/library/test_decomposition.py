@@ -88,6 +88,15 @@ def test_eckart_young(seed, k):
     assert np.sum((A - rival) ** 2) > np.sum(error**2)
 
 
+def test_sparse_svd_finds_every_copy_of_a_repeated_singular_value():
+    noise = sparse.random_array((400, 380), density=0.02, rng=0)
+    A = sparse.block_diag([noise, *[np.full((2, 2), 1.9)] * 10], format="csr")
+    U, s, Vt = truncated_svd(A, 12)
+    assert_allclose(s, np.linalg.svd(A.toarray(), compute_uv=False)[:12])
+    assert_allclose(A.T @ U, Vt.T * s, atol=1e-8)
+    assert_allclose([U.T @ U, Vt @ Vt.T], [np.eye(12)] * 2, atol=1e-8)
+
+
 def test_power_iteration_climbs_and_warns_at_its_limit():
     _, history = power_iteration(counts())
     assert np.diff(history).min() > -1e-12
