@@ -5,6 +5,7 @@ A `metric` is a function of (y, predictions). `method` names what predicts: "pre
 "predict_proba" or "decision_function". The model that is passed in is never fitted.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -37,6 +38,7 @@ RANKING_METRICS = (
     metrics.lift,
 )
 PROBABILITY_METRICS = (metrics.brier_score, metrics.log_loss)
+_SKLEARN_NEEDS_SCORES = ("roc_auc_score", "average_precision_score", "brier_score_loss", "log_loss")
 
 
 def cross_val_predict(
@@ -146,8 +148,7 @@ def score_on_rows(
         if method != "predict":
             raise ValueError(f"method={method!r} needs a metric that takes scores, such as roc_auc")
         return float(fitted.score(take_rows(X, rows), take_rows(y, rows)))
-    needs_scores = check_metric(metric) in RANKING_METRICS + PROBABILITY_METRICS
-    if needs_scores and method == "predict" and estimator_type(fitted) == "classifier":
+    if _needs_scores(metric) and method == "predict" and estimator_type(fitted) == "classifier":
         raise ValueError(
             "This metric needs more than the labels that predict gives; pass "
             "method='predict_proba', or for a ranking method='decision_function'"
@@ -170,11 +171,24 @@ def check_metric(metric: Metric) -> Callable[..., float]:
     return metric.func if isinstance(metric, partial) else metric
 
 
+def sklearn_name(function: Callable[..., float]) -> str:
+    """The name of a function of `sklearn.metrics`, and "" for any other. It imports nothing."""
+    name = getattr(function, "__name__", "")
+    return name if function is getattr(sys.modules.get("sklearn.metrics"), name, None) else ""
+
+
 def estimator_type(model: Any) -> str | None:
     """Whether it is a "classifier" or a "regressor", for our estimators and scikit-learn's."""
     if type(model).__module__.startswith("coursekit") or not hasattr(model, "__sklearn_tags__"):
         return getattr(model, "_estimator_type", None)
     return getattr(model, "_estimator_type", None) or model.__sklearn_tags__().estimator_type
+
+
+def _needs_scores(metric: Metric) -> bool:
+    """Whether it is a known metric that would take labels for scores, and give a wrong number."""
+    function = check_metric(metric)
+    ours = function in RANKING_METRICS + PROBABILITY_METRICS
+    return ours or sklearn_name(function) in _SKLEARN_NEEDS_SCORES
 
 
 def _looks_for_first_class(metric: Metric, y: Data) -> bool:

@@ -1,7 +1,6 @@
 """Choosing settings by cross-validation, and measuring the whole procedure honestly."""
 
 import itertools
-import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -20,6 +19,7 @@ from coursekit.model_selection.evaluation import (
     estimator_type,
     folds_for,
     score_on_rows,
+    sklearn_name,
 )
 from coursekit.model_selection.folds import Folds, take_rows
 from coursekit.progress import track
@@ -247,11 +247,10 @@ def _is_a_loss(metric: Metric) -> bool:
     function = check_metric(metric)
     if function in _LOWER_IS_BETTER + _HIGHER_IS_BETTER:
         return function in _LOWER_IS_BETTER
+    ending = sklearn_name(function).rpartition("_")[2]  # scikit-learn promises what these mean
+    if ending in ("score", "error", "loss", "deviance"):
+        return ending != "score"
     name = getattr(function, "__name__", repr(function))
-    if function is getattr(sys.modules.get("sklearn.metrics"), name, None):
-        ending = name.rpartition("_")[2]  # scikit-learn promises what these endings mean
-        if ending in ("score", "error", "loss", "deviance"):
-            return ending != "score"
     raise ValueError(
         f"The search cannot tell whether the metric {name} should be low or high; "
         "pass lower_is_better=True for a loss, or lower_is_better=False for a score"

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 from sklearn import linear_model, neighbors
+from sklearn import metrics as their_metrics
 from sklearn import model_selection as oracle
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
@@ -16,6 +17,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from statsmodels.stats.contingency_tables import mcnemar
 
+from coursekit import metrics
 from coursekit import model_selection as ms
 from coursekit.base import NotFittedError
 from coursekit.datasets import load_diabetes, simulate_shape
@@ -209,6 +211,34 @@ def test_a_search_never_guesses_the_direction_of_a_users_metric(metric, is_loss)
 @pytest.mark.parametrize("metric", [None, rmse, mae, r2_score, mean_squared_error])
 def test_a_search_knows_the_direction_of_library_metrics(metric):
     assert chosen_alpha(metric) == 1
+
+
+@pytest.mark.parametrize(
+    ("metric", "best"),
+    [
+        (roc_auc, max),
+        (metrics.auc_by_pairs, max),
+        (average_precision, max),
+        (metrics.break_even_point, max),
+        (partial(metrics.lift, rate=0.2), max),
+        (brier_score, min),
+        (metrics.log_loss, min),
+        (their_metrics.roc_auc_score, max),
+        (average_precision_score, max),
+        (their_metrics.brier_score_loss, min),
+        (their_metrics.log_loss, min),
+    ],
+)
+def test_a_metric_of_scores_refuses_labels_and_is_searched_the_right_way(metric, best):
+    search = ms.GridSearch(KNearestNeighbors(), {"k": [1, 9]}, 2, metric)
+    with pytest.raises(ValueError, match="more than the labels"):
+        search.fit(X, y)
+    means = search.set_params(method="predict_proba").fit(X, y).mean_scores_
+    assert means[0] != means[1] and search.best_score_ == best(means)
+
+
+def test_a_regressors_predictions_are_scores_already():
+    assert ms.cross_val_scores(Ridge(), X, y, 2, roc_auc).min() > 0.5
 
 
 @pytest.mark.parametrize("method", ["predict_proba", "decision_function"])
