@@ -112,8 +112,8 @@ def test_spellings_sparse_input_and_scikit_learn():
     [
         (lambda: pu.scale_probabilities([0.5], 0), "c must be above 0"),
         (lambda: pu.unlabelled_weights([0.5], 40), "c must be between"),
-        (lambda: pu.hide_positives(["no", "yes"], 0.5), "pass y == the label"),
-        (lambda: pu.label_frequency([0.5], ["yes"]), "s must hold True and False"),
+        (lambda: pu.hide_positives(["no", "yes"], 0.5), "y must .* column == 'yes'$"),
+        (lambda: pu.label_frequency([0.5], ["yes"]), "s must be booleans or 0/1"),
         (lambda: pu.label_frequency([0.5], [0]), "No row of s is labelled"),
         (lambda: pu.PositiveUnlabelled().fit(np.eye(4), [1, 0, 0, 0]), "Only one row"),
         (lambda: pu.PositiveUnlabelled().fit(np.eye(4), [0, 0, 0, 0]), "two classes"),
