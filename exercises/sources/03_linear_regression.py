@@ -14,6 +14,8 @@ import numpy as np
 #
 # Fit $\hat y = wx + b$ to the four points below by minimising $\text{SSE} + \alpha w^2$. Use `x` as
 # it is, without standardising. What does the model predict at `query`?
+
+
 # %% tags=["grader"]
 from autograder import (
     Challenge,
@@ -130,6 +132,12 @@ def centred_intercept(X, y, v, alpha):
     return ridge_towards(X, y, v, alpha)[0], y.mean()
 
 
+@mistake("You solved for w with X and y as they came. The intercept drops out only once centred.")
+def not_centred(X, y, v, alpha):
+    w = np.linalg.solve(X.T @ X + alpha * np.eye(len(v)), X.T @ y + alpha * v)
+    return w, y.mean() - X.mean(axis=0) @ w
+
+
 def sales(rng, n=None, d=None):
     n, d = n or rng.integers(6, 20), d or rng.integers(2, 5)
     X = rng.normal(2, 1, (n, d)).round(2)
@@ -151,7 +159,7 @@ q2 = Function(
         ],
     },
     draw=lambda rng: case(*sales(rng), float(rng.integers(1, 20))),
-    mistakes=[towards_zero, penalised_intercept, added_afterwards, centred_intercept],
+    mistakes=[towards_zero, penalised_intercept, added_afterwards, centred_intercept, not_centred],
     forbid=LIBRARIES,
     rtol=1e-5,
     atol=1e-6,
@@ -189,6 +197,11 @@ def no_two(X, y, w, b, alpha, rate):
     return descent_step(X, y, w, b, alpha, rate / 2)
 
 
+@mistake("The penalty pulls only half as hard as it should. What is the derivative of αw²?")
+def half_penalty(X, y, w, b, alpha, rate):
+    return descent_step(X, y, w, b, alpha / 2, rate)
+
+
 @mistake("You used the gradient of the sum of squared errors. This objective has their mean.")
 def summed(X, y, w, b, alpha, rate):
     return descent_step(X, y, w, b, alpha / len(y), rate * len(y))
@@ -220,7 +233,7 @@ q3 = Function(
         ]
     },
     draw=lambda rng: case(*sales(rng), float(rng.integers(1, 5)), rng.integers(1, 9) / 4, 0.05),
-    mistakes=[uphill, no_two, summed, shrunk_intercept, one_after_the_other],
+    mistakes=[uphill, no_two, half_penalty, summed, shrunk_intercept, one_after_the_other],
     forbid=LIBRARIES,
 )
 

@@ -1,6 +1,10 @@
 """Least squares, ridge, the lasso, basis functions and locally weighted regression."""
 
+import json
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import given
@@ -22,8 +26,10 @@ from coursekit.linear import (
     RBFBasis,
     Ridge,
 )
+from coursekit.metrics import rmse
 from coursekit.model_selection import cross_val_rmse, k_fold
 from coursekit.pipeline import make_pipeline
+from coursekit.preprocessing import Standardizer
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -313,3 +319,34 @@ def test_a_pipeline_names_the_columns_of_a_basis():
     assert list(ours.get_feature_names_out()) == list(theirs.get_feature_names_out())
     assert list(PolynomialBasis(2).fit(TIMES).get_feature_names_out()) == ["x0", "x0^2"]
     assert list(RBFBasis(2).fit(TIMES).get_feature_names_out()) == ["rbf0", "rbf1"]
+
+
+def test_the_lesson_repeats_itself_on_files_in_the_kdd98_format(tmp_path, capsys):
+    rng, n = np.random.default_rng(0), 1200
+    last, gave = rng.lognormal(2.5, 0.6, n).round(), rng.random(n) < 0.5
+    people = pd.DataFrame(
+        {
+            "CONTROLN": rng.permutation(n),
+            "ZIP": rng.choice(["02134-", "92093"], n),
+            "INCOME": rng.choice([".", "1", "4", "7"], n),
+            "PEPSTRFL": rng.choice([" ", "X"], n),
+            "RAMNT_3": np.where(gave, " ", "5"),  # known for no donor
+            "LASTGIFT": last,
+            "TARGET_B": gave.astype(int),
+            "TARGET_D": gave * (last + rng.normal(5, 2, n)),
+        }
+    )
+    final, targets = people[n // 2 :], ["TARGET_B", "TARGET_D"]
+    people[: n // 2].to_csv(tmp_path / "cup98lrn.zip", index=False)
+    final.drop(columns=targets).to_csv(tmp_path / "cup98val.zip", index=False)
+    final[["CONTROLN", *targets]][::-1].to_csv(tmp_path / "valtargt.txt", index=False)
+
+    lesson = Path(__file__).parents[2] / "notebooks" / "03_linear_regression.ipynb"
+    namespace = dict(globals(), rmse=rmse, Standardizer=Standardizer)
+    for cell in json.loads(lesson.read_text(encoding="utf-8"))["cells"]:
+        source = "".join(cell["source"])
+        if "predict_gifts(" in source:
+            exec(source.replace("folder = None", f"folder = {str(tmp_path)!r}"), namespace)
+    *_, expected, test = capsys.readouterr().out.splitlines()
+    assert expected.startswith("expected RMSE") and test.startswith("test RMSE")
+    assert_allclose([float(text.split()[-1]) for text in (expected, test)], 2, atol=0.25)
