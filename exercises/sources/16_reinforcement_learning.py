@@ -472,7 +472,19 @@ q6 = Function(
             arrays(*TWO_TYPES, [2, 1], [5, 5], [70, 80]),
             arrays(*TWO_TYPES, [2, 1], [0, 0], [3, 4]),
         ],
-        "stock that costs to keep": [arrays([[-5], [8]], [[True], [True]], [4, 4], [6], [-20, 0])],
+        "stock that costs to keep": [
+            arrays([[-5], [8]], [[True], [True]], [4, 4], [6], [-20, 0]),
+            arrays(*TWO_TYPES, [4, 3], [5, 4], [-15, -10]),
+        ],
+        "groups that compete for a product": [
+            arrays(
+                [[30, 25, 0], [28, 0, 5]],
+                [[True, True, False], [True, False, True]],
+                [5, 5],
+                [5, 5, 1],
+                [2, 1],
+            ),
+        ],
     },
     draw=draw_bank,
     mistakes=[only_the_gain, myopic, anything_goes, best_pair_first],
