@@ -149,7 +149,8 @@ q2 = Function(
 # The lesson fixed the number of calls. Now the manager fixes the number of *sales*. Write
 # `threshold_for_quota(y, scores, quota)`. It finds the highest threshold at which at least `quota`
 # positives are called, and returns the pair `(threshold, calls)`, where `calls` is the number of
-# examples of either class that this threshold calls positive.
+# examples of either class that this threshold calls positive. Scores may be tied, within a class
+# or between the classes.
 #
 # `quota` is a whole number of at least 1. If there are fewer positives than that, raise a
 # `ValueError`.
@@ -166,8 +167,15 @@ def threshold_for_quota(y, scores, quota):
 
 
 # %% tags=["grader"]
+def check_quota(y, quota):
+    """Each mistake gets the error right, as a student who has only that mistake left would."""
+    if quota > y.sum():
+        raise ValueError
+
+
 @mistake("You stopped in the middle of a tie. A threshold calls everyone who has that score.")
 def splits_a_tie(y, scores, quota):
+    check_quota(y, quota)
     order = np.argsort(-scores, kind="stable")
     last = np.searchsorted(np.cumsum(y[order]), quota)
     return scores[order][last], last + 1
@@ -175,20 +183,29 @@ def splits_a_tie(y, scores, quota):
 
 @mistake("You treated the quota as a number of calls. Only the positives count towards it.")
 def quota_as_budget(y, scores, quota):
+    check_quota(y, quota)
     threshold = np.sort(scores)[-quota]
     return threshold, np.sum(scores >= threshold)
 
 
 @mistake("You counted the positives from the lowest score up. The best prospects come first.")
 def from_the_bottom(y, scores, quota):
+    check_quota(y, quota)
     threshold = np.sort(scores[y == 1])[quota - 1]
     return threshold, np.sum(scores >= threshold)
 
 
 @mistake("Your threshold is right, but the examples that lie exactly on it are called too.")
 def leaves_out_the_edge(y, scores, quota):
+    check_quota(y, quota)
     threshold = np.sort(scores[y == 1])[-quota]
     return threshold, np.sum(scores > threshold)
+
+
+def quota_problem(rng):
+    """Ties stay within a class, so `splits_a_tie` is recognised however the student sorts them."""
+    y, scores = ranking(rng)
+    return case(y, scores + y / 4, int(rng.integers(1, 6)))
 
 
 q3 = Function(
@@ -196,7 +213,7 @@ q3 = Function(
     points=3,
     visible=[
         case(*arrays([0, 1, 0, 1], [0.9, 0.8, 0.5, 0.3]), 1),
-        case(*arrays([1, 1, 0, 0, 1], [0.9, 0.4, 0.4, 0.7, 0.1]), 2),
+        case(*arrays([1, 1, 1, 0, 0], [0.9, 0.4, 0.4, 0.7, 0.1]), 2),
         case(*arrays([1, 0], [0.9, 0.4]), 2).raises(ValueError),
     ],
     hidden={
@@ -210,7 +227,7 @@ q3 = Function(
             case(*arrays([0, 0], [1.0, 2.0]), 1).raises(ValueError),
         ],
     },
-    draw=lambda rng: case(*ranking(rng), int(rng.integers(1, 6))),
+    draw=quota_problem,
     mistakes=[splits_a_tie, quota_as_budget, from_the_bottom, leaves_out_the_edge],
     forbid=READY_MADE,
 )
@@ -332,6 +349,12 @@ def summed(X, y, w, alpha):
     return 2 * alpha * w - pulls(X, y, w).sum(axis=0)
 
 
+@mistake("You divided by the number of pairs that have a loss. The mean is over all the pairs.")
+def mean_of_the_losers(X, y, w, alpha):
+    each = pulls(X, y, w)
+    return 2 * alpha * w - each.sum(axis=0) / max(each.any(axis=1).sum(), 1)
+
+
 @mistake("The penalty's part is half of what it should be. Differentiate αw² once more.")
 def half_penalty(X, y, w, alpha):
     return alpha * w - pulls(X, y, w).mean(axis=0)
@@ -361,7 +384,7 @@ q5 = Function(
         ],
     },
     draw=linear_problem,
-    mistakes=[uphill, no_margin, summed, half_penalty],
+    mistakes=[uphill, no_margin, summed, mean_of_the_losers, half_penalty],
     forbid=["coursekit.imbalance", *READY_MADE],
 )
 

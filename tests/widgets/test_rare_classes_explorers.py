@@ -29,6 +29,10 @@ def test_every_panel_shows_the_same_threshold_without_a_full_draw(ten):
     assert ten.screen.full_draws == draws
 
 
+def test_a_step_of_the_slider_calls_the_score_that_it_shows(ten):
+    assert ten.set(threshold=0.1 + 0.2).reading.startswith("Threshold 0.3: 8 of 10")
+
+
 def test_calling_nothing_has_no_precision(ten):
     assert "precision is undefined" in ten.set(threshold=0.95).reading
     assert_sound(ten)
@@ -59,6 +63,31 @@ def test_a_button_lands_on_a_step_of_the_slider_that_still_calls_the_tie():
     assert "F1 is 1.000" in explorer.reading
 
 
+def test_scores_that_crowd_within_one_step_can_still_be_cut():
+    scores = 1 / (1 + np.exp(-np.linspace(-30, 30, 200)))  # as from naive Bayes
+    explorer = threshold_explorer(np.arange(200) >= 170, scores)
+    assert explorer.reading.startswith("Threshold 0.5: 100 of 200")
+    explorer.buttons["Best F1"].click()
+    assert "F1 is 1.000" in explorer.reading
+    explorer.buttons["Top 10%"].click()
+    shown = float(explorer.reading.split()[1].rstrip(":"))
+    assert ": 20 of 200" in explorer.reading and np.sum(scores >= shown) == 20
+    explorer.point(explorer.figure.axes[4], Pointer(0.2, 1))
+    assert ": 40 of 200" in explorer.reading
+    explorer.set(threshold=0.5)
+    assert explorer.set(threshold=1).reading.startswith("Threshold 1: nothing")
+
+
+@pytest.mark.parametrize(("threshold", "shares"), [(0.4, [1, 3 / 6]), (0.402, [3 / 4, 2 / 6])])
+def test_the_dark_areas_are_recall_and_the_false_positive_rate(ten, threshold, shares):
+    whole, called = ten.set(threshold=threshold).figure.axes[0].collections
+    areas = [
+        [np.diff(path.vertices[:, 0]) @ path.vertices[1:, 1] for path in part.get_paths()]
+        for part in (called, whole)
+    ]
+    assert np.divide(*areas) == approx(shares)
+
+
 def test_scores_that_are_all_equal():
     explorer = threshold_explorer([0, 0, 0, 1], [3, 3, 3, 3])
     assert_sound(explorer)
@@ -71,6 +100,8 @@ def test_an_outlier_does_not_squash_the_histogram():
     explorer = threshold_explorer(np.arange(1000) % 2, scores, threshold=5)
     assert explorer.controls["threshold"].max < 15
     assert f"{np.sum(scores >= 5)} of 1,000" in explorer.reading
+    explorer.point(explorer.figure.axes[4], Pointer(0, 1))
+    assert "nothing is called positive" in explorer.reading
 
 
 def test_the_base_rate_moves_precision_and_not_the_roc_point():

@@ -36,8 +36,9 @@ def threshold_explorer(
     actual, scores = scored_examples(y, scores, positive)
     auc, counts = roc_auc(actual, scores), threshold_counts(actual, scores)
     low, high, step = _score_range(actual, scores, threshold)
-    if threshold is None:  # the score's own zero or one half, where it has one
-        threshold = 0.0 if low < 0 < high else (low + high) / 2
+    stops = np.linspace(low, high, round((high - low) / step) + 1).round(3 - int(np.log10(step)))
+    if threshold is None:
+        threshold = _first_threshold(actual, scores, stops)
     slider = controls.slider("Threshold", threshold, low, high, step, ".4g")
     explorer = Explorer("Where to put the threshold", {"threshold": slider}, height=5.2)
     panels = explorer.figure.subplot_mosaic([["H", "H", "C"], ["R", "P", "L"]])
@@ -72,9 +73,13 @@ def threshold_explorer(
         markers.append(_marker(axes))
     panels["R"].text(0.56, 0.47, "chance", color=GREY, size=8.5, va="top", zorder=1)
 
+    steering = _Steering(explorer, counts, stops)
+    steering.connect(panels)
+
     def update(threshold: float) -> str:
+        threshold = steering.threshold(threshold)
         now = counts.at(threshold)
-        histograms.set(threshold)
+        histograms.set(threshold, now)
         matrix.set(now)
         places = [
             (now.false_positive_rate, now.recall),
@@ -85,49 +90,85 @@ def threshold_explorer(
             marker.set_data([across, across, -1], [-1e3, up, up])
         return _reading(threshold, now)
 
-    _steer(explorer, panels, counts, low, high, step)
     return explorer.start(update, moving=[*histograms.artists, *matrix.artists, *markers])
 
 
-def _steer(
-    explorer: Explorer,
-    panels: dict[str, Axes],
-    counts: ThresholdCounts,
-    low: float,
-    high: float,
-    step: float,
-) -> None:
-    """Let the pointer and the buttons move the slider, always to one of its own steps.
+class _Steering:
+    """Lets the pointer and the buttons reach every cut of the ranking.
 
-    The browser would round any other value, perhaps past the very score that was aimed at.
+    The slider can rest only on its own steps, since the browser rounds any other value. Scores may
+    crowd within one step, as naive Bayes's do near 1. A threshold among those is kept here, for as
+    long as the slider stays on the nearest step.
     """
-    stops = np.linspace(high, low, round((high - low) / step) + 1).round(3 - int(np.log10(step)))
-    reached = np.searchsorted(-counts.thresholds, -stops, side="right") - 1
-    tp, fp, n_pos, n_neg = counts.tp[reached], counts.fp[reached], counts.tp[-1], counts.fp[-1]
 
-    def go_to_best(merit: Array) -> None:
-        explorer.set(threshold=float(stops[merit.argmax()]))
+    def __init__(self, explorer: Explorer, counts: ThresholdCounts, stops: Array) -> None:
+        self._explorer, self._counts, self._stops = explorer, counts, stops
+        self._between: float | None = None
 
-    def follow(across: Array, up: Array | None, pointer: Pointer) -> None:
+    def threshold(self, slider: float) -> float:
+        """The threshold in force when the slider has this value."""
+        if abs(self._stop(slider) - slider) < 1e-9 * (self._stops[1] - self._stops[0]):
+            slider = self._stop(slider)  # 0.30000000000000004 must call a score of 0.3
+        if self._between is not None and self._stop(self._between) != slider:
+            self._between = None
+        return slider if self._between is None else self._between
+
+    def connect(self, panels: dict[str, Axes]) -> None:
+        explorer, tp, fp = self._explorer, self._counts.tp, self._counts.fp
+        n_pos, n_neg = tp[-1], fp[-1]
+        hint = "Pull the threshold in the histogram, or drag the dot along any curve."
+        explorer.on_pointer(panels["H"], lambda pointer: self._go_to(self._stop(pointer.x)), hint)
+        explorer.on_pointer(panels["R"], partial(self._follow, fp / n_neg, tp / n_pos))
+        explorer.on_pointer(panels["P"], partial(self._follow, tp / n_pos, None))
+        explorer.on_pointer(panels["L"], partial(self._follow, (tp + fp) / (n_pos + n_neg), None))
+        for label, merit in {
+            "Best accuracy": tp - fp,
+            "Best F1": 2 * tp / (tp + fp + n_pos),
+            "Break even": -np.abs(tp + fp - n_pos),
+            "Top 10%": -np.abs(tp + fp - (n_pos + n_neg) / 10),
+        }.items():
+            explorer.on_click(label, partial(self._go_to_best, merit))
+
+    def _follow(self, across: Array, up: Array | None, pointer: Pointer) -> None:
         """Go to the nearest point of a curve, or to the one above or below the pointer."""
-        go_to_best(-np.hypot(across - pointer.x, 0 if up is None else up - pointer.y))
+        self._go_to_best(-np.hypot(across - pointer.x, 0 if up is None else up - pointer.y))
 
-    hint = "Pull the threshold in the histogram, or drag the dot along any curve."
-    explorer.on_pointer(panels["H"], partial(follow, stops, None), hint)
-    explorer.on_pointer(panels["R"], partial(follow, fp / n_neg, tp / n_pos))
-    explorer.on_pointer(panels["P"], partial(follow, tp / n_pos, None))
-    explorer.on_pointer(panels["L"], partial(follow, (tp + fp) / (n_pos + n_neg), None))
-    for label, merit in {
-        "Best accuracy": tp - fp,
-        "Best F1": 2 * tp / (tp + fp + n_pos),
-        "Break even": -np.abs(tp + fp - n_pos),
-        "Top 10%": -np.abs(tp + fp - (n_pos + n_neg) / 10),
-    }.items():
-        explorer.on_click(label, partial(go_to_best, merit))
+    def _go_to_best(self, merit: Array) -> None:
+        # Any threshold above the next score down, and at most this one, makes the same calls.
+        cut = int(merit.argmax())
+        top, bottom = np.append(self._counts.thresholds, -np.inf)[cut : cut + 2].tolist()
+        stops = self._stops[(bottom < self._stops) & (self._stops <= top)]
+        self._go_to(float(stops[-1]) if len(stops) else _roundest(bottom, top))
+
+    def _go_to(self, threshold: float) -> None:
+        stop = self._stop(threshold)
+        self._between = None if threshold == stop else threshold
+        self._explorer.set(threshold=stop)
+
+    def _stop(self, value: float) -> float:
+        return float(self._stops[np.abs(self._stops - value).argmin()])
+
+
+def _roundest(bottom: float, top: float) -> float:
+    """A number with few digits that is above `bottom` and at most `top`. One may be infinite."""
+    middle = (bottom + top) / 2
+    if np.isinf(middle):
+        middle = bottom + (abs(bottom) or 1) / 10 if middle > 0 else top - (abs(top) or 1) / 10
+    candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
+    return next((value for value in candidates if bottom < value <= top), top)
+
+
+def _first_threshold(actual: Array, scores: Array, stops: Array) -> float:
+    """The score's own zero or one half, where it has one, and otherwise about break-even."""
+    if scores.min() < 0 < scores.max():
+        return 0.0
+    if 0 <= scores.min() < 0.5 < scores.max() <= 1:
+        return 0.5
+    return float(stops[stops <= np.sort(scores)[-actual.sum()]].max(initial=stops[0]))
 
 
 def _reading(threshold: float, now: Confusion) -> str:
-    start = f"Threshold {threshold:.4g}: ".replace("-", "−")
+    start = f"Threshold {threshold + 0.0}: ".replace(".0:", ":").replace("-", "−")
     if now.tp + now.fp == 0:
         return (
             f"{start}nothing is called positive: recall is 0 and precision is undefined. "
@@ -178,7 +219,7 @@ class _Histograms:
         )
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(lambda share, _: f"{abs(100 * share):.3g}%")
-        axes.add_collection(PolyCollection(self._above(low), fc=[MISSED, CLEARED], lw=0, zorder=1))
+        axes.add_collection(PolyCollection(self._top(1, 1), fc=[MISSED, CLEARED], lw=0, zorder=1))
         for rows, name, colour, height, side in [
             (actual, "positives", POSITIVE, 0.98, "top"),
             (~actual, "negatives", NEGATIVE, 0.02, "bottom"),
@@ -194,14 +235,22 @@ class _Histograms:
         self._span = axes.get_ylim()
         self.artists = [self._called, self._handle]
 
-    def set(self, threshold: float) -> None:
-        self._called.set_verts(self._above(threshold))
-        self._handle.set_data([threshold] * 3, [self._span[0], 0, self._span[1]])
+    def set(self, threshold: float, now: Confusion) -> None:
+        self._called.set_verts(self._top(now.recall, now.false_positive_rate))
+        place = np.clip(threshold, self._edges[0], self._edges[-1])
+        self._handle.set_data([place] * 3, [self._span[0], 0, self._span[1]])
 
-    def _above(self, threshold: float) -> list[Array]:
-        """The outline of each histogram to the right of the threshold."""
-        x = np.repeat(np.maximum(self._edges, threshold), 2)
-        return [np.column_stack([x, np.r_[0, np.repeat(h, 2), 0]]) for h in self._heights]
+    def _top(self, *shares: float) -> list[Array]:
+        """The right-hand part of each histogram that has this share of its area.
+
+        Cutting by area keeps a bar of tied scores all in one colour.
+        """
+        outlines = []
+        for share, heights in zip(shares, self._heights):
+            cut = np.interp(1 - share, np.r_[0, np.abs(heights).cumsum()], self._edges)
+            x = np.repeat(np.maximum(self._edges, cut), 2)
+            outlines.append(np.column_stack([x, np.r_[0, np.repeat(heights, 2), 0]]))
+        return outlines
 
 
 class _Fourfold:
@@ -235,5 +284,5 @@ class _Fourfold:
         unit, squares = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]), []
         for (cell, (direction, _, _)), number in zip(self.CELLS.items(), self._numbers):
             number.set_text(f"{getattr(now, cell):,}")
-            squares.append(unit * direction * 0.62 * np.sqrt(getattr(now, cell) / now.n))
+            squares.append(unit * direction * 0.6 * np.sqrt(getattr(now, cell) / now.n))
         self._squares.set_verts(squares)
