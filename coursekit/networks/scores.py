@@ -116,6 +116,10 @@ def nearness(A: Data, pairs: Data) -> Array:
 def row_products(X: Matrix, Y: Matrix, pairs: Data) -> Array:
     """X[x] · Y[y] for each pair (x, y), a block of pairs at a time."""
     x, y = as_pairs(pairs, X.shape[0])
+    if 0 < len(np.unique(x)) * X.shape[0] <= 2 * len(x):  # most of each row of XYᵀ is wanted
+        if sparse.issparse(X):
+            return _look_up(lambda nodes: (X[nodes] @ Y.T).toarray(), X, pairs)
+        return _look_up(lambda nodes: X[nodes] @ Y.T, X, pairs)
     widest = X.count_nonzero(axis=1).max() if sparse.issparse(X) else X.shape[1]
     parts = [(X[x[run]] * Y[y[run]]).sum(axis=1) for run in blocks(len(x), widest)]
     return np.concatenate([np.empty(0), *parts])

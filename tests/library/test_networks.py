@@ -1,5 +1,6 @@
 import itertools
 import tracemalloc
+from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
+from scipy.spatial.distance import cdist
 
 from coursekit import networks as net
 from coursekit.base import ConvergenceWarning
@@ -114,9 +116,10 @@ def test_a_graph_of_100_000_nodes_fits_in_memory():
     tracemalloc.start()
     side, split = net.social_dimensions(A, 1)[:, 0] > 0, net.split_links(A, 0.001)
     scores = net.adamic_adar(split.visible, split.pairs), net.katz(A, split.hidden[:3])
+    hits = net.hit_chances(partial(net.adamic_adar, split.visible), split.visible, split.hidden[:2])
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 200e6  # the dense modularity matrix would take 80 GB
+    assert len(hits) == 2 and peak < 200e6  # the dense modularity matrix would take 80 GB
     assert abs(np.corrcoef(side, groups)[0, 1]) > 0.95 and scores[1].min() >= 0.005
 
 
@@ -250,6 +253,32 @@ def test_hit_chances_ignore_the_order_of_the_ends_and_rounding():
     for link in [(0, 1), (1, 0), (0, 2)]:
         chances = net.hit_chances(lambda pairs: merit[pairs[:, 1]], A, [link], top=1)
         assert chances == pytest.approx([(1 / 3 + 0) / 2])
+
+
+@pytest.mark.parametrize("top", [1, 5])
+def test_hit_chances_match_a_ranking_of_networkxs_scores(top, monkeypatch):
+    monkeypatch.setattr("coursekit.clustering.graphs.BLOCK_SIZE", 34 * 4 * 5)
+    split = net.split_links(WEIGHTED, 0.2)
+    G = nx.from_scipy_sparse_array(split.visible)
+
+    def chance(x, y):
+        rivals = nx.adamic_adar_index(G, [(x, z) for z in nx.non_neighbors(G, x)])
+        scores = {z: round(score, 9) for _, z, score in rivals}
+        ranking = np.sort(list(scores.values()))[::-1]
+        return np.mean(np.flatnonzero(ranking == scores[y]) < top)  # over the places y may draw
+
+    score = partial(net.adamic_adar, split.visible)
+    expected = [(chance(x, y) + chance(y, x)) / 2 for x, y in split.hidden.tolist()]
+    assert_allclose(net.hit_chances(score, split.visible, split.hidden, top), expected)
+    assert net.hit_chances(score, split.visible, []).shape == (0,)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_cosines_of_a_few_pairs_and_of_whole_rows(form):
+    X = np.random.default_rng(0).integers(-1, 3, (9, 4))
+    every, expected = np.indices((9, 9)).reshape(2, -1).T, 1 - cdist(X, X, "cosine").ravel()
+    for chosen in (slice(None), slice(None, None, 7)):
+        assert_allclose(net.cosines(form(X), every[chosen]), expected[chosen], atol=1e-12)
 
 
 def test_social_dimensions_find_every_copy_of_a_repeated_eigenvalue():

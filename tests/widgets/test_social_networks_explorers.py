@@ -12,7 +12,8 @@ def test_the_first_suggestion_is_networkxs():
     draws = explorer.screen.full_draws
     scores = nx.adamic_adar_index(G, [(1, y) for y in nx.non_neighbors(G, 1)])
     _, best, score = max(scores, key=lambda row: row[2])
-    assert f"node {best}, with a score of {score:.3g}" in explorer.set(node=1).reading
+    reading = explorer.set(node=1).reading
+    assert f"a score of {score:.3g}. It has degree {G.degree[best]} " in reading
     assert "no suggestion" in explorer.set(node=34).reading
     assert explorer.screen.full_draws == draws
 
