@@ -29,6 +29,12 @@ def test_value_spreads_a_square_a_sweep_and_a_click_reads_a_square():
     assert explorer.screen.full_draws == draws
 
 
+def test_the_arrows_are_right_before_the_values():
+    explorer = value_iteration_explorer()
+    assert "27 of 28 squares" in explorer.set(sweeps=12).reading
+    assert "error is 0.76, and 28 of 28 squares" in explorer.set(sweeps=13).reading
+
+
 def test_a_timid_learner_settles_for_the_small_prize():
     explorer = exploration_explorer()
     draws = explorer.screen.full_draws
