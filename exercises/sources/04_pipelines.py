@@ -413,8 +413,9 @@ q6 = Choice(
 
 # %%
 from coursekit.linear import Ridge
-from coursekit.pipeline import ColumnGroups, make_pipeline, standard_recipe
-from coursekit.preprocessing import Binner, DateParts, OneHotEncoder
+from coursekit.model_selection import cross_val_rmse
+from coursekit.pipeline import ColumnGroups, FunctionStep, make_pipeline, standard_recipe
+from coursekit.preprocessing import Binner, DateParts, OneHotEncoder, TargetEncoder
 
 
 def humidity(X_train, y_train, X_test):
@@ -434,6 +435,8 @@ def humidity(X_train, y_train, X_test):
 
 
 # %% tags=["grader"]
+# The cell above imports tools that the question offers and the solution does not use.
+# ruff: noqa: F401
 from coursekit.datasets import load_nyc_weather
 from coursekit.metrics import rmse
 

@@ -25,9 +25,11 @@ from coursekit.pipeline import (
 )
 from coursekit.preprocessing import (
     Binner,
+    DropUseless,
     Imputer,
     LogTransformer,
     OneHotEncoder,
+    RangeScaler,
     SelectColumns,
     Standardizer,
     TargetEncoder,
@@ -66,8 +68,9 @@ def their_groups():
         standard_recipe(log=True, min_count=5, drop_most_common=True),
         make_pipeline(TargetEncoder(), Binner(4), OneHotEncoder()),
         groups(),
+        make_pipeline(Imputer("median"), RangeScaler(), DropUseless(3), OneHotEncoder(sparse=True)),
     ],
-    ids=["recipe", "target and bins", "groups"],
+    ids=["recipe", "target and bins", "groups", "range and sparse"],
 )
 def test_changing_a_test_row_changes_nothing_that_was_learned(prepare, loans):
     X, y = loans[0], (loans[1] == "bad").to_numpy(float)
