@@ -167,8 +167,8 @@ def separation_explorer(X: Data = None, y: Data = None) -> Explorer:
     surface = Surface(left, margins=logit([0.1, 0.9]).tolist(), resolution=2)
     (negatives,) = left.plot([], [], "o", color=NEGATIVE, label="Negative")
     (positives,) = left.plot([], [], "^", color=POSITIVE, label="Positive")
-    (free,) = right.plot([], [], "--", color=GREY, label="No penalty")
-    (chosen,) = right.plot([], [], color=INK, label="This C")
+    (free,) = right.plot([], [], color=GREY, linewidth=5, alpha=0.4, label="‖w‖ with no penalty")
+    (chosen,) = right.plot([], [], color=INK, label="‖w‖ with this C")
     (mark,) = right.plot([], [], "o", color=INK)
     # The stray is the positive nearest the middle of its class, so flipping it ends the separation.
     offsets = np.linalg.norm(points - points[positive].mean(axis=0), axis=1)
