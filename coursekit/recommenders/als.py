@@ -6,13 +6,11 @@ one row [bᵢ, uᵢ] of `users`, and an item's in one row [cⱼ, vⱼ] of `items
 
 import copy
 import warnings
-from collections.abc import Hashable
-from functools import partial
+from collections.abc import Hashable, Iterator
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from coursekit.base import ConvergenceWarning
 from coursekit.progress import track
@@ -28,8 +26,7 @@ from coursekit.validation import (
     same_length,
 )
 
-BLOCK = 4096  # rows solved together: enough to hide Python's overhead, few enough for the cache
-LARGEST_BATCHED_RANK = 32  # above it, a table of k² products per item costs more than it saves
+BLOCK = 8192  # ratings handled together: enough to hide Python's overhead, few enough for the cache
 
 
 def solve_each(R: Matrix, others: Array, penalties: Array) -> Array:
@@ -43,52 +40,42 @@ def solve_each(R: Matrix, others: Array, penalties: Array) -> Array:
         stored = slice(R.indptr[i], R.indptr[i + 1])
         rated = R.indices[stored]
         Z, target = features[rated], R.data[stored] - others[rated, 0]
-        # [bᵢ, uᵢ] = (ZᵀZ + αI)⁻¹ Zᵀ(xᵢ − μ − c)
+        # [bᵢ, uᵢ] = (ZᵀZ + D)⁻¹ Zᵀ(xᵢ − μ − c)
         solved[i] = np.linalg.solve(Z.T @ Z + np.diag(penalties), Z.T @ target)
     return solved
 
 
 def solve_all(R: Matrix, others: Array, penalties: Array) -> Array:
-    """What `solve_each` gives, with no loop over the rows.
-
-    ZᵀZ is a sum of zⱼzⱼᵀ over the rated columns, so one sparse product forms it for every row.
-    """
-    features = np.column_stack([np.ones(len(others)), others[:, 1:]])
-    p, q = np.tril_indices(len(penalties))  # ZᵀZ is symmetric, so half of it is enough
-    products = np.empty((len(features), len(p)))
-    for part in _blocks(len(features)):
-        z = features[part].T.copy()
-        products[part] = (z[p] * z[q]).T
-    rated = csr_array((np.ones(R.nnz), R.indices, R.indptr), R.shape)
-    targets = csr_array((R.data - others[:, 0][R.indices], R.indices, R.indptr), R.shape)
-    solved = targets @ features  # the right sides, to be overwritten by the solutions
-    for part in _blocks(len(solved)):
-        grams = (rated[part] @ products).T.copy()
-        grams[p == q] += penalties[:, None]
-        solved[part] = _solve_symmetric(grams, solved[part].T.copy()).T
-    return solved
+    """What `solve_each` gives, solving many rows of about the same length at once."""
+    scale = penalties**-0.5  # features in these units all have a penalty of 1
+    features = np.column_stack([np.ones(len(others)), others[:, 1:]]) * scale
+    targets = R.data - others[:, 0].copy()[R.indices]
+    counts, solved = np.diff(R.indptr), np.empty((R.shape[0], len(penalties)))
+    for rows in _batches(counts):
+        places = np.arange(counts[rows].max())
+        stored, spare = R.indptr[rows, None] + places, places >= counts[rows, None]
+        Z = features.take(R.indices.take(stored, mode="clip"), axis=0)
+        Z[spare] = 0  # pad the shorter rows with examples that change nothing
+        solved[rows] = _ridges(Z, targets.take(stored, mode="clip"))
+    return solved * scale
 
 
-def _blocks(n: int) -> list[slice]:
-    return [slice(start, start + BLOCK) for start in range(0, n, BLOCK)]
+def _batches(counts: Array) -> Iterator[Array]:
+    """Groups of rows whose counts differ by less than a factor of √2, about BLOCK ratings each."""
+    lengths = np.maximum(counts, 1)
+    bands = (2 * np.log2(lengths)).astype(int)
+    for band in np.unique(bands):
+        rows = np.flatnonzero(bands == band)
+        yield from np.array_split(rows, min(len(rows), 1 + lengths[rows].sum() // BLOCK))
 
 
-def _solve_symmetric(packed: Array, b: Array) -> Array:
-    """Solve many small positive definite systems in place, by Cholesky's method.
-
-    Column n of `packed` holds system n's lower triangle, row after row, and column n of b its right
-    side. numpy's `solve` would spend most of its time on calling LAPACK once for each.
-    """
-    L, dot = np.split(packed, np.arange(1, len(b)).cumsum()), partial(np.einsum, "pn,pn->n")
-    for i, row in enumerate(L):  # A = LLᵀ, and b ← L⁻¹b
-        for j in range(i):
-            row[j] = (row[j] - dot(row[:j], L[j][:j])) / L[j][j]
-        row[i] = np.sqrt(row[i] - dot(row[:i], row[:i]))
-        b[i] = (b[i] - dot(row[:i], b[:i])) / row[i]
-    for i in reversed(range(len(b))):  # b ← L⁻ᵀb
-        b[i] /= L[i][i]
-        b[:i] -= L[i][:i] * b[i]
-    return b
+def _ridges(Z: Array, targets: Array) -> Array:
+    """The w that minimises ‖t − Zw‖² + ‖w‖², for each n × d table Z in a stack."""
+    (_, n, d), t = Z.shape, targets[..., None]
+    # (ZᵀZ + I)⁻¹Zᵀt = Zᵀ(ZZᵀ + I)⁻¹t, and most items have few ratings, so take the smaller system
+    if n < d:
+        return (Z.mT @ np.linalg.solve(Z @ Z.mT + np.eye(n), t))[..., 0]
+    return np.linalg.solve(Z.mT @ Z + np.eye(d), Z.mT @ t)[..., 0]
 
 
 def offsets(users: Array, items: Array) -> Array:
@@ -99,7 +86,8 @@ def offsets(users: Array, items: Array) -> Array:
 def als_objective(centred: Ratings, users: Array, items: Array, penalties: Array) -> float:
     """The squared error on the known ratings, plus the penalty on each bias and factor."""
     total = np.sum(users**2 @ penalties) + np.sum(items**2 @ penalties)
-    for part in _blocks(len(centred.values)):
+    for start in range(0, len(centred.values), BLOCK):
+        part = slice(start, start + BLOCK)
         pairs = users.take(centred.rows[part], axis=0), items.take(centred.columns[part], axis=0)
         errors = centred.values[part] - offsets(*pairs)
         total += errors @ errors
@@ -116,11 +104,10 @@ def alternating_least_squares(
 ) -> tuple[Array, Array, list[float]]:
     """From a first guess at the items: the users, the items, and the objective after each sweep."""
     by_user, by_item = centred.sparse(), centred.T.sparse()
-    solve = solve_all if len(penalties) - 1 <= LARGEST_BATCHED_RANK else solve_each
     history: list[float] = []
     for _ in track(range(max_iter), "ALS", progress):
-        users = solve(by_user, items, penalties)
-        items = solve(by_item, users, penalties)
+        users = solve_all(by_user, items, penalties)
+        items = solve_all(by_item, users, penalties)
         history.append(als_objective(centred, users, items, penalties))
         if len(history) > 1 and history[-2] - history[-1] <= tol * history[-2]:
             break
@@ -140,10 +127,15 @@ def first_guess(centred: Ratings, rank: int, seed: Seed) -> Array:
     c = by_item.means() * by_item.counts() / (by_item.counts() + 5)
     E = by_item.minus(c[by_item.rows]).sparse()
     V = np.random.default_rng(seed).normal(size=(len(c), rank))
+    # Left at full weight, the busiest users would each take a factor for themselves.
+    weights = 1 / (centred.counts() + 4 * centred.counts().mean())[:, None]
     k = min(rank, *E.shape)
     for _ in range(4):
-        V[:, :k] = E @ np.linalg.qr(E.T @ V[:, :k]).Q
-    return np.column_stack([c, V / np.sqrt(np.linalg.norm(V, axis=0) + 1e-12)])
+        V[:, :k] = E @ np.linalg.qr(weights * (E.T @ V[:, :k])).Q
+    # Fix the size of a typical entry. With columns of a fixed length, the entries would shrink as
+    # the table grew, and ALS would need more sweeps to grow them back.
+    typical = np.sqrt(by_item.counts() @ V**2 / E.nnz)
+    return np.column_stack([c, V * (np.sqrt(E.data.std()) / (4 * typical + 1e-12))])
 
 
 class MatrixFactorization(Recommender):

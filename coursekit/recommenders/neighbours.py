@@ -1,5 +1,9 @@
 """Predicting from the most similar users, or the most similar items."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from coursekit.recommenders.additive import AdditiveModel
@@ -18,29 +22,40 @@ def neighbour_vote(similarities: Array, residuals: Array, k: int, damping: float
     return float(weights @ residuals[nearest] / total) if total > 0 else 0.0
 
 
-def neighbour_corrections(
-    residuals: Ratings, rows: Array, columns: Array, k: int, damping: float
-) -> Array:
-    """For each (row, column), the vote of the other rows that have a rating in that column.
+def cosines_with(residuals: Ratings, rows: Array) -> Iterator[tuple[Array, Array]]:
+    """For each of `rows` in turn: the rows that share a column with it, and its cosines with them.
 
-    Similarity is the cosine between two rows of residuals, in which an unknown rating counts as 0.
+    The cosine is between two rows of residuals, in which an unknown rating counts as 0.
     """
     lengths = np.sqrt(np.bincount(residuals.rows, residuals.values**2, residuals.shape[0]))
     unit = residuals._replace(values=residuals.values / (lengths[residuals.rows] + 1e-12))
-    directions, transposed, by_column = unit.sparse(), unit.T.sparse(), residuals.T.sparse()
-    corrections = np.zeros(len(rows))
-    asked = np.flatnonzero((rows != UNKNOWN) & (columns != UNKNOWN))
-    distinct, place = np.unique(rows[asked], return_inverse=True)
-    size = max(1, SIMILARITIES_AT_ONCE // len(lengths))
-    for start in range(0, len(distinct), size):
-        block = distinct[start : start + size]
-        cosines = (directions[block] @ transposed).toarray()
-        cosines[np.arange(len(block)), block] = 0  # a row is not its own neighbour
-        inside = (start <= place) & (place < start + size)
-        for query, row in zip(asked[inside], place[inside] - start):
+    directions, transposed = unit.sparse(), unit.T.sparse()
+    overlaps = np.bincount(unit.rows, unit.T.counts()[unit.columns], len(lengths))
+    blocks = overlaps[rows].cumsum() // SIMILARITIES_AT_ONCE
+    for block in np.split(rows, np.flatnonzero(np.diff(blocks)) + 1):
+        cosines = directions[block] @ transposed
+        for start, end in pairwise(cosines.indptr):
+            yield cosines.indices[start:end], cosines.data[start:end]
+
+
+def neighbour_corrections(
+    residuals: Ratings, rows: Array, columns: Array, k: int, damping: float
+) -> Array:
+    """For each (row, column), the vote of the other rows that have a rating in that column."""
+    by_column, corrections = residuals.T.sparse(), np.zeros(len(rows))
+    queries = defaultdict(list)
+    for query in np.flatnonzero((rows != UNKNOWN) & (columns != UNKNOWN)):
+        queries[rows[query]].append(query)
+    to_row = np.zeros(residuals.shape[0])  # every row's similarity to the one in hand
+    found = cosines_with(residuals, np.fromiter(queries, int))
+    for row, (others, cosines) in zip(queries, found):
+        to_row[others] = cosines
+        to_row[row] = 0  # a row is not its own neighbour
+        for query in queries[row]:
             stored = slice(*by_column.indptr[columns[query] : columns[query] + 2])
-            similarities = cosines[row, by_column.indices[stored]]
+            similarities = to_row[by_column.indices[stored]]
             corrections[query] = neighbour_vote(similarities, by_column.data[stored], k, damping)
+        to_row[others] = 0
     return corrections
 
 

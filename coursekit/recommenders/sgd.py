@@ -76,9 +76,8 @@ class RowColumnModel(Recommender):
         first_rate = check_positive(self.learning_rate, "learning_rate")
         rng, mean = np.random.default_rng(self.seed), float(known.values.mean())
         r, c = np.zeros(known.shape[0]), np.zeros(known.shape[1])
-        if (
-            self.combine == "multiply"
-        ):  # start near the mean, but not at r = c = 0, where it is flat
+        if self.combine == "multiply":
+            # Start near the mean, but not at r = c = 0, where it is flat.
             root = np.sqrt(abs(mean))
             r, c = rng.normal(root, 0.1, len(r)), rng.normal(copysign(root, mean), 0.02, len(c))
         offset = mean if self.combine == "add" else 0.0

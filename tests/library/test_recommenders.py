@@ -28,6 +28,7 @@ from coursekit.recommenders import (
     RowColumnModel,
     UserMean,
     additive_design,
+    als,
     neighbour_vote,
     neighbours,
     precision_at_n,
@@ -238,6 +239,30 @@ def test_the_batched_solver_equals_the_plain_one(seed, rank, share):
     assert_allclose(solve_all(R, others, penalties), solve_each(R, others, penalties), atol=1e-9)
 
 
+def test_the_batched_solver_takes_rows_of_every_length_in_several_batches(monkeypatch):
+    monkeypatch.setattr(als, "BLOCK", 50)
+    rng = np.random.default_rng(0)
+    rows, cols = np.nonzero(np.arange(70) < rng.permutation(71)[:, None])
+    R = Ratings(rows, cols, rng.normal(size=len(rows)), (71, 70)).sparse()
+    others, penalties = rng.normal(size=(70, 9)), rng.uniform(0.01, 5, 9)
+    assert_allclose(solve_all(R, others, penalties), solve_each(R, others, penalties), atol=1e-9)
+
+
+def test_a_larger_table_starts_with_factors_as_large_and_needs_about_as_many_sweeps():
+    users, items, ratings = columns(simulate_ratings(60, 40, share_seen=0.3).query("seen"))
+
+    def start_and_sweeps(copies):
+        copy = np.arange(copies)[:, None]
+        known = (users + 60 * copy).ravel(), (items + 40 * copy).ravel(), np.tile(ratings, copies)
+        model = MatrixFactorization(3, alpha=5).fit(*known)
+        start = als.first_guess(model.ratings_.minus(model.mean_), 3, seed=0)
+        return start[:, 1:].std(), len(model.history_)
+
+    (size, sweeps), (later_size, later_sweeps) = start_and_sweeps(1), start_and_sweeps(30)
+    assert later_size == pytest.approx(size, rel=0.1)
+    assert later_sweeps <= sweeps + 1
+
+
 def test_als_reaches_the_minimum_that_a_general_optimiser_finds():
     users, items, ratings = columns(simulate_ratings(8, 6, share_seen=0.8).query("seen"))
 
@@ -298,6 +323,12 @@ def test_neighbours_match_a_dense_calculation(by, seen, monkeypatch):
         votes = sorted((s, e) for s, e in zip(cosines[i], E[:, j]) if e and s > 0)[-3:]
         expected[n] += sum(s * e for s, e in votes) / (0.1 + sum(s for s, _ in votes))
     assert_allclose(NeighbourModel(3, by).fit(*seen).predict(*asked.T, clip=False), expected)
+
+
+def test_similarities_are_formed_only_between_rows_that_share_a_column():
+    pairs = Ratings(np.arange(6), np.arange(6) // 2, np.array([1.0, 2, 1, -1, 3, 3]), (6, 3))
+    found = [dict(zip(*row)) for row in neighbours.cosines_with(pairs, np.array([2, 0]))]
+    assert found == [pytest.approx({2: 1, 3: -1}), pytest.approx({0: 1, 1: 1})]
 
 
 def test_precision_counts_empty_places_as_misses_and_reads_recommendations():
