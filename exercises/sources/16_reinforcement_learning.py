@@ -588,7 +588,7 @@ q8 = Challenge(
     data=(donor_trial(0), donor_trial(1)),
     score=mean_regret,
     metric="mean regret",
-    levels=[1.0, 0.3, 0.1],
+    levels=[0.5, 0.25, 0.1],
     lower_is_better=True,
     forbid=["coursekit.datasets"],
 )
