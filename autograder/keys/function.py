@@ -156,10 +156,22 @@ class FunctionKey(Key):
             )
             details = self._arguments(case, _outline)
             details += [("yours", _show_outcome(got))] if "error" in got else []
-        for wrong in self.mistakes:
-            if all(map(self._same, wrong["outcomes"], outcomes)):
-                return {"message": wrong["hint"], "details": details, "mistake": wrong["name"]}
+        if wrong := self._matching_mistake(outcomes):
+            return {"message": wrong["hint"], "details": details, "mistake": wrong["name"]}
         return {"message": message, "details": details}
+
+    def _matching_mistake(self, outcomes: list[Outcome]) -> dict[str, Any] | None:
+        """The mistake that gives these outcomes, or does but for errors rightly raised."""
+        expected = [case["outcome"] for case in self.visible + self.practice]
+        raised = [
+            ("error" in want) and self._same(want, got) for want, got in zip(expected, outcomes)
+        ]
+        for excused in ([False] * len(outcomes), raised):
+            for wrong in self.mistakes:
+                matches = map(self._same, wrong["outcomes"], outcomes)
+                if all(match or excuse for match, excuse in zip(matches, excused)):
+                    return wrong
+        return None
 
     def _arguments(self, case: Expectation, render: Any) -> list[tuple[str, str]]:
         args, kwargs = decode(case["call"])

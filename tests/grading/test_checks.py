@@ -9,9 +9,11 @@ import sys
 import pytest
 from papers import QUIZ, paper, quiz, save
 
-from autograder import GraderError, show_progress
+from autograder import Function, GraderError, case, mistake, show_progress
 from autograder.assignment import Assignment
+from autograder.keys import FunctionKey
 from autograder.release import release
+from autograder.validate import mark_here
 from autograder.values import decode
 
 
@@ -48,6 +50,29 @@ def test_a_mistake_is_named_and_then_mended(run, folder):
     assert repr(show_progress(folder)) == "0 of 5 checked questions solved"
     assert "q1: solved" in run("rms = lambda x: np.mean(np.square(x)) ** 0.5\ncheck('q1')")
     assert repr(show_progress(folder)) == "1 of 5 checked questions solved"
+
+
+def test_a_mistake_is_named_when_the_student_also_checks_the_input():
+    def half(x):
+        if x < 0:
+            raise ValueError
+        return x / 2
+
+    @mistake("You doubled it.")
+    def doubled(x):
+        return 2 * x
+
+    question = Function(
+        half,
+        points=1,
+        visible=[case(4), case(-1).raises(ValueError)],
+        draw=lambda rng: case(rng.random()),
+        mistakes=[doubled],
+    )
+    key = FunctionKey.build("q1", "Half", question, secret_seed=1)
+    assert mark_here(key, lambda x: 4 * half(x)).mistake == "doubled"
+    assert mark_here(key, lambda x: 3 * half(x)).mistake is None
+    assert mark_here(key, lambda x: x / 2).mistake is None
 
 
 def test_numbers_depend_on_the_id_and_the_value_is_not_shown(run):
