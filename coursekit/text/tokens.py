@@ -72,7 +72,8 @@ def normalize(text: str) -> str:
     if text.isascii():
         return text.lower()
     visible = unicodedata.normalize("NFKC", text.translate(_replacements()))
-    return unicodedata.normalize("NFKC", visible.casefold())
+    folded = visible.casefold().replace("i\u0307", "i")  # Turkish İ folds to i and a second dot
+    return unicodedata.normalize("NFKC", folded)
 
 
 def _code_points(*categories: str) -> list[int]:

@@ -380,7 +380,7 @@ q5 = Number(
 q6 = Choice(
     points=1,
     options=[
-        right("Computing the idf of each word", "It counts the documents that have the word."),
+        right("Computing the idf of each word", "An idf counts the documents that have the word."),
         wrong("Stemming each word", "A stemmer applies fixed rules to one word at a time."),
         wrong(
             "Scaling each document's row of counts to length 1",
@@ -388,7 +388,7 @@ q6 = Choice(
         ),
         right(
             "Keeping the 1,000 words with the largest log-odds weights",
-            "That uses the labels, so doing it first is the worst kind of leak.",
+            "Log-odds weights use the labels, so learning them first is the worst kind of leak.",
         ),
         wrong(
             "Replacing each count x by log(1 + x)",

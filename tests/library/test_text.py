@@ -63,6 +63,7 @@ def news():
     [
         ("Don’t _ever_ re-read 'it'", ["don't", "ever", "re", "read", "it"]),
         ("Straße STRASSE ﬁn Acme™", ["strasse", "strasse", "fin", "acme"]),
+        ("İyi iyi I\u0307YI\u0307", ["iyi", "iyi", "iyi"]),
         ("Привет, МИР!", ["привет", "мир"]),
         ("हिन्दी किताब। दूसरी", ["हिन्दी", "किताब", "दूसरी"]),
         ("தமிழ் மொழி", ["தமிழ்", "மொழி"]),
