@@ -54,8 +54,10 @@ def adaboost(
             return [*steps, (tree, 1 + sum(say for _, say, _ in steps), 0.0)]
         # a = ½ log((1 − ε) / ε)
         say = 0.5 * np.log((1 - error) / error)
-        # wᵢ ← wᵢ exp(−a yᵢ h(xᵢ)), rescaled to sum to 1
-        weights = weights * np.exp(-say * y * h)
+        # wᵢ ← wᵢ exp(−a yᵢ h(xᵢ)), rescaled to sum to 1. Last digits settle tied cuts, so eᵃ is
+        # taken as a square root, which every processor rounds alike.
+        stretch = np.sqrt((1 - error) / error)
+        weights = np.where(h == y, weights / stretch, weights * stretch)
         weights /= weights.sum()
         steps.append((tree, say, error))
     return steps

@@ -237,6 +237,17 @@ def test_the_exponential_loss_is_the_product_of_the_rounds_factors():
     assert np.mean(np.exp(-(2 * y - 1) * F)) == pytest.approx(bound)
 
 
+def test_boosting_grows_the_same_trees_however_a_processor_rounds_exp_and_log(monkeypatch):
+    def questions():
+        model = BoostedTrees(20, max_depth=4).fit(X, y)
+        return [(each.feature.tolist(), each.threshold.tolist()) for each in model.trees_]
+
+    before, exp, log = questions(), np.exp, np.log
+    monkeypatch.setattr(np, "exp", lambda x: np.nextafter(exp(x), np.inf))
+    monkeypatch.setattr(np, "log", lambda x: np.nextafter(log(x), np.inf))
+    assert questions() == before
+
+
 def test_boosting_ends_on_a_perfect_tree_and_warns_on_a_useless_one():
     assert len(BoostedTrees().fit([[0], [1]], [0, 1]).trees_) == 1
     corners = [[0, 0], [0, 1], [1, 0], [1, 1]]

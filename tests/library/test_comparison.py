@@ -104,7 +104,7 @@ def test_the_league_table(study):
         (y, (400, 100, 100), "is 600, but a problem has 500 rows"),
         (np.arange(500) < 2, (10, 10, 10), "only one class"),
         (np.array(["no", "yes"])[y], (10, 10, 10), "booleans"),
-        (y + 1, (10, 10, 10), "booleans, such as y == 2$"),
+        (y + 1, (10, 10, 10), "booleans or 0/1.* == 2$"),
     ],
 )
 def test_bad_problems_are_named(labels, sizes, message):
