@@ -96,6 +96,11 @@ def whole_numbers(rewards, ended, gamma):
     return result
 
 
+@mistake("Your results are cut to whole numbers. Store them in an array of floats.")
+def stored_as_integers(rewards, ended, gamma):
+    return returns(rewards, ended, gamma).astype(rewards.dtype)
+
+
 def draw_episodes(rng):
     n = rng.integers(8, 25)
     ended = np.append(rng.random(n - 1) < 0.25, True)
@@ -116,7 +121,7 @@ q1 = Function(
         "episodes of one step": [arrays([2.5, 7, 1], [True] * 3, 0.9), arrays([4], [True], 0.5)],
     },
     draw=draw_episodes,
-    mistakes=[one_episode, discounts_now, drops_last, whole_numbers],
+    mistakes=[one_episode, discounts_now, drops_last, whole_numbers, stored_as_integers],
     forbid=FORBIDDEN,
 )
 
@@ -450,6 +455,18 @@ def best_pair_first(reward, allowed, stock, demand, keep):
     return total
 
 
+@mistake("`linprog` minimises, so it found the worst allocation. Give it the negated gains.")
+def minimises(reward, allowed, stock, demand, keep):
+    return -best_total(-reward, allowed, stock, demand, -keep)
+
+
+@mistake(
+    "You negated the gains for `linprog`, so its `fun` is minus the best gain. Negate it back."
+)
+def sign_not_restored(reward, allowed, stock, demand, keep):
+    return 2 * keep @ stock - best_total(reward, allowed, stock, demand, keep)
+
+
 def draw_bank(rng):
     n, m = rng.integers(3, 7, 2)
     reward, allowed = rng.integers(20, 70, (n, m)), rng.random((n, m)) < 0.6
@@ -487,7 +504,7 @@ q6 = Function(
         ],
     },
     draw=draw_bank,
-    mistakes=[only_the_gain, myopic, anything_goes, best_pair_first],
+    mistakes=[only_the_gain, myopic, anything_goes, best_pair_first, minimises, sign_not_restored],
     forbid=FORBIDDEN,
 )
 
@@ -601,8 +618,8 @@ q8 = Challenge(
 # more periods in one long run. It was never severely short of A+. Reinforcement learning has ended
 # our shortages."
 #
-# In about 150 words, give three separate reasons why this does not follow. For each, say what you
-# would run or measure to settle it.
+# Take the simulator to be realistic. In about 150 words, give three separate reasons why the claim
+# still does not follow. For each, say what you would run or measure to settle it.
 
 # %% tags=["grader"]
 q9 = Written(

@@ -141,6 +141,11 @@ def test_the_learned_policy_gives_old_blood_first(study):
     assert run.actions[0, 2, :81][AGE == 2].sum() == 9
 
 
+def test_the_guided_learner_is_told_that_the_oldest_blood_has_no_future(study):
+    future = (study.policies["learned (ii)"] - REWARDS["ii"].matrix())[:, :81]
+    assert not future[:, AGE == 2].any() and future[:, AGE < 2].any()
+
+
 def test_one_step_of_lookahead_is_the_greedy_policy(study):
     W = learn_policy(study.log, REWARDS["i"], horizon=1)
     assert pytest.approx(REWARDS["i"].matrix()) == W

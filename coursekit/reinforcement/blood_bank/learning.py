@@ -31,9 +31,10 @@ def learn_policy(
     plain: bool = False,
     progress: bool = False,
 ) -> Array:
-    """The 33 × 82 matrix W of a Q function, learned from the steps of `run` alone.
+    """The 33 × 82 matrix W of a Q function, learned from the steps of `run`.
 
-    `plain` leaves all 2,706 entries to the regression, which then needs a far longer log.
+    The regression has the help of `guided_regression`. `plain` leaves all 2,706 entries to it,
+    and then it needs a far longer log.
     """
     log = run.transitions(rewards)
     regress = plain_regression(log, alpha) if plain else guided_regression(log, rewards, alpha)
@@ -56,7 +57,8 @@ def plain_regression(log: Transitions, alpha: float, summary: Array | None = Non
 
 def guided_regression(log: Transitions, rewards: Rewards, alpha: float) -> Regression:
     """The same regression, told three things that any manager knows."""
-    # 1. Tomorrow depends on which stocks were drawn down, not on who got the blood.
+    # 1. Tomorrow depends on which stocks were drawn down, not on who got the blood,
+    #    and not on the oldest stocks, which will be gone either way.
     regress = plain_regression(log, alpha, summary=USES[STOCK][~IS_OLDEST])
     # 2. Tomorrow's donors and patients are luck, which no action changes.
     luck = np.column_stack([log.next_states[:, STOCK][:, ::AGES], log.next_states[:, DEMAND]])
