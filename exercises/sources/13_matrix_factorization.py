@@ -189,7 +189,8 @@ def correlated_rows(rng, new=4, k=None):
 q3 = Function(
     novelty,
     points=3,
-    visible=[case(np.array([[0.0, 1], [1, 2], [2, 3]]), np.array([[5.0, 6], [2, 1]]), 1)],
+    # Full rank: rounding picks the sign of a null vector, and columns_of_vt depends on signs.
+    visible=[case(np.array([[0.0, 1], [8, 5], [3, 5], [5, 1]]), np.array([[10.0, 6], [2, 7]]), 1)],
     hidden={
         "a single new row": [correlated_rows(fixed, new=1)],
         "no components": [correlated_rows(fixed, k=0)],
