@@ -103,10 +103,11 @@ def run_notebook(page, path):
 
 def drag(picture, start, end, steps=40):
     """Drag between two places given as shares of the picture, from its top left corner."""
-    picture.scroll_into_view_if_needed()
-    picture.evaluate(
-        """async (image, [start, end, steps]) => {
-            const stage = image.closest('.coursekit-stage');
+    # Each frame replaces the image, so hold on to the stage around it.
+    stage = picture.locator("xpath=ancestor::*[contains(@class, 'coursekit-stage')]")
+    stage.scroll_into_view_if_needed()
+    stage.evaluate(
+        """async (stage, [start, end, steps]) => {
             const send = (type, t) => {
                 const target = stage.querySelector('img'), box = target.getBoundingClientRect();
                 const [x, y] = start.map((from, i) => from + t * (end[i] - from));

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets as widgets
+import numpy as np
 
 
 def _look(label: str, width: str = "auto") -> dict[str, Any]:
@@ -20,9 +21,12 @@ def _slider_look(label: str) -> dict[str, Any]:
 
 
 def slider(
-    label: str, value: float, low: float, high: float, step: float, format: str = ".3g"
+    label: str, value: float, low: float, high: float, step: float, format: str | None = None
 ) -> widgets.FloatSlider:
-    """A real number. `format` is a d3 format, such as ".2f" or ".0%"."""
+    """A real number. `format` is a d3 format, such as ".0%"; by default, the step's decimals."""
+    # Fixed decimals, because the browser's min + k·step is 4e-16 where it should be 0.
+    decimals = np.format_float_positional(step, 2, fractional=False, trim="-").partition(".")[2]
+    format = format or f".{len(decimals)}f"
     return widgets.FloatSlider(
         value, min=low, max=high, step=step, readout_format=format, **_slider_look(label)
     )
@@ -38,7 +42,12 @@ def log_slider(
     """A positive number, in `steps` equal ratios from low to high."""
     start, stop = math.log10(low), math.log10(high)
     return widgets.FloatLogSlider(
-        value, min=start, max=stop, step=(stop - start) / steps, **_slider_look(label)
+        value,
+        min=start,
+        max=stop,
+        step=(stop - start) / steps,
+        readout_format=".3r",
+        **_slider_look(label),
     )
 
 

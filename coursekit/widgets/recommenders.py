@@ -261,7 +261,7 @@ def your_taste_explorer(
         for n, (item, start) in enumerate(asked.items(), 1)
     }
     for slider in sliders.values():
-        slider.style.description_width, slider.layout.width = "150px", "400px"
+        slider.style.description_width, slider.layout.width = "180px", "400px"
     switch = {"personal": controls.switch("Rank by the personal part alone", True)}
     explorer = Explorer("Rate a few films", sliders | switch, height=4.0)
     left, right = explorer.figure.subplots(1, 2)

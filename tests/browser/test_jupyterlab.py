@@ -34,6 +34,7 @@ class TestCourse:
             ".coursekit-explorer", has_text="Where to put the threshold"
         ).first
         picture, readout = explorer.locator("img"), explorer.locator(".widget-readout")
+        expect(readout).to_have_text(re.compile(r"^0\.0+$"))
         before = picture.get_attribute("src")
         explorer.locator(".noUi-handle").press("ArrowRight")
         expect(picture).not_to_have_attribute("src", before)
@@ -47,6 +48,39 @@ class TestCourse:
             "alt", re.compile(f"Threshold {low:g}:".replace("-", "−"))
         )
         assert float(readout.inner_text().replace("−", "-")) == low
+
+    def test_a_click_picks_a_cell_of_the_grid(self, page, folder):
+        cell = "from coursekit.widgets.support_vector_machines import *\nsvm_grid_explorer()"
+        save(folder / "course" / "grid.ipynb", [("code", cell)])
+        explorer = run_notebook(page, "grid.ipynb").locator(".coursekit-explorer")
+        expect(explorer.locator("[data-pointer=ready]")).to_be_attached()
+        top_left = (0.09, 0.1)
+        drag(explorer.locator("img"), top_left, top_left, steps=0)
+        expect(explorer).to_contain_text("C = 256, γ = 1/128:")
+        expect(explorer.locator(".widget-readout")).to_have_text(["256", "1/128"])
+
+    @pytest.mark.parametrize(
+        "chapter, name, start",
+        [
+            ("support_vector_machines", "svm_explorer", "of 50 points"),
+            ("linear_regression", "local_fit_explorer", "of the 133 points"),
+        ],
+    )
+    def test_a_click_adds_a_point_and_a_drag_moves_it(self, page, folder, chapter, name, start):
+        cell = f"from coursekit.widgets.{chapter} import {name}\n{name}()"
+        save(folder / "course" / f"{name}.ipynb", [("code", cell)])
+        explorer = run_notebook(page, f"{name}.ipynb").locator(".coursekit-explorer")
+        picture = explorer.locator("img")
+        expect(explorer.locator("[data-pointer=ready]")).to_be_attached()
+        expect(explorer).to_contain_text(start)
+        empty_spot = (0.12, 0.12)
+        one_more = re.sub(r"\d+", lambda count: str(int(count[0]) + 1), start)
+        drag(picture, empty_spot, empty_spot, steps=0)
+        expect(explorer).to_contain_text(one_more)
+        added = picture.get_attribute("alt")
+        drag(picture, empty_spot, (0.3, 0.4))
+        expect(picture).not_to_have_attribute("alt", added)
+        expect(explorer).to_contain_text(one_more)
 
     def test_points_can_be_added_and_the_controls_work_without_the_sensor(self, page, folder):
         cells = [

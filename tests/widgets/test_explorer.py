@@ -59,3 +59,11 @@ def test_bad_labels_are_noticed(explorer, x, fault):
     explorer.figure.text(x, 0.8, "another label")
     with pytest.raises(AssertionError, match=fault):
         assert_sound(explorer.set())
+
+
+@pytest.mark.parametrize(
+    "step, format",
+    [(50, ".0f"), (1, ".0f"), (0.5, ".1f"), (0.25, ".2f"), (0.1 + 0.2, ".1f"), (1 / 30, ".3f")],
+)
+def test_a_slider_shows_as_many_decimals_as_its_step(step, format):
+    assert controls.slider("x", 0, 0, 100, step).readout_format == format

@@ -152,7 +152,7 @@ def overfitting_explorer(x: Data = None, y: Data = None) -> Explorer:
         return (
             f"With {k} bin{'s' * (k > 1)} and {rows:,} training rows, the error is "
             f"{errors[k - 1, 0]:.3g} on those rows and {errors[k - 1, 1]:.3g} on the test rows. "
-            f"The test error is lowest, {errors[best, 1]:.3g}, with {ks[best]}."
+            f"The test error is lowest, {errors[best, 1]:.3g}, at a bin count of {ks[best]}."
         )
 
     def choose(pointer: Pointer) -> None:

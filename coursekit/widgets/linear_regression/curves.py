@@ -93,7 +93,7 @@ def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
         return (
             f"With {size} of these functions the RMSE is {fit[size - 1]:.3g} on the training rows "
             f"and {rounded:,g} on held-out rows. The held-out error is lowest, "
-            f"{test.min():.3g}, with {SIZES[test.argmin()]}."
+            f"{test.min():.3g}, with {SIZES[test.argmin()]} of them."
         )
 
     def pick(pointer: Pointer) -> None:

@@ -39,7 +39,7 @@ def threshold_explorer(
     stops = np.linspace(low, high, round((high - low) / step) + 1).round(3 - int(np.log10(step)))
     if threshold is None:
         threshold = _first_threshold(actual, scores, stops)
-    slider = controls.slider("Threshold", threshold, low, high, step, ".4g")
+    slider = controls.slider("Threshold", threshold, low, high, step)
     explorer = Explorer("Where to put the threshold", {"threshold": slider}, height=5.2)
     panels = explorer.figure.subplot_mosaic([["H", "H", "C"], ["R", "P", "L"]])
     histograms = _Histograms(panels["H"], actual, scores, low, high)
