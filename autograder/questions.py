@@ -1,6 +1,6 @@
 """What an author writes. docs/authors.md explains each argument."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
@@ -97,14 +97,22 @@ class Function:
     up_to: str | None = None
 
 
+class StableRandom(np.random.RandomState):
+    """Draws the same numbers under every version of numpy, which a `Generator` does not."""
+
+    def integers(self, low: Any, high: Any = None, size: Any = None) -> Any:
+        return self.randint(low, high, size, dtype=np.int64)
+
+
 @dataclass
 class Number:
     solution: Callable[..., float]
     _: KW_ONLY
     points: float
-    draw: Callable[[np.random.Generator], Mapping[str, Any]]
+    draw: Callable[[StableRandom], Mapping[str, Any]]
     tolerance: float
     mistakes: Sequence[Mistake] = ()
+    skip: Collection[int] = ()
 
 
 @dataclass(kw_only=True)

@@ -9,6 +9,8 @@ from autograder.answers import collect
 from autograder.examiner import Examiner
 from autograder.handout import SAMPLE_ID
 from autograder.keys import ChallengeKey, FunctionKey, Key, Mark, NumberKey
+from autograder.keys.number import MOST_SKIPPED, unclear_draws
+from autograder.questions import Number
 from autograder.source import Source
 from autograder.values import decode
 
@@ -44,9 +46,7 @@ def validate(source: Source) -> list[Finding]:
         if isinstance(key, FunctionKey):
             about += _function_findings(key, question.mistakes)
         if isinstance(key, NumberKey):
-            given = decode(key.variant(SAMPLE_ID)["given"])
-            for wrong in question.mistakes:
-                about.append(_caught(key, wrong.function.__name__, mark_here(key, wrong(**given))))
+            about += _number_findings(key, question)
         place = f"{source.path.name}, line {source.lines[key.name]}: "
         findings += [
             Finding(f.holds, f"{'' if f.holds else place}{key.name}: {f.text}".strip())
@@ -72,6 +72,21 @@ def _function_findings(key: FunctionKey, mistakes: Any) -> Iterator[Finding]:
     constants = [mark_here(key, _constant(decode(value))) for value in values]
     best = max((mark.score for mark in constants), default=0)
     yield Finding(best == 0, f"repeating a visible result earns {best:g}")
+
+
+def _number_findings(key: NumberKey, question: Number) -> Iterator[Finding]:
+    unclear = unclear_draws(question)
+    if pair := next(filter(None, unclear.values()), None):
+        remedy = f"set skip={list(unclear)}" if len(unclear) <= MOST_SKIPPED else "change `draw`"
+        yield Finding(
+            False,
+            f"{pair} are within twice the tolerance for some students' numbers; "
+            f"unless it is handed out already, {remedy}",
+        )
+        return
+    given = decode(key.variant(SAMPLE_ID)["given"])
+    for wrong in question.mistakes:
+        yield _caught(key, wrong.function.__name__, mark_here(key, wrong(**given)))
 
 
 def _constant(value: Any) -> Callable[..., Any]:

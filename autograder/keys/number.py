@@ -3,19 +3,20 @@
 import itertools
 import math
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from autograder.answers import Reply, call
-from autograder.errors import GraderError
 from autograder.keys.base import Key, Mark, require
-from autograder.questions import Number
+from autograder.questions import Number, StableRandom
 from autograder.storage import digest
 from autograder.values import decode, encode
 
 VARIANTS = 100
+MOST_SKIPPED = 100
 TICKS = 100  # per tolerance: values are rounded to this grid before they are digested
 
 
@@ -36,28 +37,15 @@ class NumberKey(Key):
         require(question.tolerance > 0, "tolerance must be above 0")
         mistakes = [{"name": m.function.__name__, "hint": m.hint} for m in question.mistakes]
         key = cls(name, title, question.points, f"answer_{name}", question.tolerance, [], mistakes)
-        names = ["the solution", *(wrong["name"] for wrong in mistakes)]
-        rng = np.random.default_rng(0)
-        for _ in range(20 * VARIANTS):
-            given = encode(dict(question.draw(rng)))
-            results = [float(question.solution(**decode(given)))]
-            require(
-                math.isfinite(results[0]), f"the solution gives {results[0]} for {decode(given)}"
-            )
-            results += [_number(call(wrong, [[], given])) for wrong in question.mistakes]
-            clashes = [
-                f"{first} and {second}"
-                for (first, a), (second, b) in itertools.combinations(zip(names, results), 2)
-                if abs(a - b) <= 2.1 * question.tolerance
-            ]
-            if not clashes:
-                digests = [key._digest(given, key._tick(result)) for result in results]
-                key.variants.append({"given": given, "digests": digests})
-                if len(key.variants) == VARIANTS:
-                    return key
-            else:
-                last_clash = clashes[0]
-        raise GraderError(f"{last_clash} are nearly always within twice the tolerance")
+        kept = (given for n, given in enumerate(_draws(question)) if n not in question.skip)
+        clashes = []
+        for given in itertools.islice(kept, VARIANTS):
+            results = _results(question, given)
+            digests = [key._digest(given, key._tick(result)) for result in results]
+            key.variants.append({"given": given, "digests": digests})
+            clashes.append(_clash(question, results))
+        require(not all(clashes), f"{clashes[0]} are always within twice the tolerance")
+        return key
 
     def variant(self, student_id: str) -> dict[str, Any]:
         return self.variants[int(digest(self.name, normal_id(student_id)), 16) % len(self.variants)]
@@ -89,6 +77,41 @@ class NumberKey(Key):
             f"That is not within {self.tolerance:g} of the right value. Use the numbers shown for "
             "your id, and round only at the end.",
         )
+
+
+def _draws(question: Number) -> Iterator[Any]:
+    """These depend on `draw` alone, so mending the question leaves each student's numbers."""
+    rng = StableRandom(0)
+    while True:
+        yield encode(dict(question.draw(rng)))
+
+
+def _results(question: Number, given: Any) -> list[float]:
+    right = float(question.solution(**decode(given)))
+    require(math.isfinite(right), f"the solution gives {right} for {decode(given)}")
+    return [right, *(_number(call(wrong, [[], given])) for wrong in question.mistakes)]
+
+
+def _clash(question: Number, results: list[float]) -> str:
+    """The names of two results that are too close to tell apart, if there are any."""
+    names = ["the solution", *(wrong.function.__name__ for wrong in question.mistakes)]
+    for (first, a), (second, b) in itertools.combinations(zip(names, results), 2):
+        if abs(a - b) <= 2.1 * question.tolerance:
+            return f"{first} and {second}"
+    return ""
+
+
+def unclear_draws(question: Number) -> dict[int, str]:
+    """The draws to skip, each with its clash; "" for those that are skipped already."""
+    unclear: dict[int, str] = {}
+    for n, given in enumerate(_draws(question)):
+        if n - len(unclear) == VARIANTS or len(unclear) > MOST_SKIPPED:
+            break
+        if n in question.skip:
+            unclear[n] = ""
+        elif clash := _clash(question, _results(question, given)):
+            unclear[n] = clash
+    return unclear
 
 
 def _number(outcome: dict[str, Any]) -> float:

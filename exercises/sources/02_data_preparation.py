@@ -300,6 +300,7 @@ q4 = Number(
         "test_value": int(rng.integers(95, 140)),
     },
     tolerance=0.01,
+    skip=[5, 8, 12, 23, 38, 57, 62, 65, 93],
     mistakes=[code_as_number, sample_sd, test_value_included],
 )
 

@@ -72,6 +72,7 @@ q1 = Number(
     points=2,
     draw=four_points,
     tolerance=0.05,
+    skip=[2, 20, 42, 52, 84, 94],
     mistakes=[no_penalty, intercept_pays, old_intercept, mean_of_squares],
 )
 

@@ -362,6 +362,7 @@ q5 = Number(
         "intercept": int(rng.integers(12, 30)),
     },
     tolerance=0.01,
+    skip=[22, 25, 69, 91],
     mistakes=[unchanged, reversed_difference, whole_prediction],
 )
 

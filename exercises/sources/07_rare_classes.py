@@ -77,6 +77,7 @@ q1 = Number(
         "frauds_per_thousand": int(rng.integers(6, 25)),
     },
     tolerance=0.002,
+    skip=[21, 74],
     mistakes=[balanced_precision, recall_instead, odds_instead],
 )
 

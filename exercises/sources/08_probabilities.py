@@ -414,6 +414,7 @@ q6 = Number(
         "low": rng.integers(2, 12) / 100,
     },
     tolerance=0.001,
+    skip=[34, 47, 64, 90],
     mistakes=[perfect, constant, equal_groups],
 )
 

@@ -380,6 +380,7 @@ q5 = Number(
         "damping": int(rng.integers(2, 6)) / 10,
     },
     tolerance=0.005,
+    skip=[3, 11, 21, 29, 30, 34, 41, 42, 60, 61, 68, 73, 76, 77, 83, 84, 89, 90, 116],
     mistakes=[all_positive, undamped, correction_alone],
 )
 

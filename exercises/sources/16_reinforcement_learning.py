@@ -163,6 +163,7 @@ q2 = Number(
         "gamma": float(rng.choice([0.8, 0.85, 0.9, 0.95])),
     },
     tolerance=0.1,
+    skip=[32, 80],
     mistakes=[tired_value, lost_for_good, always_fresh],
 )
 

@@ -153,6 +153,7 @@ q2 = Number(
         "x2": int(rng.integers(15, 25)) / 10,
     },
     tolerance=0.003,
+    skip=[1, 15, 53, 68, 69, 82, 103, 104],
     mistakes=[no_prior, no_height, sd_as_variance],
 )
 

@@ -8,6 +8,7 @@ from autograder.examiner import Examiner
 from autograder.release import release
 from autograder.source import load_source
 from autograder.validate import validate
+from autograder.values import decode
 
 TEXT = QUIZ.read_text(encoding="utf-8")
 
@@ -55,6 +56,43 @@ def test_validate_finds_what_would_mark_wrongly(tmp_path):
         "q5: the solution earns 1 of 2",
     ]:
         assert words in faults
+
+
+def numbers_given(path):
+    return [variant["given"] for variant in load_source(path).assignment.keys[2].variants]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("tolerance=0.001", "tolerance=1"),
+        ("return gift / cost", "return cost / 50"),
+        ("return cost / gift", "return gift / 4"),
+    ],
+)
+def test_mending_a_number_question_keeps_each_students_numbers(tmp_path, old, new):
+    assert numbers_given(edited(tmp_path, old, new)) == numbers_given(QUIZ)
+
+
+def test_students_numbers_are_the_same_under_every_numpy(tmp_path):
+    """Generator.binomial draws other numbers from the same seed in numpy 2.4 and 2.5."""
+    path = edited(tmp_path, "rng.integers(10, 99)", "rng.binomial(1000, 0.3)")
+    assert [decode(given) for given in numbers_given(path)[:2]] == [
+        {"cost": 5, "gift": 301},
+        {"cost": 4, "gift": 311},
+    ]
+
+
+def test_validate_gives_the_draws_to_skip(tmp_path):
+    path = edited(tmp_path, "return gift / cost", "return cost / 50")
+    (fault,) = [f.text for f in validate(load_source(path)) if not f.holds]
+    assert "the solution and upside_down are within twice the tolerance" in fault
+    skip = fault[fault.index("skip=") :]
+    path.write_text(path.read_text().replace("tolerance=0.001", f"tolerance=0.001, {skip}"))
+    assert all(f.holds for f in validate(load_source(path)))
+    given = [decode(each) for each in numbers_given(path)]
+    assert len(given) == 100
+    assert all(abs(g["cost"] / g["gift"] - g["cost"] / 50) > 0.002 for g in given)
 
 
 def test_a_source_saved_on_windows_is_the_same_assignment(tmp_path):
