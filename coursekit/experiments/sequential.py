@@ -48,7 +48,8 @@ def simulate_experiments(
     check_count(looks, "looks", 1, check_count(visitors, "visitors"))
     shape = check_count(experiments, "experiments"), looks
     check_memory((8, *shape), "The simulated counts", "use fewer experiments or looks")
-    rng = np.random.default_rng(seed)
+    # A RandomState's binomial draws are the same in every version of numpy; a Generator's are not.
+    rng = np.random.RandomState(np.random.default_rng(seed).bit_generator)
     arrivals = np.diff(np.arange(looks + 1) * visitors // looks)
     n_b = rng.binomial(arrivals, 0.5, shape)
     n_a = arrivals - n_b

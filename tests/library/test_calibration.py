@@ -81,11 +81,24 @@ def test_isotonic_stays_monotone_on_vanishingly_small_scores():
     assert (np.diff(fitted.predict([0, 5e-321, 1e-320, 1])) >= 0).all()
 
 
+class ProbabilityAsScore(naive_bayes.GaussianNB):
+    """Left to itself, scikit-learn calibrates the probability before 1.10 and its logit after."""
+
+    predict_proba = property()  # unreadable, so hasattr says no
+
+    def decision_function(self, X):
+        return super().predict_proba(X)[:, 1]
+
+
 @pytest.mark.parametrize(("ours", "theirs"), [("platt", "sigmoid"), ("isotonic", "isotonic")])
-@pytest.mark.parametrize("model", [svm.LinearSVC(), naive_bayes.GaussianNB()], ids=repr)
-def test_calibration_on_folds_agrees_with_scikit_learn(ours, theirs, model):
+@pytest.mark.parametrize(
+    ("model", "scorer"),
+    [(svm.LinearSVC(), svm.LinearSVC()), (naive_bayes.GaussianNB(), ProbabilityAsScore())],
+    ids=["SVM", "naive Bayes"],
+)
+def test_calibration_on_folds_agrees_with_scikit_learn(ours, theirs, model, scorer):
     folds = stratified_k_fold(Y, 3)
-    peer = calibration.CalibratedClassifierCV(model, method=theirs, cv=folds, ensemble=False)
+    peer = calibration.CalibratedClassifierCV(scorer, method=theirs, cv=folds, ensemble=False)
     fitted = CalibratedClassifier(model, ours, k=3).fit(X, Y)
     assert_allclose(fitted.predict_proba(X), peer.fit(X, Y).predict_proba(X), atol=1e-4)
 

@@ -13,7 +13,8 @@ from coursekit.base import ConvergenceWarning, NotFittedError
 from coursekit.datasets import load_breast_cancer_diagnostic
 from coursekit.linear import LogisticLoss, LogisticRegression, logit, sigmoid
 
-pytestmark = pytest.mark.filterwarnings("error")
+# The oracle's C is deprecated from scikit-learn 1.10, and is the only spelling before it.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:'C' was deprecated:FutureWarning")
 
 TABLE = load_breast_cancer_diagnostic()
 LABELS = TABLE.pop("diagnosis")
