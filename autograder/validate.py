@@ -75,9 +75,9 @@ def _function_findings(key: FunctionKey, mistakes: Any) -> Iterator[Finding]:
 
 
 def _number_findings(key: NumberKey, question: Number) -> Iterator[Finding]:
-    unclear = unclear_draws(question)
-    if pair := next(filter(None, unclear.values()), None):
-        remedy = f"set skip={list(unclear)}" if len(unclear) <= MOST_SKIPPED else "change `draw`"
+    if unclear := unclear_draws(question):
+        pair, skip = unclear[min(unclear)], sorted({*question.skip, *unclear})
+        remedy = f"set skip={skip}" if len(skip) <= MOST_SKIPPED else "change `draw`"
         yield Finding(
             False,
             f"{pair} are within twice the tolerance for some students' numbers; "

@@ -37,9 +37,8 @@ class NumberKey(Key):
         require(question.tolerance > 0, "tolerance must be above 0")
         mistakes = [{"name": m.function.__name__, "hint": m.hint} for m in question.mistakes]
         key = cls(name, title, question.points, f"answer_{name}", question.tolerance, [], mistakes)
-        kept = (given for n, given in enumerate(_draws(question)) if n not in question.skip)
         clashes = []
-        for given in itertools.islice(kept, VARIANTS):
+        for _, given in itertools.islice(_draws(question), VARIANTS):
             results = _results(question, given)
             digests = [key._digest(given, key._tick(result)) for result in results]
             key.variants.append({"given": given, "digests": digests})
@@ -79,11 +78,13 @@ class NumberKey(Key):
         )
 
 
-def _draws(question: Number) -> Iterator[Any]:
-    """These depend on `draw` alone, so mending the question leaves each student's numbers."""
+def _draws(question: Number) -> Iterator[tuple[int, Any]]:
+    """Numbered draws. Only `draw` and `skip` decide them, so other edits leave them as they are."""
     rng = StableRandom(0)
-    while True:
-        yield encode(dict(question.draw(rng)))
+    for n in itertools.count():
+        given = encode(dict(question.draw(rng)))
+        if n not in question.skip:
+            yield n, given
 
 
 def _results(question: Number, given: Any) -> list[float]:
@@ -102,14 +103,12 @@ def _clash(question: Number, results: list[float]) -> str:
 
 
 def unclear_draws(question: Number) -> dict[int, str]:
-    """The draws to skip, each with its clash; "" for those that are skipped already."""
+    """The draws that `skip` should leave out and does not, each with its clash."""
     unclear: dict[int, str] = {}
-    for n, given in enumerate(_draws(question)):
-        if n - len(unclear) == VARIANTS or len(unclear) > MOST_SKIPPED:
+    for tried, (n, given) in enumerate(_draws(question)):
+        if tried - len(unclear) == VARIANTS or len(unclear) > MOST_SKIPPED:
             break
-        if n in question.skip:
-            unclear[n] = ""
-        elif clash := _clash(question, _results(question, given)):
+        if clash := _clash(question, _results(question, given)):
             unclear[n] = clash
     return unclear
 

@@ -95,6 +95,14 @@ def test_validate_gives_the_draws_to_skip(tmp_path):
     assert all(abs(g["cost"] / g["gift"] - g["cost"] / 50) > 0.002 for g in given)
 
 
+def test_the_draws_to_skip_include_those_skipped_already(tmp_path):
+    path = edited(tmp_path, "return gift / cost", "return cost / 50")
+    (whole,) = [f.text for f in validate(load_source(path)) if not f.holds]
+    first = whole.split("skip=[")[1].split(",")[0]
+    path.write_text(path.read_text().replace("tolerance=0.001", f"tolerance=0.001, skip=[{first}]"))
+    assert [f.text for f in validate(load_source(path)) if not f.holds] == [whole]
+
+
 def test_a_source_saved_on_windows_is_the_same_assignment(tmp_path):
     (tmp_path / "quiz.py").write_bytes(TEXT.replace("\n", "\r\n").encode("utf-8-sig"))
     assert load_source(tmp_path / "quiz.py").assignment == load_source(QUIZ).assignment
