@@ -3,10 +3,9 @@
 A request names a variable, and may list calls to make. The reply holds plain data only.
 """
 
-import random
 import traceback
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,9 +16,10 @@ from autograder.values import decode, encode
 
 Request = dict[str, Any]
 Reply = dict[str, Any]
+NEVER_READABLE = (".py", ".pyc", ".checks", ".key")  # an attempt on a source loses nothing
 
 
-def collect(request: Request, namespace: dict[str, Any], cells: Iterable[str] = ()) -> Reply:
+def collect(request: Request, namespace: dict[str, Any]) -> Reply:
     answer = namespace.get(request["answer"])
     if answer is None or answer is Ellipsis:
         return {"missing": True}
@@ -27,9 +27,7 @@ def collect(request: Request, namespace: dict[str, Any], cells: Iterable[str] = 
         return attempt(lambda: answer) | {"student_id": typed_id(namespace)}
     guard = Guard(request["forbid"])
     outcomes = [call(answer, arguments, guard) for arguments in request["calls"]]
-    if request.get("own_data_only") and guard.broken is None:
-        guard.broken = guard.rule_behind(request["answer"], cells, namespace)
-    return {"outcomes": outcomes, "broken_rule": guard.broken}
+    return {"outcomes": outcomes, "broken_rule": guard.broken, "unwatched": guard.switched_off}
 
 
 def call(function: Callable[..., Any], arguments: Any, guard: Guard | None = None) -> Outcome:
@@ -46,14 +44,25 @@ def attempt(work: Callable[[], Any]) -> Outcome:
     except MemoryError:
         raise
     except (Exception, SystemExit) as error:
-        return {
-            "error": [kind.__name__ for kind in type(error).__mro__],
-            "message": describe(error),
-        }
+        kinds = [kind.__name__ for kind in type(error).__mro__]
+        outside = {"outside": True} if is_outside_cause(error) else {}
+        return {"error": kinds, "message": describe(error)} | outside
+
+
+def is_outside_cause(error: BaseException) -> bool:
+    """Whether the machine may be to blame: a file, package, network or keyboard that it lacks."""
+    for cause in (error, error.__cause__, error.__context__):
+        if isinstance(cause, PermissionError) and str(cause.filename).endswith(NEVER_READABLE):
+            return False
+        if isinstance(cause, OSError | ModuleNotFoundError | EOFError):
+            return True
+    return isinstance(error, RuntimeError) and "can't start new thread" in str(error)
 
 
 def describe(error: BaseException) -> str:
     """The error, with the last line of the notebook's own code that led to it."""
+    if isinstance(error, SyntaxError):
+        return f"SyntaxError: {error.msg}\nat: {(error.text or '').strip()[:200]}"
     text = f"{type(error).__name__}: {error}".removesuffix(": ")[:400]
     frames = zip(traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__))
     own = [s.line for (frame, _), s in frames if frame.f_globals.get("__name__") == "__main__"]
@@ -61,12 +70,8 @@ def describe(error: BaseException) -> str:
 
 
 def typed_id(namespace: dict[str, Any]) -> str:
+    """`student_id`, or what it was before a leftover copy of its blank cell emptied it."""
     value = namespace.get("student_id")
-    return str(value)[:200] if isinstance(value, str | int) else ""
-
-
-def fix_randomness() -> None:
-    """Make code that forgot its seed give the same result on every run."""
-    random.seed(0)
-    np.random.seed(0)  # noqa: NPY002
-    vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
+    if isinstance(value, str | int) and str(value).strip():
+        namespace["_student_id"] = str(value)[:200]
+    return namespace.get("_student_id", "")

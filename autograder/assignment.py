@@ -4,7 +4,7 @@ import base64
 import lzma
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from autograder.errors import GraderError
 from autograder.keys import KINDS, Key, WrittenKey
@@ -20,6 +20,7 @@ class Assignment:
     keys: list[Key]
     starter: list[Cell]
     files: dict[str, bytes] = field(default_factory=dict)  # handed out beside the notebook
+    limits: dict[str, Any] = field(default_factory=dict)  # those of `Limits` that the source sets
 
     @property
     def automatic(self) -> list[Key]:
@@ -59,6 +60,7 @@ class Assignment:
             [KINDS[key.pop("kind")](**key) for key in record["keys"]],
             [(kind, text) for kind, text in record["starter"]],
             {name: base64.b64decode(text) for name, text in record["files"].items()},
+            record.get("limits", {}),
         )
 
     def _files_as_text(self) -> dict[str, str]:

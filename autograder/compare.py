@@ -1,8 +1,9 @@
 """The one comparison of a result with the expected one. Containers do not matter; values do."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from numbers import Number
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -17,6 +18,19 @@ class Comparison:
     rtol: float = 1e-6
     atol: float = 1e-8
     up_to: str | None = None
+    of_largest: float = 0.0  # a further tolerance, as a share of an array's largest value
+
+    def shows_rounding(self, pairs: Iterable[tuple[Outcome, Outcome]]) -> bool:
+        """Whether results that pass have fewer right digits than double precision gives."""
+        exact = replace(self, rtol=1e-10, atol=1e-12)
+        return not all(exact.same_outcome(*pair) for pair in pairs)
+
+    def allowing_rounding(self) -> Self:
+        """With room for single precision, unless the author asked for more than the default."""
+        if self.rtol < Comparison.rtol:
+            return self
+        atol = max(self.atol, min(100 * self.atol, 1e-6))
+        return replace(self, rtol=max(self.rtol, 1e-4), atol=atol, of_largest=1e-5)
 
     def same_outcome(self, expected: Outcome, actual: Outcome) -> bool:
         try:
@@ -44,6 +58,8 @@ class Comparison:
         return all(self._equal(a, b) or self._equal(-a, b) for a, b in parts)
 
     def _equal_in_any_order(self, expected: Any, actual: Any) -> bool:
+        if _has_labels(expected) and _has_labels(actual):
+            return self._equal(expected.sort_index(), actual.sort_index())
         if _is_table(expected) and _is_table(actual):
             actual = actual[list(expected)] if set(actual) == set(expected) else []
         ours, unmatched = _items(expected), _items(actual)
@@ -60,7 +76,11 @@ class Comparison:
         if hasattr(expected, "tocsr") or hasattr(actual, "tocsr"):
             fits = np.shape(expected) == np.shape(actual)
             return fits and self._equal(_dense(expected), _dense(actual))
-        if isinstance(expected, dict) or (_has_names(expected) and _has_names(actual)):
+        if _has_labels(expected) and hasattr(actual, "iloc") and actual.ndim >= expected.ndim:
+            actual = _by_label(expected, actual)
+            if actual is None:
+                return False
+        if isinstance(expected, dict) or _is_named_alike(expected, actual):
             return (
                 hasattr(actual, "keys")
                 and set(expected.keys()) == set(actual.keys())
@@ -92,7 +112,9 @@ class Comparison:
             return bool((expected == actual).all())  # a count is never nearly right
         expected, actual = expected * 1.0, actual * 1.0
         with np.errstate(all="ignore"):
-            near = abs(actual - expected) <= self.atol + self.rtol * abs(expected)
+            largest = abs(expected[np.isfinite(expected)]).max(initial=0) if self.of_largest else 0
+            room = self.atol + self.rtol * abs(expected) + self.of_largest * largest
+            near = abs(actual - expected) <= room
         both_nan = np.isnan(expected) & np.isnan(actual)
         return bool(((near & np.isfinite(expected)) | (expected == actual) | both_nan).all())
 
@@ -101,11 +123,29 @@ def _is_table(value: Any) -> bool:
     return hasattr(value, "iloc") and value.ndim == 2
 
 
-def _has_names(value: Any) -> bool:
-    """A dict, a DataFrame, or a Series whose index is distinct text."""
-    if hasattr(value, "iloc") and value.ndim == 1:
-        return value.index.is_unique and value.index.inferred_type == "string"
-    return isinstance(value, dict) or _is_table(value)
+def _has_labels(value: Any) -> bool:
+    """Whether its index says what each row is: distinct text, or a named key as from `groupby`."""
+    if not hasattr(value, "iloc") or not value.index.is_unique:
+        return False
+    return value.index.inferred_type == "string" or any(value.index.names)
+
+
+def _by_label(expected: Any, actual: Any) -> Any:
+    """`actual` with its rows ready to compare by position, or None if its labels are wrong."""
+    ours, theirs = list(expected.index), list(actual.index)
+    if len(ours) != len(theirs) or set(ours) != set(theirs):
+        return None if _has_labels(actual) else actual
+    # Keys that are neither text nor in order may be a ranking, so there the order counts too.
+    if expected.index.inferred_type == "string" or expected.index.is_monotonic_increasing:
+        return actual.iloc[actual.index.get_indexer(expected.index)]
+    return actual if ours == theirs or not _has_labels(actual) else None
+
+
+def _is_named_alike(expected: Any, actual: Any) -> bool:
+    """Whether to compare by key: the columns of tables, or a labelled Series with a dict."""
+    if _is_table(expected):
+        return isinstance(actual, dict) or _is_table(actual) or _has_labels(actual)
+    return isinstance(actual, dict) and _has_labels(expected)
 
 
 def _is_sequence(value: Any) -> bool:

@@ -1,27 +1,27 @@
-"""Grade one notebook: run its cells in a kernel, ask for its answers, and mark them out here."""
+"""Grade one notebook: run it, mark its answers out here, and hold any score that is in doubt."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from time import monotonic
 from typing import Any, Self
 
 from autograder.assignment import Assignment, Cell
-from autograder.kernel.client import Kernel, Message
+from autograder.candidates import Candidates
+from autograder.doubts import Doubts
+from autograder.edition import changed_questions
 from autograder.kernel.launcher import Launcher
-from autograder.kernel.limits import MAX_OUTPUT, MAX_RESTARTS, Limits
+from autograder.kernel.limits import Limits
 from autograder.keys import Key, Mark
-from autograder.submission import Unreadable
+from autograder.labels import installed_paths
+from autograder.needs import without_cell_magic
+from autograder.sitting import Moment, Paper, Sitting
+from autograder.submission import Notebook
 
-LEFT_OUT = {
-    "time": "ran past the time limit",
-    "memory": "ran out of memory",
-    "processes": "started too many processes",
-    "disk": "wrote too much to disk",
-}
 MAX_PROBLEMS = 30
+PATIENCE = 2.0  # seconds before marks that are wanted as they come start to come
 
 
 @dataclass
@@ -30,20 +30,29 @@ class Examination:
     typed_id: str = ""
     problems: list[tuple[int, str]] = field(default_factory=list)  # (cell number, what happened)
     output: str = ""
+    defined_in: dict[str, int] = field(default_factory=dict)  # the cell of each answer that counted
 
 
 class Examiner:
-    """Grades notebooks one after another. `private` paths are hidden even among the libraries."""
+    """Grades notebooks, in any number of threads. `private` paths are hidden from them."""
 
     def __init__(
-        self, assignment: Assignment, limits: Limits | None = None, private: Sequence[Path] = ()
+        self,
+        assignment: Assignment,
+        limits: Limits | None = None,
+        private: Sequence[Path] = (),
+        as_nobody: bool = False,
     ) -> None:
         self.assignment = assignment
-        code = "\n".join(text for kind, text in assignment.starter if kind == "code")
-        imported = re.findall(r"^(?:from|import) +([\w.]+)", code, re.MULTILINE)
-        self.launcher = Launcher(limits or Limits(), imported, private)
-        checks = assignment.released().to_bytes(preset=0)
-        self.files = {f"{assignment.name}.checks": checks, **assignment.files}
+        code = [text for kind, text in assignment.starter if kind == "code"]
+        imported = re.findall(r"^(?:from|import) +([\w.]+)", "\n".join(code), re.MULTILINE)
+        self.setup = next(text for text in code if "from autograder import start" in text)
+        self.labels = installed_paths(
+            sorted({n for key in assignment.keys for n in key.label_files()})
+        )
+        limits = limits or Limits(**assignment.limits)
+        self.launcher = Launcher(limits, imported, private, self.labels, as_nobody)
+        self.checks = assignment.released().to_bytes(preset=0)
 
     def __enter__(self) -> Self:
         return self
@@ -51,99 +60,122 @@ class Examiner:
     def __exit__(self, *error: Any) -> None:
         self.launcher.__exit__(*error)
 
-    def examine(self, cells: Sequence[Cell]) -> Examination:
-        keys = self.assignment.automatic
-        with _Sitting(self, cells) as sitting:
-            sitting.run_notebook()
-            # Open requests all come first: what is shown from them cannot hold a secret input.
-            opened = {key.name: sitting.ask(key, key.open_request()) for key in keys}
-            for key in keys:
-                ended = opened[key.name].keys() & {"stopped", "missing"}
-                secret = {} if ended else sitting.ask(key, key.secret_request())
-                sitting.result.marks[key.name] = key.mark(opened[key.name], secret)
-            return sitting.result
+    def examine(
+        self,
+        notebook: Notebook | Sequence[Cell],
+        files: Mapping[str, bytes] | None = None,
+        report: Callable[[Mark], None] | None = None,
+    ) -> Examination:
+        """`files` were handed in beside it. `report` gets marks as they come, some provisional."""
+        notebook = notebook if isinstance(notebook, Notebook) else Notebook(list(notebook))
+        code = {n: text for n, (kind, text) in enumerate(notebook.cells, 1) if kind == "code"}
+        checks = f"{self.assignment.name}.checks"
+        files = {**self.assignment.files, **(files or {}), checks: self.checks}
+        paper = Paper(self.launcher, code, files, self.setup, checks, self.labels)
+        with _Judgement(notebook, paper, self.assignment.automatic, report) as judgement:
+            return judgement.run()
 
 
-class _Sitting(ExitStack):
-    """One notebook's kernel. When it is stopped, a new one replays the cells that behaved."""
-
-    def __init__(self, examiner: Examiner, cells: Sequence[Cell]) -> None:
+class _Judgement(ExitStack):
+    def __init__(
+        self,
+        notebook: Notebook,
+        paper: Paper,
+        keys: Sequence[Key],
+        report: Callable[[Mark], None] | None,
+    ) -> None:
         super().__init__()
-        self.examiner, self.result = examiner, Examination()
-        assignment = examiner.assignment
-        setup = next(
-            text for _, text in assignment.starter if "from autograder import start" in text
-        )
-        self.code = {0: setup} | {
-            n: text for n, (kind, text) in enumerate(cells, 1) if kind == "code"
-        }
-        self.unchanged = {text for kind, text in assignment.starter if kind == "code"}
-        self.answers = ["student_id", *(key.answer for key in assignment.automatic)]
-        self.skipped: dict[int, list[int]] = defaultdict(list)
-        self.seconds_left = dict.fromkeys(self.answers, examiner.launcher.limits.seconds)
-        self.kernel: Kernel | None = None
-        self.starts = 0
-        self.recording = True
+        self.paper, self.report = paper, report or (lambda mark: None)
+        self.answers = [Candidates(key) for key in keys]
+        self.doubts = Doubts(notebook, paper)
+        self.changed = changed_questions(notebook.cells, keys) or {}
+        self.exact = self.enter_context(Sitting(paper, keys))
+        self.started, self.reported = monotonic(), set[Moment]()
+        if report:
+            paper.waiting = self._report_early
 
-    def run_notebook(self) -> Kernel:
-        while self.kernel is None:
-            self.starts += 1
-            if self.starts > MAX_RESTARTS + 2 * len(self.answers):
-                raise Unreadable("unstable", "its cells keep crashing or running past the limits")
-            self.close()
-            kernel = self.enter_context(self.examiner.launcher.kernel(self.examiner.files))
-            if self.recording:
-                self.result.output = ""
-            if all(self._run_cell(kernel, number) for number in list(self.code)):
-                self.kernel = kernel
-        self.recording = False
-        return self.kernel
+    def run(self) -> Examination:
+        # Released inputs all come first: what is quoted from them cannot hold a secret one.
+        exact = self.exact
+        exact.run()
+        for answer in self.answers:
+            answer.look_in(exact)
+        problems = list(exact.problems)
+        unsolved = [a for a in self.answers if a.share < 1 and not self._was_stopped(a)]
+        if unsolved and exact.cut:
+            lenient = self.enter_context(Sitting(self.paper, [a.key for a in unsolved], True))
+            code = self.paper.code
+            lenient.left_out = {
+                place: cause
+                for place, cause in exact.left_out.items()
+                if without_cell_magic(code[place[0]]) == code[place[0]]
+            }
+            lenient.run()
+            for answer in unsolved:
+                answer.look_in(lenient)
+            problems = lenient.problems
+        self.paper.waiting = lambda: None
+        noted = dict.fromkeys((p.cell, p.text) for p in sorted(problems, key=lambda p: p.cell))
+        result = Examination({}, exact.typed_id, list(noted)[:MAX_PROBLEMS], exact.output)
+        for answer in self.answers:
+            moment, mark = answer.settle()
+            mark = self._without_labels(answer, moment, mark)
+            mark.held = next(self._reasons_to_hold(answer, mark), "")
+            result.marks[mark.question], result.defined_in[mark.question] = mark, moment.defined_in
+            result.typed_id = str((moment.opened or {}).get("student_id") or result.typed_id)[:200]
+            self.report(mark)
+        return result
 
-    def _run_cell(self, kernel: Kernel, number: int) -> bool:
-        text = self.code[number]
-        place: dict[str, int] = {}
+    @staticmethod
+    def _was_stopped(answer: Candidates) -> bool:
+        return all("stopped" in (moment.opened or {}) for moment in answer.tried)
 
-        def notice(message: Message) -> None:
-            if "statement" in message:
-                place.update(statement=int(message["statement"]), line=int(message["line"]))
-            elif "problem" in message:
-                self._note(number, str(message["problem"])[:700])
-            elif self.recording:
-                self.result.output = (self.result.output + str(message["printed"]))[
-                    : MAX_OUTPUT + 1
-                ]
+    def _without_labels(self, answer: Candidates, moment: Moment, mark: Mark) -> Mark:
+        """If the notebook opened a challenge's labels, see what its answer earns without them."""
+        key = answer.key
+        if not (key.label_files() and self.paper.opened_labels and mark.score):
+            return mark
+        secret = key.secret_request()
+        reply = moment.sitting.replay(moment, secret or key.open_request() or {}, decoys=True)
+        blind = key.mark(moment.sitting.opened(moment), reply) if secret else key.mark(reply, {})
+        if mark.held and not blind.held:
+            message = "Your answer looks its labels up. It must learn from its arguments alone."
+            return Mark(key.name, "refused", 0.0, message)
+        if blind.score < mark.score and not mark.held:
+            mark.held = (
+                f"The answer earns {mark.score:g} with the data file that holds the grading rows, "
+                f"and {blind.score:g} when that file's columns are shuffled."
+            )
+        return mark
 
-        # A leftover copy of a blank starter cell must not undo an answer.
-        keep = self.answers if text in self.unchanged and _is_blank(text) else []
-        reply = kernel.ask({"cell": text, "skip": self.skipped[number], "keep": keep}, notice)
-        if "stopped" not in reply:
-            if self.recording:
-                self.result.typed_id = str(reply.get("student_id", ""))[:200]
-            return True
-        cause = LEFT_OUT.get(str(reply["stopped"]), "ended the Python process")
-        if place and place["statement"] not in self.skipped[number]:
-            self.skipped[number].append(place["statement"])
-            self._note(number, f"The statement at line {place['line']} {cause}, and was left out.")
-        else:
-            del self.code[number]
-            self._note(number, f"The cell {cause}, and was left out.")
-        return False
+    def _reasons_to_hold(self, answer: Candidates, mark: Mark) -> Iterator[str]:
+        key, doubts = answer.key, self.doubts
+        if key.name in self.changed:
+            yield f"{self.changed[key.name]}."
+        if mark.held:
+            yield mark.held
+        if mark.score == key.points or (mark.status == "refused" and answer.share == 1):
+            return
+        if mark.status != "refused":
+            for moment in answer.tried:
+                if moment.why in ("checked", "defined") or len(answer.tried) == 1:
+                    yield from doubts.cut_short(moment)
+            yield from doubts.left_out(key, answer.sittings[-1].problems)
+        checks = [moment for moment in self.exact.moments[key.name] if moment.why == "checked"]
+        by_cell = {moment.place[0]: answer.seen(moment).score / key.points for moment in checks}
+        yield from doubts.saved_cards(key, answer.share, by_cell)
 
-    def _note(self, number: int, problem: str) -> None:
-        problems = self.result.problems
-        if self.recording and (number, problem) not in problems and len(problems) < MAX_PROBLEMS:
-            problems.append((number, problem))
-
-    def ask(self, key: Key, request: Message | None) -> Message:
-        if request is None:
-            return {}
-        kernel = self.run_notebook()
-        reply = kernel.ask(request, lambda message: None, self.seconds_left[key.answer])
-        self.seconds_left[key.answer] -= kernel.seconds_used
-        if "stopped" in reply:
-            self.kernel = None
-        return reply
-
-
-def _is_blank(text: str) -> bool:
-    return bool(re.search(r'raise NotImplementedError|^answer_\w+ = None|^student_id = ""', text))
+    def _report_early(self) -> None:
+        """Mark what can be marked while the notebook still runs, in case the grader is killed."""
+        if monotonic() - self.started < PATIENCE:
+            return
+        for answer in self.answers:
+            key = answer.key
+            moments = [m for m in self.exact.moments[key.name] if m.why in ("checked", "defined")]
+            if not moments or moments[-1] in self.reported or key.name in self.changed:
+                continue
+            self.reported.add(moment := moments[-1])
+            ready = moment.is_kept() or (moment.opened and key.secret_request() is None)
+            needs_decoy = key.label_files() and self.paper.opened_labels
+            if ready and not needs_decoy and (mark := answer.mark_at(moment)).score:
+                self.report(mark)

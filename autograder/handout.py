@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autograder.edition import edition_comment
 from autograder.errors import GraderError
 from autograder.keys import ChallengeKey, ChoiceKey, Key, NumberKey
 from autograder.questions import Choice, Number, Question, Written
@@ -44,6 +45,12 @@ def opening_cells(name: str, keys: Sequence[Key]) -> list[Pair]:
         "every case that a question describes. Save the notebook and hand in that one file."
     )
     setup = f'from autograder import start\n\ncheck, my_numbers, practice_data = start("{name}")'
+    setup += f"\n{edition_comment(keys)}"
+    if written := [key.name for key in keys if key.kind == "written"]:
+        instructions += (
+            "\n\nA written answer can have formulas, pictures and further cells below it. To see "
+            f'what your marker will get, save the notebook and run `check("{written[0]}")`.'
+        )
     return [
         same("markdown", instructions),
         Pair("code", 'student_id = ""  # between the quotes', f'student_id = "{SAMPLE_ID}"'),

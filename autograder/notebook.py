@@ -7,19 +7,28 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.answers import collect, typed_id
 from autograder.assignment import Assignment
 from autograder.errors import GraderError
-from autograder.keys import ChallengeKey, Key, NumberKey
+from autograder.keys import ChallengeKey, Key, NumberKey, WrittenKey
 from autograder.keys.number import normal_id
 from autograder.pages import render
 from autograder.storage import read_record, write_record
+from autograder.submission import Unreadable, read_notebook
 from autograder.values import decode
 
 SILENT = "AUTOGRADER_SILENT"  # set where marks come from outside, and check cells would repeat work
 PROGRESS_FOLDER = ".progress"
+
+
+class Grader(NamedTuple):
+    checks: str  # the file, whatever name the notebook knows the assignment by
+    check: Callable[[str | None], None]
+
+
+in_grader: Grader | None = None  # set inside a grading kernel
 
 
 class Page:
@@ -45,8 +54,9 @@ class Numbers(dict[str, Any]):
 
 class Session:
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        self.path = Path(f"{name}.checks").resolve()
+        self.path = Path(in_grader.checks if in_grader else f"{name}.checks").resolve()
         self.namespace = namespace
+        typed_id(namespace)  # so that it is remembered
 
     @cached_property
     def assignment(self) -> Assignment:
@@ -54,6 +64,8 @@ class Session:
 
     def check(self, name: str | None = None) -> None:
         """Show how an answer fares, or with no name all of them. It never stops the notebook."""
+        if in_grader:
+            return in_grader.check(name)
         if os.environ.get(SILENT):
             return
         from IPython.display import display
@@ -64,7 +76,7 @@ class Session:
             display(Page(render("notice.html", text=str(error)), str(error)))
             return
         for key in keys:
-            display(self._card(key))
+            display(self._preview(key) if isinstance(key, WrittenKey) else self._card(key))
 
     def my_numbers(self, name: str) -> Numbers:
         """The numbers that your id gives for a question, as a dict."""
@@ -88,18 +100,44 @@ class Session:
     def _card(self, key: Key) -> Page:
         request = key.open_request()
         try:
-            reply = (
-                collect(request, self.namespace, self.namespace.get("In", ())) if request else {}
-            )
+            reply = collect(request, self.namespace) if request else {}
         except MemoryError:
             reply = {"stopped": "memory"}
         mark = key.mark(json.loads(json.dumps(reply)), {})  # as plain as it would be in grading
+        if mark.held:
+            mark.status, mark.message = "held", f"{mark.message} {mark.held} A person will look."
         record = self.path.parent / PROGRESS_FOLDER / f"{self.path.stem}.json"
         with suppress(OSError, GraderError):  # a read-only folder must not stop a check
             write_record(record, read_record(record) | {key.name: mark.status})
         lines = [f"{key.name}: {mark.status}. {mark.message}"]
         lines += [f"  {label}: {text}" for label, text in mark.details]
         return Page(render("check.html", key=key, mark=mark), "\n".join(lines))
+
+    def _preview(self, key: WrittenKey) -> Page:
+        """A written answer as its marker will get it, from the notebook as it was last saved."""
+        from autograder.written import find_answers, to_html
+
+        # JupyterLab and VS Code say which file the kernel serves. It may have been renamed since.
+        told = [self.namespace.get(name) for name in ("__session__", "__vsc_ipynb_file__")]
+        names = [Path(str(name)).name for name in told if name] + [f"{self.path.stem}.ipynb"]
+        path = next(filter(Path.is_file, (self.path.parent / name for name in names)), None)
+        try:
+            saved = read_notebook(path.read_bytes()) if path else None
+        except (OSError, Unreadable):
+            saved = None
+        if not path or not saved:
+            text = "This notebook's file was not found. Save it, restart the kernel and try again."
+            return Page(render("notice.html", text=text), f"{key.name}: written. {text}")
+        found = find_answers(saved, self.assignment)
+        answer, source = found.answers[key.name], f"`{path.name}` as it was last saved"
+        message = (
+            f"Your marker will get this, from {source}."
+            if answer.text
+            else f"There is no answer in {source}. Write it, save, and run this again."
+        )
+        html = to_html(answer, lambda name: (path.parent / name).read_bytes())
+        page = render("preview.html", key=key, message=message, answer=html)
+        return Page(page, f"{key.name}: written. {message}\n{answer.text}".strip())
 
 
 def start(name: str) -> tuple[Callable[..., None], Callable[[str], Numbers], Callable[[str], Any]]:

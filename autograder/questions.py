@@ -132,6 +132,7 @@ class Challenge:
     levels: Sequence[float]
     lower_is_better: bool = False
     forbid: Sequence[str] = ()
+    ceiling: float | None = None
 
 
 @dataclass(kw_only=True)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from autograder.assignment import Cell
 from autograder.errors import GraderError
+from autograder.handout import SAMPLE_ID
 from autograder.source import Source
 from autograder.storage import digest, write_atomically
-from autograder.submission import Unreadable, read_cells
+from autograder.submission import Unreadable, read_notebook
 
 
 def notebook_text(cells: Sequence[Cell]) -> str:
@@ -31,8 +32,9 @@ def release(source: Source, folder: Path, solutions: bool = False) -> Path:
     """Write NAME.ipynb, NAME.checks and the assignment's files. Returns the notebook's path."""
     assignment = source.assignment
     target = folder / f"{assignment.name}.ipynb"
-    if target.exists() and not _is_untouched(target.read_bytes()):
+    if target.exists() and _kind_of(target) == "work":
         raise GraderError(f"{target} has work in it; move it, or release to another folder")
+    _keep_apart(target, solutions)
     write_atomically(target, notebook_text(source.solved if solutions else assignment.starter))
     assignment.released().save(target.with_suffix(".checks"))
     for name, data in assignment.files.items():
@@ -40,10 +42,29 @@ def release(source: Source, folder: Path, solutions: bool = False) -> Path:
     return target
 
 
-def _is_untouched(data: bytes) -> bool:
+def _keep_apart(target: Path, solutions: bool) -> None:
+    """A folder that is handed out goes whole, so no solution may be in it or below it."""
+    folder = target.parent
+    if solutions:
+        above = (parent / target.name for parent in folder.resolve().parents)
+        for path in filter(Path.is_file, [*folder.glob("*.ipynb"), *above]):
+            if _kind_of(path) == "blank":
+                raise GraderError(
+                    f"{path.parent} is a hand-out, with {path.name}; put solutions outside it"
+                )
+        return
+    for path in folder.rglob("*.ipynb"):
+        if path != target and path.with_suffix(".checks").exists() and _kind_of(path) == "solved":
+            raise GraderError(f"{path} holds solutions; release to a folder without it")
+
+
+def _kind_of(path: Path) -> str:
+    """A notebook as `release` wrote it, "blank" or "solved", or else "work"."""
     try:
-        return (
-            digest(read_cells(data)) == json.loads(data)["metadata"]["autograder"]["released_cells"]
-        )
-    except (Unreadable, KeyError):
-        return False
+        notebook = read_notebook(path.read_bytes())
+    except Unreadable:
+        return "work"
+    cells = [cell for cell in notebook.cells if cell[1].strip()]  # running the last cell adds one
+    if digest(cells) != notebook.released_cells:
+        return "work"
+    return "solved" if ("code", f'student_id = "{SAMPLE_ID}"') in cells else "blank"

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import linecache
+import math
 import re
 import tokenize
 import traceback
@@ -12,16 +13,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder import handout
+from autograder import handout, labels
 from autograder.assignment import Assignment, Cell
 from autograder.errors import GraderError
-from autograder.keys import KINDS, Key
+from autograder.keys import KINDS, ChallengeKey, Key
 from autograder.keys.base import require
 from autograder.questions import Challenge, Function, Question
+from autograder.source_cells import (
+    Block,
+    SourceFault,
+    code_for_students,
+    is_source,
+    prose_for_students,
+    split,
+)
 from autograder.storage import digest
 
-CELL_START = re.compile(r"^# ?%%(.*)$")
-MARKER = re.compile(r"^(\s*)#+\s*(BEGIN|END) SOLUTION\s*$", re.IGNORECASE)
+LIMITS = {"TIME_LIMIT": ("seconds", "seconds", 0.1), "MEMORY_LIMIT": ("memory_mb", "MB", 64)}
 
 
 @dataclass
@@ -31,13 +39,7 @@ class Source:
     solved: list[Cell]  # the starter notebook with every answer filled in
     questions: dict[str, Question]
     lines: dict[str, int]  # where each question's grader cell starts
-
-
-@dataclass
-class _Block:
-    kind: str  # markdown, code or grader
-    line: int  # of its first line of text
-    text: str
+    private: list[Path]  # itself, and the files of its folder that it read and does not hand out
 
 
 def load_source(path: Path) -> Source:
@@ -53,22 +55,7 @@ def load_source(path: Path) -> Source:
         contextlib.redirect_stdout(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
     ):
-        return _Compiler(path).compile(_blocks(text))
-
-
-def _blocks(text: str) -> list[_Block]:
-    blocks = [_Block("code", 1, "")]
-    for number, line in enumerate(text.split("\n"), 1):
-        if start := CELL_START.match(line):
-            markdown = re.search(r"\[(markdown|md)\]", start[1])
-            kind = "markdown" if markdown else "grader" if "grader" in start[1] else "code"
-            blocks.append(_Block(kind, number + 1, ""))
-        else:
-            plain = re.sub(r"^# ?", "", line) if blocks[-1].kind == "markdown" else line
-            blocks[-1].text += plain + "\n"
-    if not re.search(r"^[^#\s]", blocks[0].text, re.MULTILINE):
-        del blocks[0]  # only comments, such as jupytext's header
-    return [block for block in blocks if block.text.strip()]
+        return _Compiler(path).compile(text)
 
 
 class _Compiler:
@@ -79,9 +66,12 @@ class _Compiler:
         self.keys: list[Key] = []
         self.questions: dict[str, Question] = {}
         self.lines: dict[str, int] = {}
+        self.opened: dict[str, set[Path]] = {"code": set(), "grader": set()}  # by kind of cell
+        self.settings: dict[str, Any] = {}  # the limits that grader cells set
 
-    def compile(self, blocks: list[_Block]) -> Source:
+    def compile(self, text: str) -> Source:
         with self._blame(1):
+            blocks = split(text)
             opening = blocks[0].text.strip() if blocks and blocks[0].kind == "markdown" else ""
             require(
                 opening.startswith("# "),
@@ -93,12 +83,20 @@ class _Compiler:
         with self._blame(blocks[-1].line):
             require(self.keys, 'it defines no question in a `# %% tags=["grader"]` cell')
             files = {name: _handed_out(name) for name in self.namespace.get("FILES", [])}
+            limits = _limits(self.settings)
         self.cells[1:1] = handout.opening_cells(self.path.stem, self.keys)
         title = opening.splitlines()[0].removeprefix("# ")
         starter = [(cell.kind, cell.blank) for cell in self.cells]
         solved = [(cell.kind, cell.solved) for cell in self.cells]
-        assignment = Assignment(self.path.stem, title, self.keys, starter, files)
-        return Source(self.path, assignment, solved, self.questions, self.lines)
+        assignment = Assignment(self.path.stem, title, self.keys, starter, files, limits)
+        own = {path for path in self.opened["grader"] if not labels.installed_names({path})}
+        private = {
+            path for path in own if path.is_relative_to(self.path.parent) and labels.is_data(path)
+        }
+        private -= {Path(name).resolve() for name in files}
+        return Source(
+            self.path, assignment, solved, self.questions, self.lines, [self.path, *private]
+        )
 
     @contextlib.contextmanager
     def _blame(self, line: int, subject: str = "") -> Iterator[None]:
@@ -112,17 +110,22 @@ class _Compiler:
             text = (
                 str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
             )
+            if isinstance(error, SourceFault):
+                line, text = error.line, str(error)
             if isinstance(error, SyntaxError):
                 line, text = error.lineno or line, f"SyntaxError: {error.msg}"
             raise GraderError(
                 f"{self.path.name}, line {line}: {subject}{' '.join(text.split())}"
             ) from error
 
-    def _add(self, block: _Block) -> None:
+    def _add(self, block: Block) -> None:
         if block.kind == "markdown":
-            self.cells.append(handout.same("markdown", block.text.strip("\n")))
+            self.cells.append(handout.same("markdown", prose_for_students(block)))
             return
-        exec(compile("\n" * (block.line - 1) + block.text, self.path, "exec"), self.namespace)
+        pair = code_for_students(block) if block.kind == "code" else ("", "")
+        code = compile("\n" * (block.line - 1) + block.text, self.path, "exec")
+        with labels.recording(self.opened[block.kind]):
+            exec(code, self.namespace)
         new = {
             name: value
             for name, value in self.namespace.items()
@@ -133,8 +136,9 @@ class _Compiler:
             require(
                 "@mistake" not in block.text, 'a mistake belongs in a `# %% tags=["grader"]` cell'
             )
-            self.cells.append(self._code_cell(block))
+            self.cells.append(handout.Pair("code", *pair))
             return
+        self.settings |= {name: self.namespace[name] for name in LIMITS if name in code.co_names}
         require(len(new) <= 1, f"{' and '.join(new)} need a grader cell each")
         for name, question in new.items():
             offset = len(re.split(rf"^{name}\b", block.text, flags=re.MULTILINE)[0].splitlines())
@@ -142,29 +146,7 @@ class _Compiler:
                 self._add_question(name, question, block)
             self.lines[name] = block.line + offset
 
-    def _code_cell(self, block: _Block) -> handout.Pair:
-        blank, solved, opened = [], [], None
-        for number, line in enumerate(block.text.splitlines(), block.line):
-            marker = MARKER.match(line)
-            with self._blame(number):
-                require(
-                    marker or not re.search(r"#.*\bSOLUTION\b", line),
-                    "a solution marker is misspelt",
-                )
-                if marker:
-                    begins = marker[2].upper() == "BEGIN"
-                    require(begins == (opened is None), f"this {marker[2]} SOLUTION is out of turn")
-                    require(marker[1], "solution markers belong inside a function")
-                    opened = number if begins else None
-                    blank += [f"{marker[1]}raise NotImplementedError  # your code here"] * begins
-                    continue
-            solved.append(line)
-            blank += [line] * (opened is None)
-        with self._blame(opened or block.line):
-            require(opened is None, "this BEGIN SOLUTION has no END SOLUTION in its cell")
-        return handout.Pair("code", "\n".join(blank).strip("\n"), "\n".join(solved).strip("\n"))
-
-    def _add_question(self, name: str, question: Question, block: _Block) -> None:
+    def _add_question(self, name: str, question: Question, block: Block) -> None:
         require(name not in self.questions, "this name is used for two questions")
         require(question.points > 0, "points must be above 0")
         title = handout.label_heading(self.cells, name, question.points)
@@ -175,7 +157,13 @@ class _Compiler:
         solution_text = "" if answer_cell is None else self.cells[answer_cell].solved
         secret_seed = int(digest(block.text.split(), solution_text.split()), 16)
         kind: Any = KINDS[type(question).__name__.lower()]
-        key = kind.build(name, title, question, secret_seed)
+        with labels.recording(used := set[Path]()):
+            key = kind.build(name, title, question, secret_seed)
+        if isinstance(key, ChallengeKey):
+            # What the students' own cells load is theirs to use, unless the question forbids it.
+            given, private = self.opened["code"], self.opened["grader"]
+            data = private | given if key.forbid else private - given
+            key.labels = labels.installed_names(data - used)
         before, after = handout.question_cells(key, question)
         place = len(self.cells) if answer_cell is None else answer_cell
         self.cells[place:place] = before
@@ -190,4 +178,18 @@ def _handed_out(name: str) -> bytes:
         not path.is_absolute() and ".." not in path.parts,
         f"FILES: {name} is outside the source's folder",
     )
-    return path.read_bytes()
+    data = path.read_bytes()
+    has_solutions = re.search(rb"BEGIN (SOLUTION|HIDDEN TESTS)", data)
+    require(not is_source(data) and not has_solutions, f"FILES: {name} holds solutions")
+    return data
+
+
+def _limits(namespace: dict[str, Any]) -> dict[str, Any]:
+    limits = {}
+    for name, (limit, unit, least) in LIMITS.items():
+        if name in namespace:
+            value = namespace[name]
+            is_number = isinstance(value, int | float) and least <= value < math.inf
+            require(is_number, f"{name} must be a number of {unit}, at least {least:g}")
+            limits[limit] = int(value) if unit == "MB" else float(value)
+    return limits

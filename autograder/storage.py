@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.errors import GraderError
 
-FORMAT = 1  # of checks files, results, manual marks and progress records
+FORMAT = 2  # of checks files, results, manual marks and progress records
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

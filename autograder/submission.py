@@ -1,11 +1,13 @@
-"""What a submitted notebook says, going by its text alone: never its name, ids or metadata."""
+"""What a submitted notebook says, going by its content: never its name or its cells' ids."""
 
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
 
 from autograder.assignment import Assignment, Cell
-from autograder.handout import PLACEHOLDER
 from autograder.keys import ChallengeKey, FunctionKey
 
 MAX_NOTEBOOK_BYTES = 50 * 1024**2
@@ -22,23 +24,54 @@ class Unreadable(Exception):
         self.status = status
 
 
-def read_cells(data: bytes) -> list[Cell]:
+@dataclass
+class Notebook:
+    """Cells are numbered from 1, text cells included."""
+
+    cells: list[Cell]
+    outputs: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # as they were saved
+    attachments: dict[int, dict[str, Any]] = field(default_factory=dict)
+    released_cells: str = ""  # a digest of the hand-out that it began as
+
+
+def read_notebook(data: bytes) -> Notebook:
     if not data.strip():
         raise Unreadable("unreadable", "the file is empty")
     try:
-        cells = [
-            (str(cell["cell_type"]), "".join(cell.get("source") or "").replace("\r\n", "\n"))
-            for cell in json.loads(data)["cells"]
-        ]
+        record = json.loads(data)
+        notebook = Notebook(
+            [(str(c["cell_type"]), joined(c.get("source"))) for c in record["cells"]]
+        )
     except (ValueError, RecursionError) as error:
         raise Unreadable(
             "unreadable", f"the file is cut short or is not a notebook ({error})"
         ) from None
     except (KeyError, TypeError, AttributeError):
         raise Unreadable("unreadable", "the file is JSON, but not a version 4 notebook") from None
-    if len(cells) > MAX_CELLS or sum(len(text) for _, text in cells) > MAX_TEXT:
+    if len(notebook.cells) > MAX_CELLS or sum(len(text) for _, text in notebook.cells) > MAX_TEXT:
         raise Unreadable("too_large", f"it has over {MAX_CELLS:,} cells or {MAX_TEXT:,} characters")
-    return cells
+    for number, cell in enumerate(record["cells"], 1):
+        if isinstance(outputs := cell.get("outputs"), list):
+            notebook.outputs[number] = [
+                output
+                for output in outputs
+                if isinstance(output, dict) and isinstance(output.get("data", {}), dict)
+            ]
+        if isinstance(attachments := cell.get("attachments"), dict):
+            notebook.attachments[number] = attachments
+    with suppress(KeyError, TypeError):
+        notebook.released_cells = str(record["metadata"]["autograder"]["released_cells"])
+    return notebook
+
+
+def read_cells(data: bytes) -> list[Cell]:
+    return read_notebook(data).cells
+
+
+def joined(text: Any) -> str:
+    """A notebook stores text whole, or as a list of lines."""
+    lines = text if isinstance(text, list) else [text or ""]
+    return "".join(map(str, lines)).replace("\r\n", "\n")
 
 
 def started_assignments(cells: Sequence[Cell]) -> list[str]:
@@ -52,7 +85,15 @@ def require_assignment(cells: Sequence[Cell], assignment: Assignment) -> None:
     functions = [k.answer for k in assignment.keys if isinstance(k, FunctionKey | ChallengeKey)]
     defined = sum(bool(answer_cell(cells, name)) for name in functions)
     titled = any(f"# {assignment.title}" in text.splitlines() for _, text in cells)
-    if assignment.name in started or 2 * defined > len(functions) or (titled and not started):
+    # The source may have been renamed since it was handed out.
+    lines = {line for _, text in cells for line in text.splitlines()}
+    headings = [f"{key.name}. {key.title}" for key in assignment.keys]
+    headed = 2 * sum(any(heading in line for line in lines) for heading in headings) > len(headings)
+    if (
+        assignment.name in started
+        or 2 * defined > len(functions)
+        or (titled and (headed or not started))
+    ):
         return
     found = f"it is the assignment {started[0]}" if started else "it has none of its questions"
     raise Unreadable("wrong_assignment", f"this is not {assignment.name}: {found}")
@@ -63,26 +104,3 @@ def answer_cell(cells: Sequence[Cell], variable: str, starter: Sequence[Cell] = 
     defines = re.compile(rf"^(def +{variable} *\(|{variable} *=)", re.MULTILINE)
     found = [cell for cell in cells if cell[0] == "code" and defines.search(cell[1])]
     return ([cell for cell in found if cell not in starter] or found or [("", "")])[-1][1]
-
-
-def written_answer(cells: Sequence[Cell], assignment: Assignment, name: str) -> str:
-    """All that the student added under a written question, in any kind of cell."""
-    given = {line.strip() for _, text in assignment.starter for line in text.splitlines()}
-    names = "|".join(key.name for key in assignment.keys)
-    landmark = re.compile(rf"\s*(?:#+ +|\W*Your answer to )({names})\b[*:]*", re.IGNORECASE)
-    section = ""
-    prompt: list[str] = []
-    below: list[str] = []
-    for kind, text in cells:
-        lines = below
-        for line in text.splitlines():
-            found = landmark.match(line)
-            if found and (kind != "code" or "answer to" in line):
-                is_heading = line.lstrip().startswith("#")
-                section, lines = found[1].lower(), prompt if is_heading else below
-                line = "" if is_heading else line[found.end() :]
-            if section == name.lower() and not (line.strip() and line.strip() in given):
-                lines.append(line.replace(PLACEHOLDER, ""))
-        lines.append("")
-    # The question's own cell counts last: its wording may have been revised since the release.
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(below).strip() or "\n".join(prompt).strip())

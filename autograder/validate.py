@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.answers import collect
+from autograder.errors import GraderError
 from autograder.examiner import Examiner
 from autograder.handout import SAMPLE_ID
 from autograder.keys import ChallengeKey, FunctionKey, Key, Mark, NumberKey
@@ -23,7 +24,7 @@ class Finding:
 
 def validate(source: Source) -> list[Finding]:
     assignment = source.assignment
-    with Examiner(assignment) as examiner:
+    with Examiner(assignment, private=source.private) as examiner:
         solved, blank = examiner.examine(source.solved), examiner.examine(assignment.starter)
     findings = [
         Finding(False, f"the {which} notebook fails in cell {cell}: {' '.join(problem.split())}")
@@ -35,14 +36,19 @@ def validate(source: Source) -> list[Finding]:
         mark, empty = solved.marks[key.name], blank.marks[key.name]
         about = [
             Finding(
-                mark.score == key.points,
+                mark.score == key.points and not mark.held,
                 f"the solution earns {_earned(mark, key)}. {_why(mark, key)}",
             ),
             Finding(empty.status == "not attempted", f"the blank is {empty.status}"),
         ]
         if isinstance(key, ChallengeKey):
             practice = mark_here(key.released(), question.solution)
-            about.append(Finding(practice.score == key.points, practice.message))
+            passes = practice.score == key.points and not practice.held
+            about.append(Finding(passes, f"{practice.message} {practice.held}"))
+            if key.ceiling is not None:
+                about.append(
+                    Finding(True, f"{key.metric} beyond {key.ceiling:.4g} is held for a person")
+                )
         if isinstance(key, FunctionKey):
             about += _function_findings(key, question.mistakes)
         if isinstance(key, NumberKey):
@@ -53,6 +59,12 @@ def validate(source: Source) -> list[Finding]:
             for f in about
         ]
     return findings
+
+
+def require_valid(source: Source) -> None:
+    if faults := [finding.text for finding in validate(source) if not finding.holds]:
+        more = f", and {len(faults) - 1} more" if len(faults) > 1 else ""
+        raise GraderError(f"{source.path.name} does not validate: {faults[0].rstrip('.')}{more}")
 
 
 def mark_here(key: Key, answer: Any) -> Mark:
@@ -108,8 +120,12 @@ def _earned(mark: Mark, key: Key) -> str:
 
 
 def _why(mark: Mark, key: Key) -> str:
-    if mark.score == key.points and not isinstance(key, ChallengeKey):
+    if mark.score == key.points and not mark.held and not isinstance(key, ChallengeKey):
         return ""
     return " ".join(
-        [mark.message, *(f"{label}: {' '.join(text.split())}" for label, text in mark.details[-1:])]
+        [
+            mark.message,
+            mark.held,
+            *(f"{label}: {' '.join(text.split())}" for label, text in mark.details[-1:]),
+        ]
     )

@@ -73,6 +73,8 @@ def _encode_array(array: np.ndarray) -> dict[str, Any]:
 
 def _encode_table(table: Any) -> dict[str, Any]:
     index = encode(table.index.to_numpy())
+    if any(table.index.names):
+        index["names"] = encode(list(table.index.names))
     if table.ndim == 1:
         return {"series": encode(table.to_numpy()), "index": index, "name": encode(table.name)}
     columns = [[encode(name), encode(column.to_numpy())] for name, column in table.items()]
@@ -106,16 +108,26 @@ def decode(data: Any) -> Any:
         case {"series": column, "index": index, "name": name}:
             import pandas as pd
 
-            return pd.Series(decode(column), decode(index), name=decode(name))
+            return pd.Series(decode(column), _index(index), name=decode(name))
         case {"frame": columns, "index": index}:
             import pandas as pd
 
-            return pd.DataFrame(dict(decode(columns)), index=decode(index))
+            return pd.DataFrame(dict(decode(columns)), index=_index(index))
         case {"opaque": str(kind)}:
             return Opaque(kind[:80])
         case dict():
             raise ValueError("not an encoded value")
     return data
+
+
+def _index(data: Any) -> Any:
+    import pandas as pd
+
+    if "names" not in data:
+        return decode(data)
+    if len(names := decode(data["names"])) > 1:
+        return pd.MultiIndex.from_tuples(decode(data), names=names)
+    return pd.Index(decode(data), name=names[0])
 
 
 def show(value: Any, limit: int = 700) -> str:

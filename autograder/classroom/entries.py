@@ -2,13 +2,14 @@
 
 import io
 import os
+import threading
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path, PureWindowsPath
 from typing import IO, NoReturn
 
@@ -20,6 +21,8 @@ MAX_ZIP_ENTRIES = 20_000
 MAX_ZIP_DEPTH = 2  # a student's zip inside the download
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 Read = Callable[..., bytes]  # takes the most bytes allowed
+Opener = Callable[[], Path | IO[bytes]]
+_ZIPS = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,26 @@ def list_entries(path: Path, skip: Sequence[Path] = ()) -> list[Entry]:
     return entries
 
 
+def entries_beside(folder: Path, skip: Sequence[Path] = ()) -> dict[str, Entry]:
+    """The files in a folder and two levels below, by their paths from there."""
+    found: dict[str, Entry] = {}
+    skipped = {path.resolve() for path in skip}
+    for place, folders, names in os.walk(folder):
+        inside = Path(place).relative_to(folder).parts
+        folders[:] = [name for name in folders if len(inside) < 2 and not _is_clutter(name)]
+        if (
+            ("pyvenv.cfg" in names and inside)
+            or Path(place) in skipped
+            or len(found) > MAX_ZIP_ENTRIES
+        ):
+            folders.clear()
+            continue
+        for path in (Path(place, name) for name in names if not _is_clutter(name)):
+            if path.is_file() and not path.is_symlink() and path not in skipped:
+                found["/".join((*inside, path.name))] = _file(path, (*inside, path.name))
+    return found
+
+
 def _in_folder(folder: Path, parts: tuple[str, ...], skip: set[Path]) -> Iterator[Entry]:
     for path in sorted(folder.iterdir()):
         here = (*parts, _name(path.name))
@@ -76,9 +99,12 @@ def _in_folder(folder: Path, parts: tuple[str, ...], skip: set[Path]) -> Iterato
 
 def _on_disk(path: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
     if path.suffix.lower() == ".zip":
-        yield from _in_zip(lambda: path.open("rb"), parts, depth=1)
-        return
+        yield from _in_zip(lambda: path, parts, depth=1)
+    else:
+        yield _file(path, parts)
 
+
+def _file(path: Path, parts: tuple[str, ...]) -> Entry:
     def read(limit: int = MAX_NOTEBOOK_BYTES) -> bytes:
         try:
             _check_size(path.stat().st_size, limit)
@@ -87,17 +113,15 @@ def _on_disk(path: Path, parts: tuple[str, ...]) -> Iterator[Entry]:
             raise Unreadable("unreadable", f"it cannot be read: {error.strerror}") from None
 
     facts = path.stat()
-    yield Entry(parts, read, datetime.fromtimestamp(facts.st_mtime).isoformat(), facts.st_size)
+    return Entry(parts, read, datetime.fromtimestamp(facts.st_mtime).isoformat(), facts.st_size)
 
 
-def _in_zip(
-    open_file: Callable[[], IO[bytes]], parts: tuple[str, ...], depth: int
-) -> Iterator[Entry]:
+def _in_zip(open_file: Opener, parts: tuple[str, ...], depth: int) -> Iterator[Entry]:
     try:
         if depth > MAX_ZIP_DEPTH:
             raise Unreadable("refused", "it is a zip inside a zip inside a zip")
-        with open_file() as file, zipfile.ZipFile(file) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
+        with _ZIPS:
+            members = [member for member in _archive(open_file).infolist() if not member.is_dir()]
         if len(members) > MAX_ZIP_ENTRIES:
             raise Unreadable("too_large", f"the zip has over {MAX_ZIP_ENTRIES:,} files")
     except Unreadable as refusal:
@@ -121,19 +145,25 @@ def _in_zip(
             yield Entry(here, read, modified, member.file_size)
 
 
+@lru_cache(maxsize=4)
+def _archive(open_file: Opener) -> zipfile.ZipFile:
+    """Kept open, since reading a zip's index again for each member takes quadratic time."""
+    return zipfile.ZipFile(open_file())
+
+
 def _in_memory(read: Read) -> IO[bytes]:
     return io.BytesIO(read(MAX_INNER_ZIP_BYTES))
 
 
 def _read_member(
-    open_file: Callable[[], IO[bytes]], member: zipfile.ZipInfo, limit: int = MAX_NOTEBOOK_BYTES
+    open_file: Opener, member: zipfile.ZipInfo, limit: int = MAX_NOTEBOOK_BYTES
 ) -> bytes:
     _check_size(member.file_size, limit)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # Python inflates the other methods without a bound.
         raise Unreadable("refused", "it is zipped by an unusual method; unpack it first")
     try:
-        with open_file() as file, zipfile.ZipFile(file) as archive, archive.open(member) as content:
+        with _ZIPS, _archive(open_file).open(member) as content:
             return content.read(limit + 1)
     except ZIP_FAULTS as error:
         raise Unreadable("unreadable", f"it cannot be unzipped ({error})") from None

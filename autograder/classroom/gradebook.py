@@ -2,12 +2,17 @@
 never writes over a person's work; scores are worked out from both whenever they are needed."""
 
 import csv
+import getpass
 import io
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
+
+from markupsafe import escape
 
 from autograder.assignment import Assignment
 from autograder.classroom.late import Lateness, LatePolicy
@@ -18,6 +23,7 @@ from autograder.storage import digest, read_record, write_atomically, write_reco
 from autograder.submission import answer_cell
 
 Record = dict[str, Any]
+UNPLACED = "*"  # in place of a question's name, for added text that belongs to no question
 
 
 @dataclass
@@ -42,6 +48,8 @@ class Standing:
     lateness: Lateness = Lateness()
     unmarked: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    held: dict[str, str] = field(default_factory=dict)  # why each such question has no score yet
+    adjusted: dict[str, str] = field(default_factory=dict)  # the reason for each mark set by hand
 
 
 def file_stem(student: str) -> str:
@@ -114,6 +122,48 @@ class Gradebook:
     def save_result(self, result: Record) -> None:
         write_record(self._path("results", result["student"]), result)
 
+    def keep(self, data: bytes) -> str:
+        """Store a file under a name that its content decides."""
+        name = sha256(data).hexdigest()[:32] if data else ""
+        if name and not (self.folder / "files" / name).exists():
+            write_atomically(self.folder / "files" / name, data)
+        return name
+
+    def kept(self, name: str) -> bytes:
+        return (self.folder / "files" / name).read_bytes() if name else b""
+
+    def shown(self, result: Record, question: str) -> str:
+        """A written answer as sanitised HTML. Results in format 1 have only its text."""
+        if "shown" in result:
+            return self.kept(result["shown"].get(question, "")).decode()
+        text = result["work"].get(question)
+        return f"<pre>{escape(text)}</pre>" if text else ""
+
+    def adjust(self, student: str, question: str, score: float, reason: str) -> None:
+        """Set a mark by hand. It holds for as long as the student's code stays the same."""
+        result, points = self.result(student), {each.name: each.points for each in self.questions}
+        if not result:
+            raise GraderError(f"{self.folder} has no student {student!r}; see grades.csv")
+        if question not in points:
+            raise GraderError(f"There is no {question!r}; use one of {', '.join(points)}")
+        if result["status"] != "graded":
+            raise GraderError(f"{student} is {result['status']}; grade a mended file first")
+        if not reason.strip():
+            raise GraderError("Give the reason, which the student will see")
+        if question in [each.name for each in self.written]:
+            return self.save_manual_mark(student, question, score, reason)
+        _require_within(question, score, points[question])
+        now = datetime.now(UTC)
+        record = {"student": student, "question": question, "score": score, "reason": reason}
+        record |= {"by": getpass.getuser(), "at": now.isoformat(), "code": _code_of(result)}
+        name = f"{now:%Y%m%dT%H%M%S%f}-{digest(record)[:8]}.json"
+        write_record(self.folder / "adjustments" / file_stem(student) / name, record)
+
+    def _adjustments(self, student: str) -> dict[str, Record]:
+        """The latest for each question."""
+        paths = sorted((self.folder / "adjustments" / file_stem(student)).glob("*.json"))
+        return {record["question"]: record for record in map(read_record, paths)}
+
     def manual_marks(self, student: str) -> Record:
         return read_record(self._path("marks", student)).get("questions", {})
 
@@ -127,9 +177,8 @@ class Gradebook:
     ) -> None:
         """Record a person's mark, with the answer that it was given for."""
         points = next(each.points for each in self.written if each.name == question)
-        if not 0 <= score <= points:
-            raise GraderError(f"A mark for {question} must be from 0 to {points:g}, not {score:g}")
-        answer = self.result(student)["work"][question]
+        _require_within(question, score, points)
+        answer = text_to_mark(self.result(student), question)
         mark = {"score": score, "comment": comment, "rubric": list(rubric), "answer": answer}
         record = {"student": student, "questions": self.manual_marks(student) | {question: mark}}
         write_record(self._path("marks", student), record)
@@ -146,11 +195,10 @@ class Gradebook:
             standing.status = "outdated"
             standing.notes.append("graded with another version of the assignment; grade again")
             return standing
-        standing.by_question |= {name: mark["score"] for name, mark in marks.items()}
-        standing.auto_score = round(sum(mark["score"] for mark in marks.values()), 2)
+        self._add_automatic(standing, result)
         manual = self.manual_marks(student)
         for question in self.written:
-            answer, mark = result["work"].get(question.name, ""), manual.get(question.name)
+            answer, mark = text_to_mark(result, question.name), manual.get(question.name)
             if mark:
                 standing.by_question[question.name] = min(mark["score"], question.points)
                 if answer_changed(mark, answer):
@@ -165,9 +213,42 @@ class Gradebook:
                 standing.by_question[question.name] = 0.0
         standing.lateness = self.policy.lateness(student, result["submitted"], result["late"])
         standing.notes += [standing.lateness.doubt] if standing.lateness.doubt else []
+        if standing.held:
+            standing.status = "held"
+            standing.notes += [f"{name}: {reason}" for name, reason in standing.held.items()]
+            return standing
+        standing.auto_score = round(sum(standing.by_question[name] or 0 for name in marks), 2)
         earned = sum(score or 0 for score in standing.by_question.values())
         standing.score = round(earned * (1 - standing.lateness.share_lost), 2)
         return standing
+
+    def _add_automatic(self, standing: Standing, result: Record) -> None:
+        adjustments, points = (
+            self._adjustments(standing.student),
+            {q.name: q.points for q in self.questions},
+        )
+        for name, mark in result["examination"]["marks"].items():
+            set_by_hand = adjustments.get(name)
+            if (
+                set_by_hand
+                and set_by_hand["code"] == _code_of(result)
+                and set_by_hand["score"] <= points[name]
+            ):
+                standing.by_question[name] = set_by_hand["score"]
+                standing.adjusted[name] = set_by_hand["reason"]
+            elif (
+                set_by_hand
+                and mark["score"] != set_by_hand["score"]
+                and mark["score"] < points[name]
+            ):
+                standing.held[name] = (
+                    f"It was set to {set_by_hand['score']:g} by hand, and the code or the points "
+                    "have changed since."
+                )
+            elif mark.get("held"):
+                standing.held[name] = mark["held"]
+            else:
+                standing.by_question[name] = mark["score"]
 
     def write_grades(self) -> list[Standing]:
         """Write grades.csv, and return its rows."""
@@ -203,6 +284,21 @@ def _starter_text(assignment: Assignment, key: Key) -> str:
     heading = re.compile(rf"^#+ {key.name}\b.*\n*", re.MULTILINE)
     texts = [text for kind, text in assignment.starter if kind == "markdown"]
     return next(heading.split(text)[-1] for text in reversed(texts) if heading.search(text))
+
+
+def _require_within(question: str, score: float, points: float) -> None:
+    if not 0 <= score <= points:
+        raise GraderError(f"A mark for {question} must be from 0 to {points:g}, not {score:g}")
+
+
+def _code_of(result: Record) -> str:
+    code = [text for kind, text in result["cells"] if kind == "code" and text.strip()]
+    return digest(code, result.get("companions", {}))
+
+
+def text_to_mark(result: Record, question: str) -> str:
+    """The answer or, if none was found, any text that may be it. With neither, the mark is 0."""
+    return result["work"].get(question) or result["work"].get(UNPLACED, "")
 
 
 def answer_changed(mark: Record, answer: str) -> bool:

@@ -8,13 +8,17 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 from autograder.assignment import Assignment
-from autograder.classroom.gradebook import Gradebook, Record
+from autograder.classroom.gradebook import UNPLACED, Gradebook, Record
 from autograder.classroom.inbox import Submission, Work, choose_work
+from autograder.doubts import saved_verdicts
+from autograder.edition import changed_questions
 from autograder.errors import GraderError
 from autograder.examiner import Examiner
 from autograder.kernel.limits import Limits
 from autograder.storage import digest
-from autograder.submission import Unreadable, answer_cell, written_answer
+from autograder.submission import Notebook, Unreadable, answer_cell, read_notebook
+
+STORED = [each.name for each in fields(Work) if each.name not in ("data", "companions")]
 
 
 class ClassRun:
@@ -41,73 +45,110 @@ class ClassRun:
             waiting.put(task)
         failed = threading.Event()
 
+        examiner = Examiner(self.assignment, self.limits, self.private)
+        self.unprotected = examiner.launcher.unprotected
+
         def work() -> None:
             try:
-                with (
-                    Examiner(self.assignment, self.limits, self.private) as examiner,
-                    suppress(queue.Empty),
-                ):
+                with suppress(queue.Empty):
                     while not failed.is_set():
-                        finished.put(self._grade(waiting.get_nowait(), examiner))
+                        finished.put(self._grade(waiting.get_nowait(), examiner, failed))
             except BaseException as error:
                 finished.put(error)
 
-        # Daemons, so that Ctrl-C ends the run at once. Each kernel's server then clears up.
+        # Daemons, so that Ctrl-C ends the run at once. The kernels' server then clears up.
         workers = [threading.Thread(target=work, daemon=True) for _ in range(min(jobs, len(tasks)))]
-        for worker in workers:
-            worker.start()
-        try:
-            for _ in tasks:
-                outcome = finished.get()
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                yield outcome
-        finally:
-            failed.set()
-        for worker in workers:
-            worker.join()
+        with examiner:
+            try:
+                for worker in workers:
+                    worker.start()
+                for _ in tasks:
+                    outcome = finished.get()
+                    if isinstance(outcome, BaseException):
+                        raise outcome
+                    yield outcome
+            finally:
+                failed.set()
 
-    def _grade(self, task: Submission | str, examiner: Examiner) -> str:
-        earlier = self.book.result(task if isinstance(task, str) else task.student)
+    def _grade(self, task: Submission | str, examiner: Examiner, failed: threading.Event) -> str:
+        book = self.book
+        earlier = book.result(task if isinstance(task, str) else task.student)
         work = (
-            _stored_work(earlier) if isinstance(task, str) else choose_work(task, self.assignment)
+            self._stored(earlier) if isinstance(task, str) else choose_work(task, self.assignment)
         )
-        result = asdict(work) | {"work": self._answers(work)}
+        notebook = read_notebook(work.data) if work.data else Notebook(work.cells)
+        result: Record = {name: getattr(work, name) for name in STORED} | {
+            "notebook": book.keep(work.data),
+            "companions": {name: book.keep(data) for name, data in work.companions.items()},
+        }
         if work.status == "graded":
-            code = [(n, text) for n, (kind, text) in enumerate(work.cells) if kind == "code"]
-            result["fingerprint"] = digest(self._fingerprint, code)
+            code = [
+                (n, text, saved_verdicts(notebook, n))
+                for n, (kind, text) in enumerate(work.cells, 1)
+                if kind == "code"
+            ]
+            result["fingerprint"] = digest(self._fingerprint, code, result["companions"])
             if earlier.get("fingerprint") == result["fingerprint"]:
                 result["examination"] = earlier["examination"]
             else:
-                result |= self._examine(work, examiner)
-        self.book.save_result(result)
+                result |= self._examine(work, notebook, examiner)
+        result |= self._answers(work, notebook, result.get("examination", {}).get("defined_in", {}))
+        if not failed.is_set():  # or its kernel was ended with the run, through no fault of its own
+            book.save_result(result)
         return work.student
 
-    def _examine(self, work: Work, examiner: Examiner) -> Record:
+    def _examine(self, work: Work, notebook: Notebook, examiner: Examiner) -> Record:
         self.examined.append(work.student)
         try:
-            return {"examination": asdict(examiner.examine(work.cells))}
+            return {"examination": asdict(examiner.examine(notebook, work.companions))}
         except GraderError:
             raise
         except Exception as fault:  # one submission must not end the class's run
             status = fault.status if isinstance(fault, Unreadable) else "grader_error"
             return {"status": status, "fingerprint": None, "notes": [f"{work.file}: {fault}"]}
-        finally:
-            self.unprotected |= examiner.launcher.unprotected
 
-    def _answers(self, work: Work) -> dict[str, str]:
+    def _answers(self, work: Work, notebook: Notebook, defined_in: dict[str, int]) -> Record:
+        """Each answer's text, and each written one as its student saw it."""
         assignment, cells = self.assignment, work.cells
-        code = {
-            k.name: answer_cell(cells, k.answer, assignment.starter) for k in assignment.automatic
+        texts = {
+            key.name: cells[number - 1][1]
+            if (number := defined_in.get(key.name))
+            else answer_cell(cells, key.answer, assignment.starter)
+            for key in assignment.automatic
         }
-        return code | {
-            k.name: written_answer(cells, assignment, k.name) for k in assignment.written
+        if not assignment.written:
+            return {"work": texts}
+        from autograder.written import find_answers, to_html
+
+        found = find_answers(notebook, assignment)
+        answers = found.answers | {UNPLACED: found.unplaced}
+        read = (assignment.files | work.companions).__getitem__
+        return {
+            "work": texts | {name: answer.text for name, answer in answers.items()},
+            "shown": {n: self.book.keep(to_html(a, read).encode()) for n, a in answers.items()},
         }
 
+    def _stored(self, result: Record) -> Work:
+        work = Work(**{name: result[name] for name in STORED})
+        work.cells = [(kind, text) for kind, text in work.cells]
+        work.data = self.book.kept(result.get("notebook", ""))
+        work.companions = {
+            n: self.book.kept(key) for n, key in result.get("companions", {}).items()
+        }
+        if work.cells and work.status != "graded":  # it could not be run last time; try again
+            work.status, work.notes = "graded", []
+        return work
 
-def _stored_work(result: Record) -> Work:
-    work = Work(**{each.name: result[each.name] for each in fields(Work)})
-    work.cells = [(kind, text) for kind, text in work.cells]
-    if work.cells and work.status != "graded":  # it could not be run last time; try again
-        work.status, work.notes = "graded", []
-    return work
+
+def require_same_edition(submissions: Sequence[Submission], assignment: Assignment) -> None:
+    """Refuse a source that fits none of the notebooks. One stray notebook is only held."""
+    first = None
+    for submission in submissions:
+        changes = changed_questions(choose_work(submission, assignment).cells, assignment.automatic)
+        if changes == {}:
+            return
+        first = first or changes
+    if first:
+        raise GraderError(
+            f"{'; '.join(first.values())}. Grade with the source as it was when it was released"
+        )

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.assignment import Assignment, Cell
-from autograder.classroom.entries import Entry, list_entries
-from autograder.classroom.lms import Origin, origins
+from autograder.classroom import companions
+from autograder.classroom.entries import Entry, entries_beside, list_entries
+from autograder.classroom.lms import Origin, origins, own_name
 from autograder.errors import GraderError
 from autograder.submission import Unreadable, read_cells, require_assignment
 
@@ -22,6 +23,9 @@ class Submission:
 
     student: str
     files: dict[Entry, Origin]
+    # For a loose notebook: the unclaimed files in its folder, and which of them it may have.
+    shared: dict[str, Entry] = field(default_factory=dict)
+    wanted: Callable[[str, str], bool] = companions.everything
 
 
 @dataclass
@@ -36,6 +40,8 @@ class Work:
     cells: list[Cell] = field(default_factory=list)
     status: str = "graded"
     notes: list[str] = field(default_factory=list)  # for a person to read
+    data: bytes = b""  # the notebook's file
+    companions: dict[str, bytes] = field(default_factory=dict)
 
 
 def find_submissions(
@@ -74,7 +80,36 @@ def find_submissions(
     if not submissions:
         raise GraderError(f"There are no notebooks in {', '.join(map(str, paths))}")
     claimed = {entry for submission in submissions for entry in submission.files}
-    return submissions, [entry.label for entry in everything if entry not in claimed]
+    strays = [entry for entry in everything if entry not in claimed]
+    _share_out(
+        strays, [each for each in submissions if each.student not in by_student], paths, skip
+    )
+    return submissions, [entry.label for entry in strays]
+
+
+def _share_out(
+    strays: list[Entry], submissions: list[Submission], paths: Sequence[Path], skip: Sequence[Path]
+) -> None:
+    """Offer each loose notebook the files that lie beside it."""
+    loose = [(each, next(iter(each.files))) for each in submissions if len(each.files) == 1]
+    neighbours = Counter(entry.parts[:-1] for _, entry in loose)
+    beside = {folder: _below(folder, strays) for folder in neighbours if folder}
+    alone = {path.name: path for path in paths if path.is_file()}
+    folders = {path.resolve().parent for path in alone.values() if path.suffix != ".zip"}
+    on_disk = {folder: entries_beside(folder, skip) for folder in folders}
+    for submission, entry in loose:
+        folder = entry.parts[:-1]
+        if folder:
+            submission.shared = beside[folder]
+        elif sum(path.name == entry.parts[0] for path in paths) == 1 and entry.parts[0] in alone:
+            submission.shared = on_disk.get(alone[entry.parts[0]].resolve().parent, {})
+        is_only_one = folder and neighbours[folder] == 1
+        submission.wanted = companions.named if is_only_one else companions.imported
+
+
+def _below(folder: tuple[str, ...], entries: Sequence[Entry]) -> dict[str, Entry]:
+    depth = len(folder)
+    return {"/".join(e.parts[depth:]): e for e in entries if e.parts[:depth] == folder}
 
 
 def _group(
@@ -129,17 +164,18 @@ class _Reading(NamedTuple):
     cells: list[Cell]
     status: str = "graded"
     reason: str = ""
+    data: bytes = b""
 
 
 def _read(entry: Entry, assignment: Assignment) -> _Reading:
     if not entry.is_notebook:
         return _Reading([], "no_notebook", "it is not a notebook")
     try:
-        cells = read_cells(entry.read())
+        cells = read_cells(data := entry.read())
         require_assignment(cells, assignment)
     except Unreadable as fault:
         return _Reading([], fault.status, str(fault))
-    return _Reading(cells)
+    return _Reading(cells, data=data)
 
 
 def choose_work(submission: Submission, assignment: Assignment) -> Work:
@@ -154,17 +190,24 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
         readings = {entry: _read(entry, assignment) for entry in entries}
 
     def unfitness(entry: Entry) -> tuple[bool, bool, bool]:
-        cells, status, _ = readings[entry]
+        cells, status, *_ = readings[entry]
         return status != "graded", status == "wrong_assignment", cells == assignment.starter
 
     best = min(readings, key=unfitness)
-    origin, (cells, status, reason) = files[best], readings[best]
+    origin, (cells, status, reason, data) = files[best], readings[best]
     work = Work(
         submission.student, origin.name, best.label, origin.submitted, origin.late, cells, status
     )
     if status != "graded":
         work.notes.append(f"{best.label}: {reason}")
         return work
+    beside = submission.shared | _own_files(best, files)
+    work.data = data
+    work.companions, too_large = companions.read_companions(beside, cells, submission.wanted)
+    if too_large:
+        work.notes.append(
+            f"too large or damaged, so not there when it ran: {', '.join(too_large[:5])}"
+        )
     for entry, other in readings.items():
         later = files[entry].attempt - origin.attempt  # by the system's own count
         rival = other.status != "wrong_assignment" and other.cells not in (
@@ -176,3 +219,18 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
             why = f": {other.reason}" if other.reason else ""
             work.notes.append(f"graded {best.label}, not {entry.label}{why}")
     return work
+
+
+def _own_files(notebook: Entry, files: dict[Entry, Origin]) -> dict[str, Entry]:
+    """The student's other files, by their paths from the notebook. A later upload replaces one."""
+    beside = {}
+    in_order = sorted(files, key=lambda entry: files[entry].attempt)
+    for name, entry in _below(notebook.parts[:-1], in_order).items():
+        first, _, rest = name.partition("/")
+        if own_name(notebook.parts[-1]) != notebook.parts[-1]:
+            first = own_name(first)
+        if rest and first.lower().endswith(".zip"):  # as if it had been unpacked
+            beside[rest] = entry
+        elif first:
+            beside[f"{first}/{rest}" if rest else first] = entry
+    return beside

@@ -28,6 +28,18 @@ class Origin:
     late: bool | None = None  # Canvas says whether, but not when
 
 
+def own_name(name: str) -> str:
+    """A file's name without what one of those systems put before it."""
+    if MOODLE.fullmatch(name):
+        return re.sub(r".*_assignsubmission_file_*", "", name)
+    if named := BLACKBOARD.fullmatch(name):
+        return named["file"].removeprefix("_")
+    named = CANVAS_ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
+    if named and named["upload"]:  # a second upload of helpers.py becomes helpers-1.py
+        return re.sub(r"-\d+(?=\.\w+$)", "", name[named.end("upload") + 1 :])
+    return name
+
+
 def origins(entries: Sequence[Entry]) -> dict[Entry, Origin]:
     """The origin of each entry whose path has one of those systems' forms."""
     found: dict[Entry, Origin] = {}

@@ -6,7 +6,13 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from autograder.classroom.gradebook import Gradebook, Question, answer_changed
+from autograder.classroom.gradebook import (
+    UNPLACED,
+    Gradebook,
+    Question,
+    answer_changed,
+    text_to_mark,
+)
 from autograder.classroom.reports import publish, write_feedback
 from autograder.errors import GraderError
 from autograder.pages import render
@@ -70,7 +76,7 @@ class Marker:
         question = self.question.value
         self.waiting, self.comments = set(), Counter[str]()
         for student in self.students:
-            answer = self.book.result(student)["work"][question.name]
+            answer = text_to_mark(self.book.result(student), question.name)
             mark = self.book.manual_marks(student).get(question.name)
             if answer_changed(mark, answer) if mark else answer:
                 self.waiting.add(student)
@@ -89,10 +95,17 @@ class Marker:
     def _open_answer(self) -> None:
         self._keep_edits()
         question, student = self.question.value, self.student.value
-        answer = self.book.result(student)["work"][question.name]
+        result = self.book.result(student)
+        answer = text_to_mark(result, question.name)
         mark = self.book.manual_marks(student).get(question.name)
         changed = mark if mark and answer_changed(mark, answer) else None
-        self.answer.value = render("answer.html", question=question, answer=answer, changed=changed)
+        self.answer.value = render(
+            "answer.html",
+            question=question,
+            answer=self.book.shown(result, question.name),
+            unplaced=self.book.shown(result, UNPLACED),
+            changed=changed,
+        )
         for line, box in zip(question.rubric, self.rubric.children):
             box.value = bool(mark and line in mark["rubric"])
         self.score.value = mark["score"] if mark else 0

@@ -1,128 +1,137 @@
 """The grader's end of one kernel: send a request, and watch the kernel until it replies."""
 
 import json
-import os
-import sys
+import socket
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
-from time import monotonic
-from typing import IO, Any
+from typing import IO, Any, Self
 
 import psutil
 
-from autograder.kernel.limits import MAX_REPLY_BYTES, Limits
-from autograder.kernel.processes import is_alive
+from autograder.kernel.family import Clock, Family
+from autograder.kernel.limits import MAX_REPLY_BYTES
+from autograder.kernel.processes import alive, is_alive, kill_all
 
 POLL_SECONDS = 0.1
 Message = dict[str, Any]
 
 
 class Kernel:
-    def __init__(
-        self,
-        process: psutil.Process,
-        streams: tuple[IO[bytes], IO[bytes]],
-        scratch: Path,
-        limits: Limits,
-        family: Callable[[], list[psutil.Process]],
-    ) -> None:
-        self.process, self.scratch, self.limits, self.family = process, scratch, limits, family
+    def __init__(self, pid: int, streams: tuple[IO[bytes], IO[bytes]], family: Family) -> None:
+        self.process, self.family = psutil.Process(pid), family
         self.replies, self.requests = streams
-        self.seconds_used = 0.0  # by the latest request
-        self.base_memory = 0
-        self.listener: threading.Thread | None = None
+        self.usable = True
+        self.waiting: Callable[[], None] = lambda: None  # called while a reply is awaited
+        self._listener: threading.Thread | None = None
+        self._copies: list[Kernel] = []
+
+    @classmethod
+    def on_socket(cls, pid: int, channel: socket.socket, family: Family) -> Self:
+        return cls(pid, (channel.makefile("rb"), channel.makefile("wb")), family)
 
     def wait_until_ready(self) -> list[str] | None:
         """The protections that the kernel lacks, or None if it did not start."""
         greeting = self.replies.readline()
         if not greeting:
             return None
-        self.base_memory = self.process.memory_info().rss
+        self.family.base_memory = self.process.memory_info().rss
+        self.family.base_disk = self.family.disk()
         return json.loads(greeting)["unprotected"]
 
     def ask(
-        self, request: Message, notice: Callable[[Message], None], seconds: float | None = None
+        self,
+        request: Message,
+        notice: Callable[[Message], None] = lambda message: None,
+        clock: Clock | None = None,
     ) -> Message:
-        """The reply, or {"stopped": cause}, after which this kernel must be ended.
+        """The reply, or {"stopped": cause}, after which this kernel is no longer usable.
 
-        `notice` gets what the kernel says meanwhile.
+        `notice` gets what the kernel says meanwhile. Requests may share one clock.
         """
+        reply = self._watch(request, notice, clock or Clock())
+        if "stopped" in reply:
+            self.usable = False
+        return reply
+
+    def copy(self) -> "Kernel | None":
+        """A fork that stays in this kernel's present state, where that is possible."""
+        family = self.family
+        if not family.hatch or alive(family.members() - family.copies - {family.leader}):
+            return None  # a fork would share the notebook's other processes
+        ours, theirs = socket.socketpair()
+        with ours, theirs, suppress(OSError, psutil.Error):
+            socket.send_fds(family.hatch, [b"."], [theirs.fileno()])
+            pid = self.ask({"fork": True}).get("pid")
+            if isinstance(pid, int) and pid in family.members() - {family.leader}:
+                family.copies.add(pid)
+                self._copies.append(Kernel.on_socket(pid, ours, family))
+                return self._copies[-1]
+        return None
+
+    def end(self) -> None:
+        """End this process alone, and close its channel."""
+        self.usable = False
+        kill_all(lambda: {self.process.pid} if is_alive(self.process) else set())
+        if self._listener:
+            self._listener.join(1)
+            if self._listener.is_alive():  # a stray process holds the pipe; closing would block
+                return
+        for stream in (self.replies, self.requests):
+            with suppress(OSError):
+                stream.close()
+
+    def end_with_copies(self) -> None:
+        for copy in self._copies:
+            copy.end_with_copies()
+        self.end()
+
+    def _watch(self, request: Message, notice: Callable[[Message], None], clock: Clock) -> Message:
+        family, pid = self.family, self.process.pid
         outcome: list[Message] = []
-        self.listener = threading.Thread(
+        others = family.members() - {pid} if pid in family.copies else family.copies
+        self._listener = listener = threading.Thread(
             target=self._exchange, args=(request, notice, outcome), daemon=True
         )
-        clock = _Clock(self.process)
-        self.listener.start()
+        clock.pause()
+        listener.start()
         while True:
-            self.listener.join(POLL_SECONDS)
-            self.seconds_used = clock.read()
-            if not self.listener.is_alive():
-                if outcome and outcome[0].pop("forked", False) and (cause := self.excess()):
-                    return {"stopped": cause}  # blame this request, not a later one
-                return outcome[0] if outcome else {"stopped": "crash"}
-            if self.seconds_used > (self.limits.seconds if seconds is None else seconds):
-                return {"stopped": "time"}
-            if cause := self.excess():
-                return {"stopped": cause}
-            if not is_alive(self.process):
-                self.listener.join(POLL_SECONDS)
-                return outcome[0] if outcome else {"stopped": "crash"}
+            listener.join(POLL_SECONDS)
+            if not listener.is_alive():
+                break
+            if not is_alive(self.process):  # a child may still hold the channel open
+                listener.join(5 * POLL_SECONDS)
+                break
+            if clock.read(family.members() - others) > family.limits.seconds:
+                return self._stop("time", others)
+            if cause := family.excess(pid):
+                return self._stop(cause, others)
+            self.waiting()
+        if not outcome:
+            return self._stop("crash", others)
+        # Blame this request for the processes that it left, and not a later one.
+        if len(family.members() - others) > family.limits.processes and (
+            cause := family.excess(pid)
+        ):
+            return self._stop(cause, others)
+        return outcome[0]
+
+    def _stop(self, cause: str, others: set[int]) -> Message:
+        kill_all(lambda: self.family.members() - others)
+        return {"stopped": cause}
 
     def _exchange(
         self, request: Message, notice: Callable[[Message], None], outcome: list[Message]
     ) -> None:
         # Whatever is not a well-formed reply counts as a crash.
-        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError, OverflowError):
             self.requests.write(json.dumps(request).encode() + b"\n")
             self.requests.flush()
             while "reply" not in (
                 message := dict(json.loads(self.replies.readline(MAX_REPLY_BYTES)))
             ):
-                notice(message)
+                if "signal" in message:
+                    self.family.signal(int(message["pid"]), int(message["signal"]))
+                else:
+                    notice(message)
             outcome.append(dict(message["reply"]))
-
-    def excess(self) -> str | None:
-        """The limit that the kernel and its children have passed, if any."""
-        family = [process for process in self.family() if is_alive(process)]
-        if len(family) > self.limits.processes:
-            return "processes"
-        memory = 0
-        for process in family:
-            with suppress(psutil.Error):
-                memory += max(0, process.memory_info().rss - self.base_memory)
-        if memory > self.limits.memory_mb * 1024**2:
-            return "memory"
-        disk = 0
-        for folder, folders, files in os.walk(self.scratch):
-            for name in folders + files:
-                with suppress(OSError):
-                    disk += max(4096, os.lstat(os.path.join(folder, name)).st_size)
-            if disk > self.limits.disk_mb * 1024**2:
-                return "disk"
-        return None
-
-
-class _Clock:
-    """Time that a process spent computing or asleep. Waiting for a busy CPU does not count, so
-    a mark does not depend on --jobs. Only Linux tells the two apart; elsewhere it is wall time."""
-
-    def __init__(self, process: psutil.Process) -> None:
-        self.process, self.seconds, self.last = process, 0.0, monotonic()
-        self.cpu = self._sample()[0]
-
-    def _sample(self) -> tuple[float, bool]:
-        try:
-            with self.process.oneshot():
-                return sum(self.process.cpu_times()[:2]), self.process.status() == "running"
-        except psutil.Error:
-            return 0.0, False
-
-    def read(self) -> float:
-        (cpu, running), now = self._sample(), monotonic()
-        waited = now - self.last
-        runnable = running and sys.platform == "linux"
-        self.seconds += max(cpu - self.cpu, waited / 100 if runnable else waited)
-        self.cpu, self.last = cpu, now
-        return self.seconds

@@ -1,4 +1,4 @@
-"""Start kernels, one at a time, and leave nothing of each behind."""
+"""Start kernels, and leave nothing of each behind."""
 
 import json
 import os
@@ -9,19 +9,21 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import psutil
 
 from autograder.errors import GraderError
 from autograder.kernel.client import Kernel
-from autograder.kernel.limits import Limits
-from autograder.kernel.processes import kill_all
-from autograder.notebook import SILENT
+from autograder.kernel.family import Family
+from autograder.kernel.limits import CORES, Limits
+from autograder.kernel.processes import descendants, in_session, kill_all
 
 CAN_FORK = sys.platform == "linux"  # macOS's system libraries do not survive a fork
 INHERITED = (
@@ -40,40 +42,58 @@ ALWAYS_PRELOADED = ("numpy", "pandas", "scipy.sparse", "matplotlib.pyplot")
 
 
 class Launcher:
-    """A source of kernels for one thread. On Linux it keeps a preloaded process to fork."""
+    """A source of kernels for any number of threads. On Linux it keeps a preloaded process to fork.
+
+    `private` paths are hidden even among the libraries, and so are `labels` unless a kernel is
+    started with them. With `as_nobody`, a grader that is root runs kernels as that user.
+    """
 
     def __init__(
-        self, limits: Limits, preload: Sequence[str] = (), private: Sequence[Path] = ()
+        self,
+        limits: Limits,
+        preload: Sequence[str] = (),
+        private: Sequence[Path] = (),
+        labels: Sequence[Path] = (),
+        as_nobody: bool = False,
     ) -> None:
         self.limits = limits
         self.unprotected: set[str] = set()
         self._root = Path(tempfile.mkdtemp(prefix="autograder-"))
+        if as_nobody:
+            self._root.chmod(0o711)
         self._settings = {
             "limits": asdict(limits),
             "preload": [*ALWAYS_PRELOADED, *preload],
             "private": [str(path.resolve()) for path in private],
+            "labels": [str(path) for path in labels],
+            "as_nobody": as_nobody,
             "root": str(self._root),
             "grader": os.getpid(),
         }
         self._server: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
+        self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: Any) -> None:
-        self._stop_server()
+        with self._lock:
+            if self._control and self._server:
+                self._control.close()
+                self._server.wait()
         shutil.rmtree(self._root, ignore_errors=True)
 
     @contextmanager
-    def kernel(self, files: Mapping[str, bytes]) -> Iterator[Kernel]:
+    def kernel(self, files: Mapping[str, bytes], labels: bool = False) -> Iterator[Kernel]:
         """A fresh kernel, in a scratch folder that holds these files."""
         scratch = Path(tempfile.mkdtemp(dir=self._root))
-        for name, data in files.items():
-            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-            (scratch / name).write_bytes(data)
         try:
-            with (self._forked if CAN_FORK else self._spawned)(scratch) as kernel:
+            for name, data in files.items():
+                (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / name).write_bytes(data)
+            order = {"scratch": str(scratch), "with_labels": labels}
+            with (self._forked if CAN_FORK else self._spawned)(order) as kernel:
                 unprotected = kernel.wait_until_ready()
                 if unprotected is None:
                     raise self._failure()
@@ -83,59 +103,65 @@ class Launcher:
             shutil.rmtree(scratch, ignore_errors=True)
 
     @contextmanager
-    def _forked(self, scratch: Path) -> Iterator[Kernel]:
-        if self._server is None or self._server.poll() is not None:
-            self._stop_server()
-            self._control, theirs = socket.socketpair()
-            with theirs:
-                self._server = self._start({"control": theirs.fileno()}, pass_fds=[theirs.fileno()])
-        channel, theirs = socket.socketpair()
-        with channel:
-            with theirs:
-                pid = self._tell_server(os.fsencode(scratch), [theirs.fileno()])
-            if pid is None:
-                raise self._failure()
-            server = psutil.Process(self._server.pid)
-            streams = channel.makefile("rb"), channel.makefile("wb")
-            kernel = Kernel(
-                psutil.Process(pid), streams, scratch, self.limits, lambda: _children(server)
-            )
+    def _forked(self, order: dict[str, Any]) -> Iterator[Kernel]:
+        (channel, far_channel), (hatch, far_hatch) = socket.socketpair(), socket.socketpair()
+        with channel, hatch:
+            with far_channel, far_hatch:
+                pid = self._fork(order, [far_channel.fileno(), far_hatch.fileno()])
+            hatch.setblocking(False)
+            members = partial(in_session, pid)
+            family = Family(pid, members, Path(order["scratch"]), self.limits, hatch)
+            kernel = Kernel.on_socket(pid, channel, family)
             try:
                 yield kernel
             finally:
                 with suppress(OSError):
                     os.killpg(pid, signal.SIGKILL)
-                self._tell_server(b"sweep", [])
-                channel.shutdown(socket.SHUT_RDWR)
-                _hang_up(kernel)
+                kill_all(members)
+                kernel.end_with_copies()
+
+    def _fork(self, order: dict[str, Any], descriptors: list[int]) -> int:
+        with self._lock:
+            if self._control is None:
+                self._control, theirs = socket.socketpair()
+                with theirs:
+                    control = theirs.fileno()
+                    self._server = self._start({"control": control}, pass_fds=[control])
+            try:
+                socket.send_fds(self._control, [json.dumps(order).encode()], descriptors)
+                return int(self._control.recv(32))
+            except (OSError, ValueError):
+                raise self._failure() from None
 
     @contextmanager
-    def _spawned(self, scratch: Path) -> Iterator[Kernel]:
-        child = self._start({"scratch": str(scratch)})
-        process = psutil.Process(child.pid)
-        seen = {process}
+    def _spawned(self, order: dict[str, Any]) -> Iterator[Kernel]:
+        child = self._start(order)
+        seen = {child.pid}
 
-        def family() -> list[psutil.Process]:
-            seen.update(_children(process))  # remembered, since an orphan is no longer a child
-            return list(seen)
+        def members() -> set[int]:
+            seen.update(descendants(child.pid))  # remembered, since an orphan is no longer a child
+            seen.intersection_update(psutil.pids())
+            return set(seen)
 
         streams: Any = child.stdout, child.stdin
-        kernel = Kernel(process, streams, scratch, self.limits, family)
+        family = Family(child.pid, members, Path(order["scratch"]), self.limits)
+        kernel = Kernel(child.pid, streams, family)
         try:
             yield kernel
         finally:
-            kill_all(family)
+            kill_all(members)
             if hasattr(os, "killpg"):
                 with suppress(OSError):
                     os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-            _hang_up(kernel)
+            kernel.end()
 
     def _start(self, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | {
-            SILENT: "1",
             "IPYTHONDIR": str(self._root),
-            "MPLBACKEND": "Agg",
+            "LOKY_MAX_CPU_COUNT": str(CORES),
+            "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "PIP_NO_INDEX": "1",
             "PYTHONHASHSEED": "0",
             "PYTHONUSERBASE": site.getuserbase(),
@@ -162,39 +188,8 @@ class Launcher:
                 **options,
             )
 
-    def _tell_server(self, message: bytes, descriptors: list[int]) -> int | None:
-        """Have the server end every kernel and, given a channel, fork a new one."""
-        assert self._control
-        try:
-            socket.send_fds(self._control, [message], descriptors)
-            return int(self._control.recv(32))
-        except (OSError, ValueError):
-            return None
-
-    def _stop_server(self) -> None:
-        if self._control and self._server:
-            self._control.close()
-            self._server.wait()
-            self._root.mkdir(exist_ok=True)
-
     def _failure(self) -> GraderError:
-        log = (self._root / "log").read_text(errors="replace").strip().splitlines()
-        return GraderError(f"A kernel would not start: {log[-1] if log else 'it gave no reason'}")
-
-
-def _children(process: psutil.Process) -> list[psutil.Process]:
-    try:
-        return process.children(recursive=True)
-    except psutil.Error:
-        return []
-
-
-def _hang_up(kernel: Kernel) -> None:
-    if kernel.listener:
-        kernel.listener.join(5)
-        if kernel.listener.is_alive():  # a stray process holds the pipe; closing would block
-            return
-    stream: IO[bytes]
-    for stream in (kernel.replies, kernel.requests):
+        log = []
         with suppress(OSError):
-            stream.close()
+            log = (self._root / "log").read_text(errors="replace").strip().splitlines()
+        return GraderError(f"A kernel would not start: {log[-1] if log else 'it gave no reason'}")

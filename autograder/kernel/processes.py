@@ -1,4 +1,4 @@
-"""End a family of processes."""
+"""Find and end a family of processes."""
 
 import os
 import time
@@ -15,17 +15,38 @@ def is_alive(process: psutil.Process) -> bool:
         return False
 
 
-def kill_all(find: Callable[[], list[psutil.Process]], reap: bool = False) -> None:
+def in_session(leader: int) -> set[int]:
+    """The ids of a kernel and all that it started, orphans included."""
+    found = set()
+    for pid in psutil.pids():
+        with suppress(OSError):
+            if os.getsid(pid) == leader:
+                found.add(pid)
+    return found
+
+
+def descendants(pid: int) -> set[int]:
+    try:
+        return {child.pid for child in psutil.Process(pid).children(recursive=True)}
+    except psutil.Error:
+        return set()
+
+
+def alive(pids: set[int]) -> list[psutil.Process]:
+    found = []
+    for pid in pids:
+        with suppress(psutil.Error):
+            if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
+                found.append(process)
+    return found
+
+
+def kill_all(find: Callable[[], set[int]]) -> None:
     """Kill what `find` lists, again and again, since a process may fork before it dies."""
     for _ in range(500):
-        alive = [process for process in find() if is_alive(process)]
-        for process in alive:
+        if not (processes := alive(find())):
+            return
+        for process in processes:
             with suppress(psutil.Error):
                 process.kill()
-        if reap:
-            with suppress(ChildProcessError):
-                while os.waitpid(-1, os.WNOHANG)[0]:
-                    pass
-        if not alive:
-            return
         time.sleep(0.005)

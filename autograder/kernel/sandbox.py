@@ -10,63 +10,18 @@ from pathlib import Path
 import psutil
 
 from autograder.kernel.limits import Limits
+from autograder.kernel.readable import Readable
 
 FILES = "student code can read and write your files, keys and results (needs Linux with Landlock)"
 NETWORK = "student code can use the network and signal your processes (needs Linux with seccomp)"
 MEMORY = "memory is checked ten times a second, not capped (needs Linux)"
-STRAYS = "a child process that detaches itself may outlive its submission (needs Linux)"
-
-SYSTEM_PATHS = (
-    "/bin",
-    "/lib",
-    "/lib64",
-    "/usr/bin",
-    "/usr/lib",
-    "/usr/lib64",
-    "/usr/local/lib",
-    "/usr/share/fonts",
-    "/usr/share/zoneinfo",
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-    "/dev/urandom",
-    "/proc/cpuinfo",
-    "/proc/meminfo",
-    "/proc/stat",
-    "/sys/devices/system/cpu",
+STRAYS = (
+    "a child process that detaches itself may outlive its submission (needs Linux with seccomp)"
 )
-PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+AS_ROOT = "student code runs as root, without root's powers (no other user can reach this Python)"
+
+NOBODY = 65534
 PR_SET_CHILD_SUBREAPER = 36
-Readable = tuple[list[str], list[str]]  # paths to read, and folders only to list
-
-
-def readable_paths(private: list[str]) -> Readable:
-    """Python, its packages and the system's libraries, without the private paths among them."""
-    roots = [Path(path) for path in SYSTEM_PATHS]
-    prefixes = {Path(prefix).resolve() for prefix in (sys.prefix, sys.base_prefix)}
-    roots += [prefix / part for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")]
-    for entry in map(Path, sys.path):
-        if entry.name in PACKAGE_FOLDERS:
-            roots.append(entry)
-    # Packages imported from anywhere else, as in an editable install, but not their neighbours.
-    modules = [module for name, module in list(sys.modules.items()) if "." not in name]
-    for folder in (Path(f) for module in modules for f in vars(module).get("__path__") or []):
-        if not any(folder.is_relative_to(root) for root in roots):
-            roots.append(folder)
-    hidden = [Path(path).resolve() for path in private]
-    readable, listable = [], []
-
-    def admit(path: Path) -> None:
-        if not any(secret.is_relative_to(path) for secret in hidden):
-            readable.append(str(path))
-        elif path not in hidden:  # Landlock can only allow, so allow all around the secret
-            listable.append(str(path))
-            for child in path.iterdir():
-                if not child.is_symlink():
-                    admit(child)
-
-    for root in {root.resolve() for root in roots if root.exists()}:
-        admit(root)
-    return readable, listable
 
 
 def adopt_orphans() -> None:
@@ -74,7 +29,9 @@ def adopt_orphans() -> None:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def confine(scratch: str, readable: Readable, limits: Limits) -> list[str]:
+def confine(
+    scratch: str, readable: Readable, labels: list[str], limits: Limits, as_nobody: bool
+) -> list[str]:
     """Apply every protection that works here, and say what the others would have prevented."""
     if sys.platform != "linux":
         return [FILES, NETWORK, MEMORY]
@@ -82,11 +39,14 @@ def confine(scratch: str, readable: Readable, limits: Limits) -> list[str]:
 
     steps: dict[str, Callable[[], None]] = {
         MEMORY: lambda: _limit_resources(limits),
-        FILES: lambda: _restrict_files(scratch, *readable),
+        FILES: lambda: _restrict_files(scratch, readable, labels),
         NETWORK: restrict_system_calls,
     }
+    if as_nobody:
+        steps = {AS_ROOT: lambda: _become_nobody(scratch)} | steps
+    failures = list(_failures(steps))
     _drop_capabilities()
-    return list(_failures(steps))
+    return failures
 
 
 def _failures(steps: dict[str, Callable[[], None]]) -> Iterator[str]:
@@ -109,17 +69,28 @@ def _limit_resources(limits: Limits) -> None:
         resource.setrlimit(kind, (most, most))
 
 
-def _restrict_files(scratch: str, readable: list[str], listable: list[str]) -> None:
+def _restrict_files(scratch: str, readable: Readable, labels: list[str]) -> None:
     from landlock import FSAccess, Ruleset
 
     rules = Ruleset()
     rules.allow(scratch, rules=FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK))
     rules.allow(os.devnull, rules=FSAccess.all_file())
-    rules.allow(*listable, rules=FSAccess.READ_DIR)
+    rules.allow(*readable.listable, rules=FSAccess.READ_DIR)
     read = FSAccess.READ_FILE | FSAccess.EXECUTE
-    for path in [*readable, "/proc/self"]:
-        rules.allow(path, rules=read | FSAccess.READ_DIR if os.path.isdir(path) else read)
+    rules.allow(*readable.files, *labels, rules=read)
+    rules.allow(*readable.folders, "/proc/self", rules=read | FSAccess.READ_DIR)
     rules.apply()
+
+
+def _become_nobody(scratch: str) -> None:
+    for needed in (Path(sys.prefix), Path(sys.base_prefix), Path(__file__), Path(scratch, "..")):
+        if not all(folder.stat().st_mode & 1 for folder in needed.resolve().parents):
+            raise PermissionError(needed)
+    for path in [Path(scratch), *Path(scratch).rglob("*")]:
+        os.chown(path, NOBODY, NOBODY)
+    os.setgroups([])
+    os.setgid(NOBODY)
+    os.setuid(NOBODY)
 
 
 def _drop_capabilities() -> None:

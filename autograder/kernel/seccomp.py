@@ -7,6 +7,7 @@ import ctypes
 import errno
 import os
 import platform
+import socket
 import struct
 
 # Each call's number on (x86-64, AArch64), or None where it does not exist.
@@ -17,7 +18,10 @@ REFUSED: Calls = {
     "add_key": (248, 217), "request_key": (249, 218), "keyctl": (250, 219),
     "shmget": (29, 194), "semget": (64, 190), "msgget": (68, 186), "memfd_create": (319, 279),
     "shmat": (30, 196), "mq_open": (240, 180), "truncate": (76, 45), "setpriority": (141, 140),
-    "tkill": (200, 130), "pidfd_send_signal": (424, 424),
+    "tkill": (200, 130), "pidfd_send_signal": (424, 424), "pidfd_getfd": (438, 438),
+    "ptrace": (101, 117), "process_vm_readv": (310, 270), "process_vm_writev": (311, 271),
+    "shmctl": (31, 195), "semop": (65, 193), "semctl": (66, 191), "semtimedop": (220, 192),
+    "msgsnd": (69, 189), "msgrcv": (70, 188), "msgctl": (71, 187), "ioprio_set": (251, 30),
 }  # fmt: skip
 # These report success and do nothing, so that shutil.copy still works in the scratch folder.
 IGNORED: Calls = {
@@ -32,12 +36,18 @@ IGNORED: Calls = {
 OWN_PROCESS_ONLY: Calls = {
     "kill": (62, 129), "tgkill": (234, 131), "rt_sigqueueinfo": (129, 138),
     "rt_tgsigqueueinfo": (297, 240), "prlimit64": (302, 261), "sched_setaffinity": (203, 122),
-    "sched_setscheduler": (144, 119), "sched_setattr": (314, 274),
+    "sched_setscheduler": (144, 119), "sched_setattr": (314, 274), "sched_setparam": (142, 118),
 }  # fmt: skip
+# These are refused by their second argument, which asks for another process to be sent SIGIO.
+SET_OWNER: list[tuple[Calls, list[int]]] = [
+    ({"fcntl": (72, 25)}, [8, 15]),  # F_SETOWN, F_SETOWN_EX
+    ({"ioctl": (16, 29)}, [0x8901, 0x8902]),  # FIOSETOWN, SIOCSPGRP
+]
+PAIRS: Calls = {"socketpair": (53, 199)}
 ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
-LOAD, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x15, 0x35, 0x06
-NUMBER, ARCHITECTURE, FIRST_ARGUMENT = 0, 4, 16  # offsets in struct seccomp_data
+LOAD, AND, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
+NUMBER, ARCHITECTURE, FIRST_ARGUMENT, SECOND_ARGUMENT = 0, 4, 16, 24  # in struct seccomp_data
 ALLOW, FAIL_WITH = 0x7FFF0000, 0x00050000
 X32_CALLS = 0x40000000
 PR_SET_NO_NEW_PRIVS, PR_SET_SECCOMP, FILTER_MODE = 38, 22, 2
@@ -55,12 +65,27 @@ def restrict_system_calls() -> None:
         refuse,
         allow,
     ]
+    # One end of a datagram pair can send to any address; a stream reaches only the other end.
+    streams_only = [
+        (LOAD, 0, 0, SECOND_ARGUMENT),
+        (AND, 0, 0, 0xF),  # the type, without its flags
+        (IF_EQUAL, 1, 0, socket.SOCK_STREAM),
+        refuse,
+        allow,
+    ]
+
+    def all_but(first: int, second: int) -> list[Instruction]:
+        tests = [(IF_EQUAL, 2, 0, first), (IF_EQUAL, 1, 0, second)]
+        return [(LOAD, 0, 0, SECOND_ARGUMENT), *tests, allow, refuse]
+
     program = [(LOAD, 0, 0, ARCHITECTURE), (IF_EQUAL, 1, 0, architecture), refuse]
     program += [(LOAD, 0, 0, NUMBER), (IF_AT_LEAST, 0, 1, X32_CALLS), refuse]
     for calls, action in [
         (REFUSED, [refuse]),
         (IGNORED, [(RETURN, 0, 0, FAIL_WITH)]),
         (OWN_PROCESS_ONLY, own_process_only),
+        (PAIRS, streams_only),
+        *((calls, all_but(*commands)) for calls, commands in SET_OWNER),
     ]:
         for numbers in calls.values():
             if (number := numbers[column]) is not None:

@@ -1,134 +1,165 @@
-"""The inside of a kernel: an IPython shell that runs cells and collects answers, in lines of JSON.
-
-Cells run a statement at a time. An error loses only its own statement, and after a crash or a
-time-out the grader knows which statement to leave out.
-"""
+"""IPython's own shell, set up as ipykernel sets it up, with an observer of each statement."""
 
 import ast
 import asyncio
-import inspect
-import io
-import json
-import linecache
-import os
 import re
+import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any, Protocol
 
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import LSString, SList
 from traitlets.config import Config
 
-from autograder.answers import collect, describe, fix_randomness, typed_id
-from autograder.kernel.limits import MAX_OUTPUT
+from autograder.needs import without_cell_magic
 
-IGNORED_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "cd")
+INSTALLERS = ("pip", "pip3", "conda", "mamba", "micromamba", "uv", "apt", "apt-get", "brew")
+FRONT_END_MAGICS = ("autosave", "clear", "cls", "connect_info", "less", "man", "more")
 DEFINITION = re.compile(r"^(?=def |class |import |from |answer_|student_id)", re.MULTILINE)
+Place = tuple[int, int]  # a statement's line in its cell, and how many came before it on that line
 
 
-def make_shell() -> InteractiveShell:
-    shell: Any = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    shell.system = shell.getoutput = lambda *args, **kwargs: []  # `!command` does nothing
-    for name in IGNORED_MAGICS:
+class Observer(Protocol):
+    def starting(self, place: Place) -> bool:
+        """Whether the statement is to run."""
+
+    def finished(self, statement: ast.stmt) -> None: ...
+
+    def failed(self, error: BaseException) -> None: ...
+
+
+class _NoScreen(DisplayPublisher):
+    def publish(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+
+class _NoPrompt(DisplayHook):
+    """Keeps `_` and `Out`, and prints nothing."""
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+
+class Shell(InteractiveShell):
+    observer: Observer
+    runs_commands = False
+    loop: asyncio.AbstractEventLoop | None = None
+    _inside = False  # a statement, whose magic may run a cell of its own
+
+    def run(self, text: str, lenient: bool) -> bool:
+        """Run a cell, and say whether an error cut part of it off.
+
+        In Jupyter an error ends its cell. If `lenient`, it loses only its own statement.
+        """
+        self._lenient, self._cut, self._on_line = lenient, False, Counter[int]()
+        self._in_magic = without_cell_magic(text) != text and not lenient
+        # ipykernel always has an event loop running. Here it is started for those who use it.
+        if self.loop is None and re.search(r"\b(async|await\b)", text):
+            self.loop = asyncio.new_event_loop()
+        for offset, part in self._parts(text) if lenient else [(0, text)]:
+            self._offset = offset + part[: len(part) - len(part.lstrip())].count("\n")
+            self._is_last = False
+            if self.loop:
+                self.loop.run_until_complete(self._run_in_loop(part))
+            else:
+                self.run_cell(part, store_history=True)
+        return self._cut
+
+    async def _run_in_loop(self, text: str) -> None:
+        code = self.transform_cell(text)
+        if not self.should_run_async(text, transformed_cell=code):
+            self.run_cell(text, store_history=True)
+            return
+        result = await self.run_cell_async(text, store_history=True, transformed_cell=code)
+        self.events.trigger("post_execute")
+        self.events.trigger("post_run_cell", result)
+
+    def _parts(self, text: str) -> Iterator[tuple[int, str]]:
+        """The cell with its offset in lines, in pieces if it has a syntax error."""
+        text = without_cell_magic(text)
+        try:
+            ast.parse(self.transform_cell(text))
+            parts = [text]
+        except (SyntaxError, ValueError):
+            parts = DEFINITION.split(text)
+        for n, part in enumerate(parts):
+            yield "".join(parts[:n]).count("\n"), part
+
+    async def run_ast_nodes(  # type: ignore[override]
+        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any
+    ) -> bool:
+        run = super().run_ast_nodes
+        if self._inside:
+            return await run(nodelist, cell_name, interactivity, **options)
+        for node in nodelist:
+            line = node.lineno + self._offset
+            self._on_line[line] += 1
+            if not self.observer.starting((line, self._on_line[line] - 1)):
+                continue
+            self._inside, self._is_last = True, node is nodelist[-1]
+            shown = interactivity if self._is_last or interactivity == "all" else "none"
+            try:
+                failed = await run([node], cell_name, shown, **options)
+                self.observer.finished(node)
+            finally:
+                self._inside = False
+            if failed and not self._lenient:
+                return True
+        return False
+
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
+        self._cut = self._cut or self._in_magic or not self._is_last
+        self.observer.failed((exc_tuple or sys.exc_info())[1] or Exception())
+
+    def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
+    def _format_exception_for_storage(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {}  # colouring a traceback takes longer than most notebooks
+
+    def system(self, cmd: str) -> None:  # type: ignore[override]
+        print(self._command(self.var_expand(cmd, depth=1)), end="")
+
+    def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
+        output = self._command(self.var_expand(cmd, depth=depth + 1))
+        return SList(output.splitlines()) if split else LSString(output)
+
+    def _command(self, command: str) -> str:
+        if not set(re.split(r"[\s/\\]", command)).isdisjoint(INSTALLERS):
+            return ""
+        if not self.runs_commands:
+            self.observer.failed(PermissionError("shell commands are not run on this machine"))
+            return ""
+        options: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.run(command, shell=True, errors="replace", **options).stdout
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[Any, Any]:
+        return super().enable_matplotlib("inline")
+
+    def enable_gui(self, gui: str | None = None) -> None:
+        pass
+
+    def ask_exit(self) -> None:
+        pass
+
+
+def make_shell() -> Shell:
+    shell: Any = Shell.instance(
+        config=Config({"HistoryManager": {"enabled": False}}),
+        display_pub_class=_NoScreen,
+        displayhook_class=_NoPrompt,
+    )
+    shell.display_formatter.active_types = ["text/plain"]  # so that no figure is drawn for nobody
+    for name in (*INSTALLERS, *FRONT_END_MAGICS):
         shell.register_magic_function(lambda line: None, magic_name=name)
     return shell
-
-
-class Responder:
-    def __init__(self, shell: InteractiveShell, replies: IO[bytes]) -> None:
-        self.shell, self.replies = shell, replies
-        self.namespace: dict[str, Any] = shell.user_ns
-        self.history: list[str] = []
-        self.pid = os.getpid()
-
-    def serve(self, requests: IO[bytes], unprotected: list[str]) -> None:
-        sys.stdin, sys.stdout = io.StringIO(), _Output(self)
-        sys.stderr = sys.stdout
-        self.send({"ready": True, "unprotected": unprotected})
-        for line in requests:
-            request = json.loads(line)
-            fix_randomness()
-            try:
-                if "cell" in request:
-                    self.run_cell(request["cell"], request["skip"], request["keep"])
-                    reply = {"student_id": typed_id(self.namespace)}
-                else:
-                    reply = collect(request, self.namespace, self.history)
-            except MemoryError:
-                reply = {"stopped": "memory"}
-            self.send({"reply": reply | {"forked": _has_children()}})
-
-    def send(self, message: dict[str, Any]) -> None:
-        if os.getpid() == self.pid:  # a process that the student forked has no say
-            self.replies.write(json.dumps(message).encode() + b"\n")
-            self.replies.flush()
-
-    def run_cell(self, text: str, skip: list[int], keep: list[str]) -> None:
-        """Run all but the statements numbered in `skip`, leaving the variables in `keep` as set."""
-        kept = {name: self.namespace[name] for name in keep if name in self.namespace}
-        for number, (filename, statement) in enumerate(self._statements(text)):
-            if number in skip:
-                continue
-            self.send({"statement": number, "line": statement.lineno})
-            try:
-                self._execute(filename, statement)
-            except MemoryError:
-                raise
-            except BaseException as error:
-                self.send({"problem": describe(error)})
-            if os.getpid() != self.pid:
-                os._exit(0)
-        self.namespace.update(kept)
-
-    def _execute(self, filename: str, statement: ast.stmt) -> None:
-        module = ast.Module([statement], [])
-        code = compile(module, filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-        with self.shell.builtin_trap:
-            result = eval(code, self.namespace)
-            if inspect.iscoroutine(result):
-                asyncio.run(result)
-
-    def _statements(self, text: str) -> Iterator[tuple[str, ast.stmt]]:
-        try:
-            code = self.shell.transform_cell(text)
-            statements = ast.parse(code).body
-        except (SyntaxError, ValueError) as error:
-            # A syntax error in one definition need not cost its neighbours in the cell.
-            parts = [part for part in DEFINITION.split(text) if part.strip()]
-            if len(parts) < 2:
-                line = (getattr(error, "text", None) or "").strip()
-                self.send({"problem": f"SyntaxError: {getattr(error, 'msg', error)}\nat: {line}"})
-                return
-            for part in parts:
-                yield from self._statements(part)
-            return
-        self.history.append(code)
-        filename = f"<cell {len(self.history)}>"
-        linecache.cache[filename] = (len(code), None, code.splitlines(True), filename)
-        yield from ((filename, statement) for statement in statements)
-
-
-def _has_children() -> bool:
-    """A cheap hint, so that the grader counts processes only when there may be some."""
-    try:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    except ChildProcessError:
-        return False
-    except AttributeError:  # this platform cannot tell
-        pass
-    return True
-
-
-class _Output(io.TextIOBase):
-    """Passes on the first MAX_OUTPUT characters and drops the rest."""
-
-    encoding = "utf-8"
-
-    def __init__(self, responder: Responder) -> None:
-        self.responder, self.room = responder, MAX_OUTPUT + 1
-
-    def write(self, text: str) -> int:
-        if self.room > 0:
-            shown, self.room = text[: self.room], self.room - len(text)
-            self.responder.send({"printed": shown})
-        return len(text)

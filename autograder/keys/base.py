@@ -14,6 +14,7 @@ STOPPED = {
     "memory": "Your answer ran out of memory.",
     "processes": "Your answer started too many processes.",
     "disk": "Your answer wrote too much to disk.",
+    "lost": "Your notebook took another course when it was run again.",
     "crash": "Your answer ended the Python process.",
 }
 
@@ -27,6 +28,7 @@ class Mark:
     details: list[tuple[str, str]] = field(default_factory=list)  # (label, text to show as code)
     mistake: str | None = None  # the name of the diagnosed mistake
     groups: dict[str, bool] = field(default_factory=dict)
+    held: str = ""  # why a person must settle the score before it counts
 
 
 @dataclass
@@ -39,6 +41,14 @@ class Key:
 
     def released(self) -> Self:
         return self
+
+    def edition(self) -> list[str]:
+        """What a student's answer depends on, which must not change once it is handed out."""
+        return [self.answer]
+
+    def label_files(self) -> list[str]:
+        """The installed files in which its right results could be looked up."""
+        return []
 
     def open_request(self) -> Request | None:
         """What to ask using released inputs. Only this reply's text may be shown to the student."""
@@ -56,9 +66,12 @@ class Key:
             if reply.get("missing"):
                 return self._zero("not attempted", f"`{self.answer}` has no value yet.")
         try:
-            return self._mark(opened, secret)
+            mark = self._mark(opened, secret)
         except UnusableReply:
             return self._zero("stopped", "Your notebook interfered with the collection of results.")
+        if mark.score and (opened.get("unwatched") or secret.get("unwatched")):
+            mark.held = "The answer switched off the watch on the routines that it may not call."
+        return mark
 
     def _mark(self, opened: Reply, secret: Reply) -> Mark:
         raise NotImplementedError

@@ -5,15 +5,17 @@ import inspect
 import json
 import math
 import pkgutil
+import random
 import textwrap
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
-from autograder.answers import Reply, Request, describe
+from autograder.answers import Reply, Request, call, describe
 from autograder.keys.base import (
     Key,
     Mark,
@@ -25,6 +27,8 @@ from autograder.keys.base import (
 )
 from autograder.questions import Challenge, Trial
 from autograder.values import decode, encode
+
+TOO_GOOD = "This score is far beyond the solution's, as it would be if the labels were looked up."
 
 
 @dataclass
@@ -38,6 +42,8 @@ class ChallengeKey(Key):
     scorer: dict[str, str]  # {"import": "module:name"}, or {"name": …, "text": its definition}
     practice: dict[str, Any]
     final: dict[str, Any] | None  # never released
+    ceiling: float | None = None  # a score beyond this is more than honest work reaches
+    labels: list[str] = field(default_factory=list)  # installed files that the data came from
 
     @classmethod
     def build(cls, name: str, title: str, question: Challenge, secret_seed: int) -> Self:
@@ -56,7 +62,7 @@ class ChallengeKey(Key):
         scorer = {"import": f"{score.__module__}:{score.__qualname__}"}
         if score.__module__ == "__source__":
             scorer = {"name": score.__name__, "text": textwrap.dedent(inspect.getsource(score))}
-        return cls(
+        key = cls(
             name,
             title,
             question.points,
@@ -69,20 +75,55 @@ class ChallengeKey(Key):
             scorer=scorer,
             practice=practice,
             final=final,
+            ceiling=question.ceiling,
         )
+        if key.ceiling is None:
+            key.ceiling = key._default_ceiling(question.solution, [practice, final])
+        require(not key._is_beyond(key.levels[-1]), "its last level is beyond its ceiling")
+        return key
+
+    def _default_ceiling(
+        self, solution: Callable[..., Any], trials: list[dict[str, Any]]
+    ) -> float | None:
+        """Halfway from the solution's score to that of the truth itself, if it has one."""
+        best = min if self.lower_is_better else max
+        states = random.getstate(), np.random.get_state()  # noqa: NPY002
+        try:
+            with suppress(Exception):  # `validate` reports a solution that fails
+                perfect = best(self._score(trial, trial["truth"]) for trial in trials)
+                scores = [self._score(t, call(solution, t["call"])["value"]) for t in trials]
+                honest = best(self.levels[-1], *scores)
+                if best(honest, perfect) != honest:
+                    return float(f"{(honest + perfect) / 2:.6g}")
+        finally:  # later questions may draw from these
+            random.setstate(states[0])
+            np.random.set_state(states[1])  # noqa: NPY002
+        return None
 
     def released(self) -> Self:
         return replace(self, final=None)
 
+    def label_files(self) -> list[str]:
+        return self.labels
+
     def open_request(self) -> Request | None:
-        return None if self.final else self._request(self.practice)
+        return self._request(self.practice)
 
     def secret_request(self) -> Request | None:
         return self._request(self.final) if self.final else None
 
     def _request(self, trial: dict[str, Any]) -> Request:
-        calls = [trial["call"]]
-        return {"answer": self.answer, "calls": calls, "forbid": self.forbid, "own_data_only": True}
+        return {"answer": self.answer, "calls": [trial["call"]], "forbid": self.forbid}
+
+    def _is_beyond(self, value: float) -> bool:
+        sign = -1 if self.lower_is_better else 1
+        return self.ceiling is not None and sign * value > sign * self.ceiling
+
+    def _score(self, trial: dict[str, Any], result: Any) -> float:
+        with warnings.catch_warnings(action="ignore"):
+            value = float(self._score_function()(decode(trial["truth"]), _as_array(decode(result))))
+        require(math.isfinite(value), f"the {self.metric} is {value}")
+        return value
 
     def _score_function(self) -> Callable[[Any, Any], float]:
         if "import" in self.scorer:
@@ -98,24 +139,20 @@ class ChallengeKey(Key):
         (outcome,) = outcomes_of(reply, 1)
         if is_stub([outcome]):
             return self._zero("not attempted", f"`{self.answer}` is not written yet.")
-        if name := broken_rule(self.forbid, reply):
+        if name := broken_rule(self.forbid, opened, secret):
             return self._zero(
-                "refused",
-                f"Your answer uses `{name}`, or a variable made with it. "
-                "It must learn from its arguments alone.",
+                "refused", f"Your answer uses `{name}`. It must learn from its arguments alone."
             )
         if "error" in outcome:
             # A message could carry the grading rows out.
             builtin = next(
                 (str(k) for k in outcome["error"] if hasattr(builtins, str(k))), "Exception"
             )
-            text = builtin if self.final else outcome["message"]
+            (practice,) = outcomes_of(opened, 1)
+            text = practice.get("message", builtin)[:700]
             return self._zero("wrong", "Your function raised an error.", details=[("error", text)])
-        truth, score = decode((self.final or self.practice)["truth"]), self._score_function()
         try:
-            with warnings.catch_warnings(action="ignore"):
-                value = float(score(truth, _as_array(decode(outcome["value"]))))
-            require(math.isfinite(value), f"the {self.metric} is {value}")
+            value = self._score(self.final or self.practice, outcome["value"])
         except Exception as error:
             details = [] if self.final else [("error", describe(error))]
             return self._zero("wrong", "Your result could not be scored.", details=details)
@@ -127,7 +164,8 @@ class ChallengeKey(Key):
         )
         if reached < len(self.levels):
             message += f" The next is {self.levels[reached]:g}."
-        return self._share(reached / len(self.levels), message)
+        held = TOO_GOOD if self._is_beyond(value) else ""
+        return self._share(reached / len(self.levels), message, held=held)
 
 
 def _as_array(result: Any) -> Any:

@@ -4,7 +4,7 @@ import base64
 import itertools
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import shake_256
 from typing import Self
 
@@ -23,6 +23,7 @@ class ChoiceKey(Key):
     letters: str
     several: bool
     verdicts: dict[str, str]
+    options: list[str] = field(default_factory=list)
 
     @classmethod
     def build(cls, name: str, title: str, question: Choice, secret_seed: int) -> Self:
@@ -31,6 +32,7 @@ class ChoiceKey(Key):
         right = sum(option.is_right for option in question.options)
         require(0 < right < len(options), "it needs a right option and a wrong one")
         key = cls(name, title, question.points, f"answer_{name}", "".join(options), right > 1, {})
+        key.options = [option.text for option in question.options]
         sizes = range(1, len(options) + 1) if key.several else [1]
         selections = ["".join(s) for size in sizes for s in itertools.combinations(options, size)]
         verdicts = {chosen: json.dumps(_verdict(options, chosen)) for chosen in selections}
@@ -39,6 +41,9 @@ class ChoiceKey(Key):
             masked = key._mask(chosen, verdict.ljust(width).encode())
             key.verdicts[digest(name, title, chosen)] = base64.b64encode(masked).decode()
         return key
+
+    def edition(self) -> list[str]:
+        return self.options
 
     def _mask(self, chosen: str, text: bytes) -> bytes:
         stream = shake_256(f"{self.name} {self.title} {chosen}".encode()).digest(len(text))

@@ -85,7 +85,8 @@ class FunctionKey(Key):
         return self._request(self.visible + self.practice)
 
     def secret_request(self) -> Request | None:
-        return self._request(self._secret_cases()) if self.groups else None
+        parts = [len(cases) for cases in self.groups.values()]
+        return self._request(self._secret_cases()) | {"parts": parts} if parts else None
 
     def _request(self, cases: list[Expectation]) -> Request:
         return {"answer": self.answer, "calls": [c["call"] for c in cases], "forbid": self.forbid}
@@ -112,7 +113,12 @@ class FunctionKey(Key):
         failed = [
             (c, got) for c, got in zip(released, outcomes) if not self._same(c["outcome"], got)
         ]
-        share, groups = self._credit(secret) if self.groups else (float(not failed), {})
+        comparison = Comparison(**self.comparison)
+        # Rounding that passed `check` must not fail on other inputs, where it may be a little more.
+        pairs = zip((case["outcome"] for case in released), outcomes)
+        if self.groups and not failed and comparison.shows_rounding(pairs):
+            comparison = comparison.allowing_rounding()
+        share, groups = self._credit(secret, comparison) if self.groups else (float(not failed), {})
         if failed and share == 1:
             share = 1 - 1 / len(groups)
         if failed:
@@ -125,10 +131,12 @@ class FunctionKey(Key):
             share, f"Right on the practice inputs, but not on: {missed}.", groups=groups
         )
 
-    def _credit(self, secret: Reply) -> tuple[float, dict[str, bool]]:
+    def _credit(self, secret: Reply, comparison: Comparison) -> tuple[float, dict[str, bool]]:
         outcomes = iter(outcomes_of(secret, len(self._secret_cases())))
         right = {
-            group: [case for case in cases if self._same(case["outcome"], next(outcomes))]
+            group: [
+                case for case in cases if comparison.same_outcome(case["outcome"], next(outcomes))
+            ]
             for group, cases in self.groups.items()
         }
         # A constant can pass an edge case by luck, but not two inputs with different results.

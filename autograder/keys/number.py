@@ -49,6 +49,9 @@ class NumberKey(Key):
     def variant(self, student_id: str) -> dict[str, Any]:
         return self.variants[int(digest(self.name, normal_id(student_id)), 16) % len(self.variants)]
 
+    def edition(self) -> list[str]:
+        return [str([variant["given"] for variant in self.variants])]
+
     def _tick(self, value: float) -> int | None:
         ticks = value / self.tolerance * TICKS
         return round(ticks) if math.isfinite(ticks) else None

@@ -21,6 +21,7 @@ app.command()(authoring.validate)
 app.command()(authoring.release)
 app.command()(grading.grade)
 app.command(context_settings=PASS_OPTIONS_ON)(grading.mark)
+app.command()(grading.adjust)
 app.command()(grading.export)
 app.command()(gradescope.gradescope)
 

@@ -10,6 +10,7 @@ import typer
 from autograder import GraderError
 from autograder import release as releasing
 from autograder.source import Source, load_source
+from autograder.validate import require_valid
 from autograder.validate import validate as findings_for
 from coursekit.course import SOURCES, assignment_names
 
@@ -61,8 +62,13 @@ def release(
     out: Annotated[Path, typer.Option(help="The folder to hand out.")],
     solutions: Annotated[bool, typer.Option("--solutions", help="Fill in every answer.")] = False,
 ) -> None:
-    """Write the students' notebook and the file that its checks need."""
-    notebook = releasing.release(find_source(name), out, solutions)
+    """Write the students' notebook and the file that its checks need, if the source validates."""
+    source = find_source(name)
+    is_own = not source.path.is_relative_to(SOURCES)  # the shipped ones are public
+    if is_own and not solutions and source.path.is_relative_to(out.resolve()):
+        raise GraderError(f"{out} holds the source, with its solutions; release to another folder")
+    require_valid(source)
+    notebook = releasing.release(source, out, solutions)
     print(
         f"Wrote {notebook} and {notebook.with_suffix('.checks').name}, which must stay beside it."
     )

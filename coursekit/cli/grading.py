@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.progress import MofNCompleteColumn, Progress
@@ -14,20 +14,32 @@ from rich.progress import MofNCompleteColumn, Progress
 from autograder import GraderError
 from autograder.classroom.export import export_grades
 from autograder.classroom.gradebook import Gradebook, Standing
-from autograder.classroom.grading import ClassRun
+from autograder.classroom.grading import ClassRun, require_same_edition
 from autograder.classroom.inbox import find_submissions
 from autograder.classroom.late import LatePolicy, parse_time, read_times
 from autograder.classroom.reports import MARKING_NOTEBOOK, publish
 from autograder.classroom.sheets import plain_id
 from autograder.kernel.limits import Limits
+from autograder.source import Source
 from coursekit.cli.authoring import Name, find_source
 from coursekit.cli.studying import open_jupyterlab
-from coursekit.course import SOURCES
 
 Results = Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of `grade`.")]
 Timeout = Annotated[
-    float, typer.Option(min=0.1, metavar="S", help="Seconds for one cell or one question.")
+    float | None,
+    typer.Option(
+        min=0.1, metavar="S", help="Seconds for a cell or question (default: the source's, or 30)."
+    ),
 ]
+Memory = Annotated[
+    int | None,
+    typer.Option(min=64, metavar="MB", help="Memory for one submission (default: the source's)."),
+]
+
+
+def chosen_limits(source: Source, timeout: float | None, memory: int | None) -> dict[str, Any]:
+    options = {"seconds": timeout, "memory_mb": memory}
+    return source.assignment.limits | {name: value for name, value in options.items() if value}
 
 
 class System(StrEnum):
@@ -44,10 +56,8 @@ def grade(
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Submissions at a time (default: one per core).")
     ] = None,
-    timeout: Timeout = Limits.seconds,
-    memory: Annotated[
-        int, typer.Option(min=64, metavar="MB", help="Memory for one submission.")
-    ] = Limits.memory_mb,
+    timeout: Timeout = None,
+    memory: Memory = None,
     due: Annotated[
         str | None, typer.Option(help="The deadline, such as '2027-01-31 23:59'.")
     ] = None,
@@ -76,7 +86,8 @@ def grade(
         raise GraderError(
             f"--out must not be the folder of submissions itself; try {out / 'results'}"
         )
-    submissions, strays = find_submissions(paths, source.assignment, skip=[out])
+    submissions, strays = find_submissions(paths, source.assignment, skip=[out, *source.private])
+    require_same_edition(submissions, source.assignment)
     book = Gradebook.create(out, source.assignment)
     policy = replace(book.policy, **{k: v for k, v in changes.items() if v is not None})  # type: ignore[arg-type]
     if policy != LatePolicy() and not policy.due:
@@ -85,8 +96,8 @@ def grade(
         raise GraderError("--due needs --late-penalty, the percent lost for each day")
     book.set_policy(policy)
 
-    private = [*paths, source.path, SOURCES]
-    run = ClassRun(source.assignment, book, Limits(seconds=timeout, memory_mb=memory), private)
+    limits = Limits(**chosen_limits(source, timeout, memory))
+    run = ClassRun(source.assignment, book, limits, [*paths, *source.private])
     tasks = run.tasks(submissions)
     with Progress(
         *Progress.get_default_columns(), MofNCompleteColumn(), refresh_per_second=4
@@ -124,6 +135,30 @@ def _summarise(
         _say("Needs a person:")
     for note, students in needs.items():
         _say(f"  {_some(students)}: {note}")
+    if statuses["held"]:
+        _say(
+            "Grade again with the cause mended, or settle a held score with: "
+            f"coursekit adjust {book.folder} STUDENT QUESTION POINTS --reason TEXT"
+        )
+
+
+def adjust(
+    folder: Results,
+    student: Annotated[str, typer.Argument(help="As in grades.csv.")],
+    question: str,
+    points: float,
+    reason: Annotated[str, typer.Option(help="Shown on the student's page.")],
+) -> None:
+    """Set a question's mark by hand, which also settles a held score."""
+    book = Gradebook(folder)
+    book.adjust(student, question, points, reason)
+    (standing,) = [each for each in publish(book) if each.student == student]
+    total = (
+        f"Still held: {', '.join(standing.held) or standing.status}."
+        if standing.score is None
+        else f"The total is {standing.score:g} of {book.max_score:g}."
+    )
+    _say(f"{student} has {points:g} for {question}. {total}")
 
 
 def mark(

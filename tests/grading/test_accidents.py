@@ -8,7 +8,7 @@ from papers import FULL, paper, quiz
 from autograder.examiner import Examiner
 from autograder.kernel.limits import MAX_OUTPUT, Limits
 from autograder.release import notebook_text
-from autograder.submission import Unreadable, read_cells, require_assignment, written_answer
+from autograder.submission import Unreadable, read_cells, require_assignment
 
 
 @pytest.fixture(scope="module")

@@ -151,10 +151,8 @@ def test_a_release_holds_no_secret(folder):
 
 
 def test_a_release_never_overwrites_work(folder):
-    release(quiz(), folder, solutions=True)
-    save(folder / "quiz.ipynb", paper()).write_text(
-        (folder / "quiz.ipynb").read_text().replace("student-01", "me")
-    )
+    notebook = folder / "quiz.ipynb"
+    notebook.write_text(notebook.read_text().replace("between the quotes", "mine"))
     with pytest.raises(GraderError, match="has work in it"):
         release(quiz(), folder)
 

@@ -1,0 +1,94 @@
+"""Choose the moment in a notebook at which an answer counts.
+
+It is the last check, unless the answer earns more as it was written or completed further down.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autograder.doubts import outcomes_in
+from autograder.keys import Key, Mark
+from autograder.sitting import Moment, Sitting
+
+MAX_CHANGES = 4  # tried from each end of the changes that follow an answer
+QUOTED = ("yours", "error")  # the details of a mark that the student's code wrote
+
+
+class Candidates:
+    """One question's answer, and the moments at which it may count."""
+
+    def __init__(self, key: Key) -> None:
+        self.key, self.released = key, key.released()
+        self.sittings: list[Sitting] = []
+        self.tried: list[Moment] = []
+        self._untried: Iterator[Moment] = iter(())
+        self._seen: dict[Moment, Mark] = {}
+
+    def seen(self, moment: Moment) -> Mark:
+        """What `check` says at that moment."""
+        if moment not in self._seen:
+            self._seen[moment] = self.released.mark(moment.sitting.opened(moment), {})
+        return self._seen[moment]
+
+    @property
+    def share(self) -> float:
+        """Of the released cases, at best."""
+        return max((self.seen(moment).score for moment in self.tried), default=0) / self.key.points
+
+    def look_in(self, sitting: Sitting) -> None:
+        """Try moments until one passes the released cases."""
+        self.sittings.append(sitting)
+        self._untried = self._candidates(sitting.moments[self.key.name])
+        for moment in self._untried:
+            self.tried.append(moment)
+            if self.share == 1:
+                return
+
+    def _is_attempt(self, moment: Moment) -> bool:
+        return self.seen(moment).status != "not attempted"
+
+    def _candidates(self, moments: list[Moment]) -> Iterator[Moment]:
+        """The last check, the last definition below it, and what completes them. Never a blank."""
+        *later, end = moments
+        for why in ("checked", "defined"):
+            if found := next(
+                (m for m in later[::-1] if m.why == why and self._is_attempt(m)), None
+            ):
+                yield found
+                later = later[later.index(found) + 1 :]
+        changes = [moment for moment in later if moment.why == "changed"]
+        yield from dict.fromkeys(changes[:MAX_CHANGES] + changes[-MAX_CHANGES:])
+        if self.share == 0:  # something may have changed in a way that cannot be watched
+            yield end
+
+    def _finalists(self) -> list[Moment]:
+        attempts = [moment for moment in self.tried if self._is_attempt(moment)] or self.tried[:1]
+        best = max(self.seen(moment).score for moment in attempts)
+        leading = [moment for moment in attempts if self.seen(moment).score == best]
+        written = [moment for moment in leading if moment.why in ("checked", "defined")]
+        others = [moment for moment in leading if moment not in written]
+        # A change to what an answer reads counts only if the answer then works.
+        return written + others[-1:] if best else written or others[:1]
+
+    def mark_at(self, moment: Moment) -> Mark:
+        seen = self.seen(moment)
+        if seen.status == "not attempted" or self.key.secret_request() is None:
+            mark = replace(seen)
+        else:
+            mark = self.key.mark(moment.sitting.opened(moment), moment.sitting.secret(moment))
+        if not moment.quotable:
+            mark.details = [detail for detail in mark.details if detail[0] not in QUOTED]
+        return mark
+
+    def settle(self) -> tuple[Moment, Mark]:
+        marks = {moment: self.mark_at(moment) for moment in self._finalists()}
+        if all(mark.score < self.key.points for mark in marks.values()):
+            self.tried += self._untried
+            marks = {m: marks.get(m) or self.mark_at(m) for m in self._finalists()}
+
+        def merit(moment: Moment) -> tuple[float, bool, bool]:
+            raised = any("error" in outcome for outcome in outcomes_in(moment.opened))
+            return marks[moment].score, moment.why == "defined", not raised
+
+        best = max(marks, key=merit)
+        return best, marks[best]

@@ -1,0 +1,50 @@
+"""A hand-out records what its answers depend on, so that it is marked against the same."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+
+from autograder.assignment import Cell
+from autograder.keys import Key
+from autograder.storage import digest
+
+LEAD = "# edition "
+CHANGED = {
+    "number": "was handed out with other numbers: its `draw` or `skip` has changed",
+    "choice": "was handed out with other options, or in another order",
+}
+
+
+def _stamps(key: Key) -> list[str]:
+    parts = key.edition()
+    return [digest(part)[: 3 if len(parts) > 1 else 5] for part in parts]
+
+
+def edition_comment(keys: Sequence[Key]) -> str:
+    """For the setup cell. Editors and hosts keep a cell's text, but not always its metadata."""
+    stamps = " ".join(f"{key.name}:{'.'.join(_stamps(key))}" for key in keys if key.answer)
+    return textwrap.fill(stamps, 88, initial_indent=LEAD, subsequent_indent=LEAD)
+
+
+def changed_questions(cells: Sequence[Cell], keys: Sequence[Key]) -> dict[str, str] | None:
+    """How each question differs from what this notebook was given. None if it has no record."""
+    lines = [line for kind, text in cells if kind == "code" for line in text.splitlines()]
+    record = " ".join(line for line in lines if line.startswith(LEAD))
+    given = {name: stamps.split(".") for name, stamps in re.findall(r"(\w+):([0-9a-f.]+)", record)}
+    if not given:
+        return None
+    changes = {}
+    for key in keys:
+        then, now = given.get(key.name), _stamps(key)
+        if then is None:
+            if not any(key.answer in line for line in lines):
+                changes[key.name] = f"{key.name} was not in the hand-out"
+            continue
+        # An option's wording may be mended, but the letters must still mean the same.
+        kept = {n for n, (old, new) in enumerate(zip(then, now)) if old == new}
+        moved = any(old in now for n, old in enumerate(then) if n not in kept)
+        renamed_too = key.kind not in CHANGED and any(key.answer in line for line in lines)
+        if now and (moved or not kept) and not renamed_too:
+            how = CHANGED.get(key.kind, f"was handed out under another name than `{key.answer}`")
+            changes[key.name] = f"{key.name} {how}"
+    return changes
