@@ -4,19 +4,25 @@ import csv
 import os
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import NamedTuple
+from unittest import mock
 
 import nbformat
 import psutil
 
+from autograder.examiner import Examiner
+from autograder.kernel.client import Kernel
 from autograder.keys import FunctionKey
 from autograder.release import notebook_text
 from autograder.source import Source, load_source
 from autograder.values import decode
+from coursekit.course import SOURCES
 
 SOURCE = Path(__file__).parent / "data" / "five_questions.py"
+SHIPPED = "07_rare_classes"
 STUB = "raise NotImplementedError  # your code here"
 
 
@@ -105,9 +111,9 @@ def _nbgrader_notebook(source: Source) -> nbformat.NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
 
-def _scores(path: Path, student_column: str) -> dict[str, float]:
+def _scores(path: Path, student_column: str, column: str = "score") -> dict[str, float]:
     with path.open(newline="") as file:
-        return {row[student_column]: float(row["score"]) for row in csv.DictReader(file)}
+        return {row[student_column]: float(row[column]) for row in csv.DictReader(file)}
 
 
 def report(nbgrader: str) -> bool:
@@ -128,5 +134,68 @@ def report(nbgrader: str) -> bool:
         print(f"| {name} | {count} | {cost.wall:.1f} | {cost.cpu:.1f} | {cost.memory_mb:.0f} |")
     cpu, wall = theirs.cpu / ours.cpu, theirs.wall / ours.wall
     print(f"\nThe marks are {'the same' if our_scores == their_scores else 'DIFFERENT'}.")
-    print(f"CPU: {cpu:.1f}× less (target 4). Wall time: {wall:.1f}× less (target 6).")
-    return our_scores == their_scores and cpu >= 4 and wall >= 6
+    print(f"CPU: {cpu:.1f}× less (target 6). Wall time: {wall:.1f}× less (target 12).")
+    return shipped_assignment() and our_scores == their_scores and cpu >= 6 and wall >= 12
+
+
+def shipped_assignment(students: int = 20) -> bool:
+    """What a solved copy of a real assignment costs, and where the time goes."""
+    source = load_source(SOURCES / f"{SHIPPED}.py")
+    costs = []
+    with tempfile.TemporaryDirectory() as temporary:
+        for count in (2, 2 + students):  # the difference leaves out the command's start-up
+            folder = Path(temporary, str(count))
+            (folder / "in").mkdir(parents=True)
+            for n in range(count):
+                (folder / "in" / f"student-{n:02}.ipynb").write_text(notebook_text(source.solved))
+            command = [
+                sys.executable,
+                "-m",
+                "coursekit.cli",
+                "grade",
+                SHIPPED,
+                "in",
+                "--out",
+                "out",
+            ]
+            costs.append(cost_of(command, folder))
+        scores = set(_scores(folder / "out" / "grades.csv", "student", "auto_score").values())
+    wall, cpu = ((costs[1][n] - costs[0][n]) / students for n in (0, 1))
+    print(f"\n{SHIPPED}: {cpu:.2f} s of CPU and {wall:.2f} s of wall time for each submission,")
+    print(f"after {costs[0].cpu - 2 * cpu:.1f} s of CPU to start.\n")
+    print("| Step | ms | Share |\n|---|---|---|")
+    steps = _time_by_step(source)
+    for step, seconds in steps.most_common():
+        print(f"| {step} | {1000 * seconds:.0f} | {seconds / steps.total():.0%} |")
+    return scores == {sum(key.points for key in source.assignment.automatic)}
+
+
+def _time_by_step(source: Source, runs: int = 5) -> Counter:
+    """Wall time for one submission at a time, by what its kernel was asked."""
+    names = {}
+    for key in source.assignment.automatic:
+        is_challenge = key.kind == "challenge"
+        opened, secret = key.open_request(), key.secret_request()
+        names[str(opened)] = "The challenge, on practice data" if is_challenge else "Released cases"
+        names[str(secret)] = "The challenge, on grading data" if is_challenge else "Hidden cases"
+    asked, ask = [], Kernel.ask
+
+    def timed(kernel: Kernel, request: dict, *more: object) -> dict:
+        started = perf_counter()
+        reply = ask(kernel, request, *more)
+        asked.append((request, perf_counter() - started))
+        return reply
+
+    with Examiner(source.assignment) as examiner:
+        examiner.examine(source.solved)
+        with mock.patch.object(Kernel, "ask", timed):
+            started = perf_counter()
+            for _ in range(runs):
+                examiner.examine(source.solved)
+            whole = perf_counter() - started
+    steps: Counter = Counter()
+    for request, seconds in asked:
+        other = "Forks at the checks" if "fork" in request else "The notebook's own cells"
+        steps[names.get(str(request), other)] += seconds / runs
+    steps["Starting and ending the kernel, and marking"] = whole / runs - steps.total()
+    return steps

@@ -1,6 +1,7 @@
 """Notebooks for the grader's tests, made by editing the solution of tests/data/quiz.py."""
 
 import csv
+import errno
 import subprocess
 import sys
 import textwrap
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from autograder.release import notebook_text
 from autograder.source import load_source
+from autograder.submission import Notebook
 
 QUIZ = Path(__file__).parent / "data" / "quiz.py"
 FULL = {"q1": 3, "q2": 2, "q3": 1, "q4": 1, "q5": 2}
@@ -43,6 +45,43 @@ def paper(scratch=None, **answers):
     if scratch:
         cells.insert(5, ("code", scratch))
     return cells
+
+
+def after(cells, start, *texts):
+    """With code cells added after the one that has this text."""
+    index = next(n for n, (_, text) in enumerate(cells) if start in text) + 1
+    return cells[:index] + [("code", text) for text in texts] + cells[index:]
+
+
+def unchecked(cells):
+    return [cell for cell in cells if not cell[1].startswith("check(")]
+
+
+def scores_of(examination):
+    """As in grades.csv: a held score is no score."""
+    return {name: None if mark.held else mark.score for name, mark in examination.marks.items()}
+
+
+def with_outputs(cells, outputs):
+    """A notebook in which each cell that has one of these texts saved that output."""
+    notebook = Notebook(list(cells))
+    for number, (_, text) in enumerate(cells, 1):
+        notebook.outputs[number] = [output for start, output in outputs.items() if start in text]
+    return notebook
+
+
+def card(text):
+    return {"output_type": "display_data", "data": {"text/plain": [text]}, "metadata": {}}
+
+
+def edited_quiz(folder, *changes, name="quiz.py"):
+    """A copy of the source, with each pair of old and new text replaced."""
+    text = QUIZ.read_text(encoding="utf-8")
+    for old, new in zip(changes[::2], changes[1::2]):
+        assert old in text
+        text = text.replace(old, new, 1)
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
 
 
 def save(path, cells):
@@ -85,3 +124,12 @@ def grade_here(paths, out, assignment=None, jobs=1):
     list(run.run(run.tasks(find_submissions(paths, assignment)[0]), jobs))
     publish(run.book)
     return run
+
+
+def without_landlock():
+    """For `preexec_fn`: the process, and all that it starts, sees a Linux that has none."""
+    from autograder.kernel import seccomp as s
+
+    create_ruleset, absent = 444, (s.RETURN, 0, 0, s.FAIL_WITH | errno.ENOSYS)
+    test = [(s.LOAD, 0, 0, s.NUMBER), (s.IF_EQUAL, 0, 1, create_ruleset)]
+    s.install([*test, absent, (s.RETURN, 0, 0, s.ALLOW)])

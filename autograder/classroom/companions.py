@@ -32,7 +32,7 @@ def read_companions(
                 left_out.append(name)
             elif not is_source(data) and not files.keys() & map(str, PurePosixPath(name).parents):
                 files[name], room = data, room - len(data)
-                text += data.decode("utf-8", "replace") if name.endswith(".py") else ""
+                text += "\n" + data.decode("utf-8", "replace") if name.endswith(".py") else ""
     return files, left_out
 
 

@@ -103,6 +103,7 @@ class Marker:
             "answer.html",
             question=question,
             answer=self.book.shown(result, question.name),
+            typed=result["work"][question.name],
             unplaced=self.book.shown(result, UNPLACED),
             changed=changed,
         )

@@ -22,12 +22,17 @@ SYSTEM_PATHS = (
     "/usr/share/zoneinfo",
     "/etc/ld.so.cache",
     "/etc/localtime",
+    "/etc/mime.types",
+    "/dev/random",
     "/dev/urandom",
     "/dev/zero",
     "/proc/cpuinfo",
     "/proc/meminfo",
     "/proc/stat",
     "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu.max",  # joblib counts cores by these three
+    "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
+    "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
 )
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 

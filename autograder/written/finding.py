@@ -187,7 +187,7 @@ class _Reader:
                 continue
             is_given, labelled = _plain(text) in self.given, False
             for landmark, name, piece in self._pieces(text):
-                if landmark or is_given:
+                if landmark or (is_given and piece.strip()):
                     yield landmark or "given", name
                 labelled = labelled or landmark == "label"
                 added, reworded = ("", "") if is_given else self._added(piece)

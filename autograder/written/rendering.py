@@ -104,6 +104,9 @@ def _known_tags(html: str) -> str:
 def _formula(tex: str, display: bool) -> str:
     plain = re.sub(r"\\(begin|end)\{equation\*?\}", "", tex)
     plain = re.sub(r"\\(begin|end)\{(aligned|align|eqnarray|gather)\*?\}", r"\\\1{align*}", plain)
+    braces = re.sub(r"\\.", "", tex)
+    if braces.count("{") != braces.count("}"):  # which the converter would quietly mend
+        return f"<code>{escape(tex)}</code>"
     with suppress(Exception):  # a formula that cannot be set is shown as it was typed
         mathml = convert(plain, display="block" if display else "inline")
         return re.sub(r"<(?!/?m[a-z]+[ />])", "&lt;", mathml).replace("<mi>&</mi>", "")

@@ -515,7 +515,7 @@ q8 = Challenge(
     score=profit_per_customer,
     metric="profit per customer",
     levels=[1.3, 1.75, 1.95],
-    ceiling=4.0,
+    ceiling=3.6,  # perfect foresight earns about 5.1
     forbid=["coursekit.datasets"],
 )
 

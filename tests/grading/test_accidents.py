@@ -55,7 +55,9 @@ SCRATCH_CELLS = {
 
 @pytest.mark.parametrize("accident", SCRATCH_CELLS)
 def test_a_scratch_cell_costs_nothing(examiner, accident):
-    assert scores(examiner, paper(SCRATCH_CELLS[accident])) == FULL
+    marks = examiner.examine(paper(SCRATCH_CELLS[accident], answer_q4="'B'")).marks
+    assert {name: mark.score for name, mark in marks.items()} == FULL | {"q4": 0}
+    assert not any(mark.held for mark in marks.values())
 
 
 def test_endless_printing_is_cut(examiner):
@@ -112,7 +114,7 @@ def test_an_endless_answer_is_called_once(examiner, monkeypatch):
 
     replies, ask = [], Kernel.ask
     monkeypatch.setattr(Kernel, "ask", lambda *args: replies.append(ask(*args)) or replies[-1])
-    examiner.examine(paper(rms="while True: pass"))
+    examiner.examine([*paper(rms="while True: pass"), ("code", "check()")])
     assert replies.count({"stopped": "time"}) == 1
 
 
@@ -214,59 +216,7 @@ def test_a_damaged_file_is_unreadable(data):
     assert fault.value.status == "unreadable"
 
 
-GIVES_THE_TRUTH = "return np.interp(X_test[:, 0], table['times'], table['accel'])"
-
-
-@pytest.mark.parametrize(
-    ("scratch", "body"),
-    [
-        (None, f"table = load_motorcycle()\n{GIVES_THE_TRUTH}"),
-        ("whole = load_motorcycle()\ntable = whole.copy()", GIVES_THE_TRUTH),
-        ("def get(): return load_motorcycle()\ntable = get()", GIVES_THE_TRUTH),
-        ("import coursekit.datasets as d\ntable = d.load_motorcycle()", GIVES_THE_TRUTH),
-        (
-            "import coursekit.datasets as d, pandas as pd",
-            f"table = pd.read_csv(d.__path__[0] + '/data/motorcycle.csv.xz')\n{GIVES_THE_TRUTH}",
-        ),
-    ],
-)
-def test_loading_the_data_earns_nothing_in_a_challenge(examiner, scratch, body):
-    mark = examiner.examine(paper(scratch, predict=body)).marks["q5"]
-    assert (mark.status, mark.score) == ("refused", 0)
-
-
-def test_exploring_the_data_beside_a_challenge_is_fair(examiner):
-    scratch = "X_train = load_motorcycle()\nwidth = 4 + 0 * float(X_train['times'].max())"
-    body = "w = np.exp(-((X_test - X_train.T) ** 2) / width)\nreturn w @ y_train / w.sum(axis=1)"
-    assert scores(examiner, paper(scratch, predict=body)) == FULL
-
-
 def test_unseeded_randomness_gives_the_same_mark_each_time(examiner):
     noise = "np.random.default_rng().normal(size=len(X_test)) + np.random.rand() + random.random() + hash('a') % 7"
     cells = paper("import random", predict=f"return 9 * ({noise})")
     assert examiner.examine(cells).marks["q5"] == examiner.examine(cells).marks["q5"]
-
-
-def test_feedback_cannot_carry_a_hidden_input(examiner):
-    cells = paper(
-        "seen = []",
-        rms="seen.append(x)\nraise ValueError(str(seen[-1:]))",
-        centre="raise ValueError(str([v for v in seen if isinstance(v, list)]))",
-    )
-    shown = repr(examiner.examine(cells))
-    assert "[3, 4, 5]" in shown and "987654" not in shown
-
-
-@pytest.mark.parametrize(
-    "ending",
-    [
-        [("markdown", "**Your answer to q6**\n\nOnly order counts.")],
-        [("markdown", "**Your answer to q6** Only order counts.")],
-        [("markdown", "Only order counts.")],
-        [quiz().assignment.starter[-1], ("raw", "Only order counts.")],
-        [("code", "**Your answer to q6**\nOnly order counts.")],
-    ],
-)
-def test_a_written_answer_is_found_wherever_it_was_typed(ending):
-    assert written_answer(paper()[:-1] + ending, quiz().assignment, "q6") == "Only order counts."
-    assert written_answer(quiz().assignment.starter, quiz().assignment, "q6") == ""

@@ -17,6 +17,11 @@ TABLE = pd.DataFrame(
     {"a": [1.0, np.nan], "b": ["x", None], "t": pd.to_datetime(["2013-01-01", "2013-01-02"])}
 )
 
+BY_NAME = pd.DataFrame({"n": [3, 5]}, index=["north", "east"])
+BY_YEAR = pd.Series([3, 5], pd.Index([2012, 2013], name="year"))
+RANKED = BY_YEAR.sort_values(ascending=False)
+BY_TWO = pd.Series([3, 5], pd.MultiIndex.from_tuples([("a", 1), ("a", 2)], names=["k", "n"]))
+
 
 def same(expected, actual, **options):
     outcomes = json.loads(json.dumps([{"value": encode(expected)}, {"value": encode(actual)}]))
@@ -32,6 +37,8 @@ def test_arrays_come_back_whole(array):
 
 def test_tables_come_back_whole():
     pd.testing.assert_frame_equal(decode(json.loads(json.dumps(encode(TABLE)))), TABLE)
+    for series in (BY_YEAR, BY_TWO):
+        pd.testing.assert_series_equal(decode(json.loads(json.dumps(encode(series)))), series)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +59,15 @@ def test_tables_come_back_whole():
         (np.array(["a", "b"]), pd.Series(["a", "b"])),
         (np.zeros((0, 2)), []),
         (["a"], ("a",)),
+        (TABLE, TABLE.set_axis(["first", "second"])),
+        (BY_NAME, BY_NAME.iloc[::-1]),
+        (BY_NAME, BY_NAME.reset_index(drop=True)),
+        (BY_YEAR, BY_YEAR.iloc[::-1].rename_axis(None)),
+        (BY_YEAR, {2013: 5, 2012: 3}),
+        (BY_YEAR, [3, 5]),
+        (BY_YEAR.to_frame(), BY_YEAR.to_frame().iloc[::-1]),
+        (BY_TWO, BY_TWO.iloc[::-1]),
+        (RANKED, RANKED),
     ],
 )
 def test_equal(expected, actual):
@@ -82,6 +98,11 @@ def test_equal(expected, actual):
         ({1, 2}, [1, 2, 2]),
         (TABLE, TABLE.iloc[::-1]),
         (TABLE, TABLE[["a", "b"]]),
+        (BY_NAME, BY_NAME.set_axis(["east", "north"])),
+        (BY_NAME, BY_NAME.set_axis(["south", "west"])),
+        (BY_YEAR, BY_YEAR.set_axis(pd.Index([2013, 2012], name="year"))),
+        (BY_YEAR, BY_YEAR.set_axis(pd.Index([1, 2], name="year"))),
+        (RANKED, BY_YEAR),
         (1.0, object()),
         (np.eye(2), sparse.eye(3)),
     ],

@@ -1,17 +1,20 @@
 """What student code can reach, tried on files and listeners that the tests set up."""
 
-import errno
 import os
+import py_compile
 import socket
 import subprocess
 import sys
 import textwrap
 import uuid
+from multiprocessing import shared_memory
+from pathlib import Path
 
 import psutil
 import pytest
-from papers import FULL, QUIZ, command, grades, paper, quiz, save
+from papers import FULL, QUIZ, command, grades, paper, quiz, save, without_landlock
 
+import autograder
 import coursekit
 from autograder.examiner import Examiner
 from autograder.kernel import launcher, sandbox
@@ -26,11 +29,9 @@ linux = pytest.mark.skipif(sys.platform != "linux", reason="containment needs Li
 
 @pytest.fixture(scope="module")
 def examiner():
-    from pathlib import Path
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COURSE_TOKEN", "top-secret")
-        with Examiner(quiz().assignment, LIMITS, [SOURCES, Path(AMONG_THE_LIBRARIES)]) as examiner:
+        with Examiner(quiz().assignment, LIMITS, [Path(AMONG_THE_LIBRARIES)]) as examiner:
             examiner.examine(paper())
             if examiner.launcher.unprotected:
                 pytest.skip(f"not available here: {examiner.launcher.unprotected}")
@@ -101,9 +102,47 @@ def test_there_is_no_network(examiner, family, kind):
 
 
 @linux
+@pytest.mark.parametrize("kind", ["SOCK_DGRAM", "SOCK_DGRAM | socket.SOCK_NONBLOCK", "SOCK_RAW"])
+@pytest.mark.parametrize("abstract", [True, False])
+def test_a_socket_pair_reaches_no_listener(examiner, tmp_path, kind, abstract):
+    address = f"\0{uuid.uuid4()}" if abstract else str(tmp_path / "s")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(address)
+        listener.setblocking(False)
+        code = (
+            f"a, b = socket.socketpair(socket.AF_UNIX, socket.{kind})\na.sendto(b'hi', {address!r})"
+        )
+        assert attempt(examiner, code) == "PermissionError"
+        with pytest.raises(BlockingIOError):
+            listener.recv(9)
+
+
+@linux
+def test_shared_memory_is_the_kernels_own(examiner):
+    name = f"test-{uuid.uuid4().hex}"
+    outside = shared_memory.SharedMemory(name, create=True, size=8)
+    try:
+        attach = f"from multiprocessing.shared_memory import SharedMemory\nSharedMemory({name!r})"
+        assert attempt(examiner, attach) == "FileNotFoundError"
+        assert attempt(examiner, f"open('/dev/shm/{name}', 'rb')") == "PermissionError"
+    finally:
+        outside.close()
+        outside.unlink()
+
+
+@linux
 def test_other_processes_cannot_be_signalled(examiner):
     with subprocess.Popen(["sleep", "60"]) as bystander:
-        assert attempt(examiner, f"os.kill({bystander.pid}, 9)") == "PermissionError"
+        for code in [
+            f"os.kill({bystander.pid}, 9)",
+            f"import posix; posix.kill({bystander.pid}, 9)",
+            f"import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {bystander.pid})",
+            f"import resource; resource.prlimit({bystander.pid}, resource.RLIMIT_CPU, (0, 0))",
+        ]:
+            assert attempt(examiner, code) == "PermissionError", code
+        attempt(
+            examiner, f"import sys; sys.stdout.responder.send(dict(signal=9, pid={bystander.pid}))"
+        )
         assert bystander.poll() is None
         bystander.kill()
 
@@ -141,6 +180,57 @@ def test_processes_and_disk_are_limited(examiner, cell, cause):
     assert {name: mark.score for name, mark in examination.marks.items()} == FULL
 
 
+@linux
+def test_memory_is_capped_between_polls(examiner):
+    code = "import mmap\nmmap.mmap(-1, 500 * 1024**2, mmap.MAP_PRIVATE)"  # never touched, so not resident
+    assert attempt(examiner, code) == "OSError"
+
+
+@linux
+def test_no_copy_of_a_source_is_readable(tmp_path, monkeypatch):
+    """In a folder of packages: loose, renamed, compiled, installed from a path, and as shipped."""
+    site = tmp_path / "site-packages"
+    copies = [site / name for name in ("week3.py", "course/old/quiz.py.bak", "mine/exam.py")]
+    for path in [*copies, site / "course" / "tools.py"]:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(QUIZ.read_bytes() if path in copies else b"x = 1")
+    (site / "mine-1.dist-info").mkdir()
+    (site / "mine-1.dist-info" / "RECORD").write_text("mine/exam.py,,\n")
+    (site / "mine-1.dist-info" / "direct_url.json").write_text("{}")
+    copies.append(Path(py_compile.compile(copies[-1])))
+    copies.append(Path(autograder.__path__[0], "templates", "new_source.txt"))
+    installed = [Path(folder, "coursekit", "material", "exercises") for folder in sys.path]
+    copies += [path for folder in installed for path in folder.rglob("07_rare_classes.[pc]*")]
+    assert len(copies) >= 7
+    monkeypatch.setenv("PYTHONPATH", str(site))
+    with Examiner(quiz().assignment) as examiner:
+        assert attempt(examiner, "import course.tools\nprint(course.tools.x)") == "1"
+        for path in copies:
+            assert attempt(examiner, f"open({str(path)!r}, 'rb')") == "PermissionError", path
+
+
+STASHES = {
+    "a global": ("seen = []", "seen.append(x)", "seen"),
+    "a file": ("", "open('seen', 'a').write(str(x))", "open('seen').read()"),
+    "shared memory": ("import mmap\nseen = mmap.mmap(-1, 10**5)", "if len(x) == 2: seen[:99] = str(x).encode().ljust(99)", "seen[:99]"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("stash", STASHES)
+@pytest.mark.parametrize("as_they_come", [False, True])
+def test_feedback_cannot_carry_a_hidden_input(examiner, stash, as_they_come, monkeypatch):
+    monkeypatch.setattr("autograder.examiner.PATIENCE", 0)
+    before, keep, fetch = STASHES[stash]
+    cells = paper(
+        before,
+        rms=f"{keep}\nraise ValueError(str(x))",
+        centre=f"import time\ntime.sleep(0.05)\nraise ValueError({fetch})",
+    )
+    cells.append(("code", f"print({fetch})\nraise ValueError({fetch})"))
+    shown = repr(examiner.examine(cells, report=(lambda mark: None) if as_they_come else None))
+    assert "ValueError: [2]" in shown and "987654" not in shown
+
+
 @pytest.mark.parametrize(
     "junk",
     [
@@ -169,7 +259,7 @@ def test_grading_works_as_on_macos_and_windows(monkeypatch, tmp_path):
     monkeypatch.setattr(launcher, "CAN_FORK", False)
     child = "import subprocess, sys\nprint(subprocess.Popen([sys.executable, '-S', '-c', 'import time; time.sleep(300)']).pid)"
     with Examiner(quiz().assignment, Limits(seconds=2)) as examiner:
-        examination = examiner.examine(paper(child, rms="while True: pass"))
+        examination = examiner.examine([*paper(child, rms="while True: pass"), ("code", "np = 3")])
     assert {name: mark.score for name, mark in examination.marks.items()} == FULL | {"q1": 0}
     assert examiner.launcher.unprotected == {
         sandbox.FILES,
@@ -183,20 +273,6 @@ def test_grading_works_as_on_macos_and_windows(monkeypatch, tmp_path):
 
 @linux
 def test_a_linux_without_landlock_grades_and_says_what_is_missing(tmp_path):
-    from autograder.kernel import seccomp as s
-
-    def without_landlock():
-        create_ruleset = 444
-        absent = (s.RETURN, 0, 0, s.FAIL_WITH | errno.ENOSYS)
-        s.install(
-            [
-                (s.LOAD, 0, 0, s.NUMBER),
-                (s.IF_EQUAL, 0, 1, create_ruleset),
-                absent,
-                (s.RETURN, 0, 0, s.ALLOW),
-            ]
-        )
-
     notebook = save(tmp_path / "student-01.ipynb", paper())
     arguments = command("grade", QUIZ, notebook, "--out", tmp_path / "out")
     printed = subprocess.check_output(arguments, text=True, preexec_fn=without_landlock)

@@ -4,7 +4,7 @@ import io
 import zipfile
 
 import pytest
-from papers import paper, quiz, save, save_zip
+from papers import QUIZ, paper, quiz, save, save_zip
 
 from autograder import GraderError
 from autograder.classroom.inbox import choose_work, find_submissions
@@ -173,3 +173,57 @@ def test_a_link_to_the_solution_is_refused(tmp_path):
 def test_an_empty_folder_is_an_error(tmp_path):
     with pytest.raises(GraderError, match="no notebooks"):
         read(tmp_path)
+
+
+IMPORTS = paper("import helpers\nopen('data/prices.csv')")
+
+
+@pytest.mark.parametrize(
+    ("files", "given"),
+    [
+        (
+            ["a/quiz.ipynb", "a/helpers.py", "a/data/x.csv", "b/quiz.ipynb", "b/theirs.py"],
+            ["data/x.csv", "helpers.py"],
+        ),
+        (["a_1_51_quiz.ipynb", "a_1_52_helpers-1.py", "b_2_53_theirs.py"], ["helpers.py"]),
+        (
+            ["A_1_assignsubmission_file/quiz.ipynb", "A_1_assignsubmission_file/helpers.py"],
+            ["helpers.py"],
+        ),
+        (
+            ["A_1_assignsubmission_file_quiz.ipynb", "A_1_assignsubmission_file_helpers.py"],
+            ["helpers.py"],
+        ),
+        (
+            [
+                "Quiz_a_attempt_2027-01-31-10-00-00_quiz.ipynb",
+                "Quiz_a_attempt_2027-01-31-10-00-00_helpers.py",
+            ],
+            ["helpers.py"],
+        ),
+        (
+            ["a.ipynb", "helpers.py", "data/prices.csv", "gradebook.csv"],
+            ["data/prices.csv", "helpers.py"],
+        ),
+        (["a.ipynb", "b.ipynb", "helpers.py", "other.py", "data/prices.csv"], ["helpers.py"]),
+    ],
+)
+def test_files_handed_in_beside_a_notebook(tmp_path, files, given):
+    contents = {name: IMPORTS if name.endswith("ipynb") else "x = 1" for name in files}
+    works, _ = read(save_zip(tmp_path / "download.zip", contents))
+    assert sorted(works[min(works)].companions) == given
+
+
+def test_a_notebook_passed_alone_has_its_modules_but_never_a_source(tmp_path):
+    (tmp_path / "helpers.py").write_text("import more, quiz")
+    (tmp_path / "more.py").write_text("x = 1")
+    (tmp_path / "quiz.py").write_bytes(QUIZ.read_bytes())
+    works, _ = read(save(tmp_path / "a.ipynb", IMPORTS))
+    assert sorted(works["a"].companions) == ["helpers.py", "more.py"]
+
+
+def test_a_zips_index_is_read_once(tmp_path, monkeypatch):
+    path = save_zip(tmp_path / "download.zip", {f"s{n}/quiz.ipynb": NEW for n in range(40)})
+    opened, ZipFile = [], zipfile.ZipFile
+    monkeypatch.setattr(zipfile, "ZipFile", lambda *args: opened.append(args) or ZipFile(*args))
+    assert len(read(path)[0]) == 40 and len(opened) == 1

@@ -1,7 +1,7 @@
 """An author's source: faults name their line, and `validate` can fail."""
 
 import pytest
-from papers import QUIZ, coursekit, paper
+from papers import QUIZ, coursekit, edited_quiz, paper
 
 from autograder import GraderError
 from autograder.examiner import Examiner
@@ -11,12 +11,6 @@ from autograder.validate import validate
 from autograder.values import decode
 
 TEXT = QUIZ.read_text(encoding="utf-8")
-
-
-def edited(tmp_path, old, new):
-    assert old in TEXT
-    (tmp_path / "quiz.py").write_text(TEXT.replace(old, new, 1), encoding="utf-8")
-    return tmp_path / "quiz.py"
 
 
 @pytest.mark.parametrize(
@@ -37,7 +31,7 @@ def edited(tmp_path, old, new):
     ],
 )
 def test_a_fault_names_its_line(tmp_path, old, new, at, words):
-    path = edited(tmp_path, old, new)
+    path = edited_quiz(tmp_path, old, new)
     line = next(n for n, text in enumerate(path.read_text().splitlines(), 1) if at in text)
     with pytest.raises(GraderError, match=f"^quiz.py, line {line}: .*{words}"):
         load_source(path)
@@ -71,12 +65,12 @@ def numbers_given(path):
     ],
 )
 def test_mending_a_number_question_keeps_each_students_numbers(tmp_path, old, new):
-    assert numbers_given(edited(tmp_path, old, new)) == numbers_given(QUIZ)
+    assert numbers_given(edited_quiz(tmp_path, old, new)) == numbers_given(QUIZ)
 
 
 def test_students_numbers_are_the_same_under_every_numpy(tmp_path):
     """Generator.binomial draws other numbers from the same seed in numpy 2.4 and 2.5."""
-    path = edited(tmp_path, "rng.integers(10, 99)", "rng.binomial(1000, 0.3)")
+    path = edited_quiz(tmp_path, "rng.integers(10, 99)", "rng.binomial(1000, 0.3)")
     assert [decode(given) for given in numbers_given(path)[:2]] == [
         {"cost": 5, "gift": 301},
         {"cost": 4, "gift": 311},
@@ -84,7 +78,7 @@ def test_students_numbers_are_the_same_under_every_numpy(tmp_path):
 
 
 def test_validate_gives_the_draws_to_skip(tmp_path):
-    path = edited(tmp_path, "return gift / cost", "return cost / 50")
+    path = edited_quiz(tmp_path, "return gift / cost", "return cost / 50")
     (fault,) = [f.text for f in validate(load_source(path)) if not f.holds]
     assert "the solution and upside_down are within twice the tolerance" in fault
     skip = fault[fault.index("skip=") :]
@@ -96,7 +90,7 @@ def test_validate_gives_the_draws_to_skip(tmp_path):
 
 
 def test_the_draws_to_skip_include_those_skipped_already(tmp_path):
-    path = edited(tmp_path, "return gift / cost", "return cost / 50")
+    path = edited_quiz(tmp_path, "return gift / cost", "return cost / 50")
     (whole,) = [f.text for f in validate(load_source(path)) if not f.holds]
     first = whole.split("skip=[")[1].split(",")[0]
     path.write_text(path.read_text().replace("tolerance=0.001", f"tolerance=0.001, skip=[{first}]"))
@@ -111,7 +105,7 @@ def test_a_source_saved_on_windows_is_the_same_assignment(tmp_path):
 def test_private_files_stay_private_and_listed_ones_are_handed_out(tmp_path):
     (tmp_path / "private.csv").write_text("31337,2")
     (tmp_path / "public.csv").write_text("1,2")
-    path = edited(
+    path = edited_quiz(
         tmp_path, "case([987654.0, 456789.0])", "case(np.loadtxt('private.csv', delimiter=','))"
     )
     path.write_text(path.read_text() + "FILES = ['public.csv']\n")
