@@ -34,6 +34,8 @@ class Comparison:
 
     def same_outcome(self, expected: Outcome, actual: Outcome) -> bool:
         try:
+            if "value" in expected and expected == actual:  # to the bit, so nothing to decode
+                return True
             if "error" in expected:
                 return expected["error"][0] in actual.get("error", [])
             return "value" in actual and self.same(

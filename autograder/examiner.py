@@ -1,6 +1,5 @@
 """Grade one notebook: run it, mark its answers out here, and hold any score that is in doubt."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from autograder.kernel.limits import Limits
 from autograder.keys import Key, Mark
 from autograder.labels import installed_paths
 from autograder.needs import without_cell_magic
+from autograder.preload import Preload
 from autograder.sitting import Moment, Paper, Sitting
 from autograder.submission import Notebook
 
@@ -45,13 +45,13 @@ class Examiner:
     ) -> None:
         self.assignment = assignment
         code = [text for kind, text in assignment.starter if kind == "code"]
-        imported = re.findall(r"^(?:from|import) +([\w.]+)", "\n".join(code), re.MULTILINE)
+        self.preload = Preload(assignment)
         self.setup = next(text for text in code if "from autograder import start" in text)
         self.labels = installed_paths(
             sorted({n for key in assignment.keys for n in key.label_files()})
         )
         limits = limits or Limits(**assignment.limits)
-        self.launcher = Launcher(limits, imported, private, self.labels, as_nobody)
+        self.launcher = Launcher(limits, private, self.labels, as_nobody)
         self.checks = assignment.released().to_bytes(preset=0)
 
     def __enter__(self) -> Self:
@@ -71,7 +71,8 @@ class Examiner:
         code = {n: text for n, (kind, text) in enumerate(notebook.cells, 1) if kind == "code"}
         checks = f"{self.assignment.name}.checks"
         files = {**self.assignment.files, **(files or {}), checks: self.checks}
-        paper = Paper(self.launcher, code, files, self.setup, checks, self.labels)
+        preload = self.preload.modules_for("\n".join(code.values()))
+        paper = Paper(self.launcher, code, files, preload, self.setup, checks, self.labels)
         with _Judgement(notebook, paper, self.assignment.automatic, report) as judgement:
             return judgement.run()
 
@@ -91,6 +92,7 @@ class _Judgement(ExitStack):
         self.changed = changed_questions(notebook.cells, keys) or {}
         self.exact = self.enter_context(Sitting(paper, keys))
         self.started, self.reported = monotonic(), set[Moment]()
+        self.is_running = True
         if report:
             paper.waiting = self._report_early
 
@@ -114,7 +116,7 @@ class _Judgement(ExitStack):
             for answer in unsolved:
                 answer.look_in(lenient)
             problems = lenient.problems
-        self.paper.waiting = lambda: None
+        self.is_running = False
         noted = dict.fromkeys((p.cell, p.text) for p in sorted(problems, key=lambda p: p.cell))
         result = Examination({}, exact.typed_id, list(noted)[:MAX_PROBLEMS], exact.output)
         for answer in self.answers:
@@ -167,7 +169,7 @@ class _Judgement(ExitStack):
 
     def _report_early(self) -> None:
         """Mark what can be marked while the notebook still runs, in case the grader is killed."""
-        if monotonic() - self.started < PATIENCE:
+        if not self.is_running or monotonic() - self.started < PATIENCE:
             return
         for answer in self.answers:
             key = answer.key

@@ -9,8 +9,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
 from autograder.answers import Reply, Request
@@ -31,6 +32,7 @@ LEFT_OUT = {
 }
 MAX_COPIES = 6  # for one question
 MAX_PAUSES = 500  # in one statement, which is then taken to be an endless loop of checks
+QUICK = 0.3  # seconds; up to here a replay now and then costs less than a fork at every check
 WHOLE_CELL = range(10**9)
 
 
@@ -41,12 +43,13 @@ class Paper:
     launcher: Launcher
     code: dict[int, str]
     files: Mapping[str, bytes]
+    preload: tuple[str, ...]
     setup: str
     checks: str
     labels: list[Path]
     opened_labels: bool = False
     secret_sent: bool = False  # from then on, nothing that the student's code says is quoted
-    waiting: Callable[[], None] = lambda: None
+    waiting: Callable[[], None] | None = None  # called while the notebook is slow to reply
 
 
 class Problem(NamedTuple):
@@ -116,26 +119,29 @@ class Sitting(ExitStack):
         self.cut = any(problem.lines == WHOLE_CELL for problem in self.problems)
         self.output = self.typed_id = ""
         kernel = self.enter_context(self._kernel())
+        self._started = monotonic()
         for moment, calm in self._play(kernel, recording=True):
             earlier = self.moments[moment.key.name]
             calls = "calls" in self.requests[moment.key.name]
             if moment.why == "end":
                 moment.kernel = kernel
-            elif calls and calm and self._may_count(moment, earlier):
-                moment.kernel = kernel.copy()
+            elif calls:
                 moment.listing = kernel.family.listing()
+                moment.kernel = kernel.copy() if calm and self._is_worth_a_fork(moment) else None
             if moment.why == "checked" or not calls:
                 moment.opened = self._ask_in_passing(kernel, moment)
                 moment.quotable = not self.paper.secret_sent
             earlier.append(moment)
 
-    def _may_count(self, moment: Moment, earlier: list[Moment]) -> bool:
-        """A guess, which saves a replay if it is right and costs a fork if it is wrong."""
-        last = self._last_check[moment.key.name]
+    def _is_worth_a_fork(self, moment: Moment) -> bool:
+        """A guess, on which only the speed depends."""
+        last, earlier = self._last_check[moment.key.name], self.moments[moment.key.name]
         if sum(each.kernel is not None for each in earlier) >= MAX_COPIES:
             return False
         if moment.why == "checked":
-            return moment.place[0] >= last and moment.key.secret_request() is not None
+            is_quick = moment.key.kind == "function" and monotonic() - self._started < QUICK
+            can_wait = is_quick and self.paper.waiting is None
+            return not can_wait and moment.place[0] >= last and bool(moment.key.secret_request())
         return moment.place[0] > last
 
     def _ask_in_passing(self, kernel: Kernel, moment: Moment) -> Reply:
@@ -165,10 +171,24 @@ class Sitting(ExitStack):
             if request is None or self.opened(moment).keys() & {"stopped", "missing"}:
                 return {}
             self.paper.secret_sent = True
-            moment.secret = self._ask(moment, request)
+            moment.secret = self._ask_at_the_end(moment, request) or self._ask(moment, request)
             if "stopped" in moment.secret and len(request.get("parts", [])) > 1:
                 moment.secret = self._ask_in_parts(moment, request)
         return moment.secret
+
+    def _ask_at_the_end(self, moment: Moment, request: Request) -> Reply | None:
+        """Save a replay, where the answer and all its released results are still as they were."""
+        key, end = moment.key, self.moments[moment.key.name][-1]
+        if moment.kernel or end.why != "end" or end.version != moment.version or not end.kernel:
+            return None
+        if not replace(moment, kernel=end.kernel).is_kept():
+            return None
+        if end.kernel.ask(self.requests[key.name]) != moment.opened:
+            return None
+        reply, opened = end.kernel.ask(request), self.opened(moment)
+        # A mark below the check's may be a later cell's doing, which only the moment can tell.
+        is_lower = key.mark(opened, reply).score < key.released().mark(opened, {}).score
+        return None if is_lower or "stopped" in reply else reply
 
     def _ask_in_parts(self, moment: Moment, request: Request) -> Reply:
         """So that an input that stops the kernel costs only its own group."""
@@ -225,7 +245,7 @@ class Sitting(ExitStack):
         made = {path: data for path in paper.labels if decoys and (data := decoy(path))}
         names = {path: f".decoy-{n}" for n, path in enumerate(made)}
         files = {**paper.files, **{names[path]: data for path, data in made.items()}}
-        with paper.launcher.kernel(files, labels=real) as kernel:
+        with paper.launcher.kernel(files, paper.preload, labels=real) as kernel:
             kernel.waiting = paper.waiting
             setup = {
                 "setup": paper.setup,

@@ -1,6 +1,7 @@
 """The grader's end of one kernel: send a request, and watch the kernel until it replies."""
 
 import json
+import queue
 import socket
 import threading
 from collections.abc import Callable
@@ -11,10 +12,11 @@ import psutil
 
 from autograder.kernel.family import Clock, Family
 from autograder.kernel.limits import MAX_REPLY_BYTES
-from autograder.kernel.processes import alive, is_alive, kill_all
+from autograder.kernel.processes import alive, descendants, is_alive, kill_all
 
 POLL_SECONDS = 0.1
 Message = dict[str, Any]
+Notice = Callable[[Message], None]
 
 
 class Kernel:
@@ -22,8 +24,10 @@ class Kernel:
         self.process, self.family = psutil.Process(pid), family
         self.replies, self.requests = streams
         self.usable = True
-        self.waiting: Callable[[], None] = lambda: None  # called while a reply is awaited
-        self._listener: threading.Thread | None = None
+        self.waiting: Callable[[], None] | None = None  # called while a reply is awaited
+        self._asked: queue.SimpleQueue[tuple[Message, Notice] | None] = queue.SimpleQueue()
+        self._answered: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, daemon=True).start()
         self._copies: list[Kernel] = []
 
     @classmethod
@@ -42,16 +46,19 @@ class Kernel:
     def ask(
         self,
         request: Message,
-        notice: Callable[[Message], None] = lambda message: None,
+        notice: Notice = lambda message: None,
         clock: Clock | None = None,
     ) -> Message:
         """The reply, or {"stopped": cause}, after which this kernel is no longer usable.
 
         `notice` gets what the kernel says meanwhile. Requests may share one clock.
         """
+        if not self.usable:
+            return {"stopped": "crash"}
         reply = self._watch(request, notice, clock or Clock())
         if "stopped" in reply:
             self.usable = False
+            kill_all(self._own if is_alive(self.process) else set)
         return reply
 
     def copy(self) -> "Kernel | None":
@@ -69,62 +76,55 @@ class Kernel:
                 return self._copies[-1]
         return None
 
-    def end(self) -> None:
-        """End this process alone, and close its channel."""
+    def close(self) -> None:
+        """Close this channel and those of its copies, once their processes have been ended."""
         self.usable = False
-        kill_all(lambda: {self.process.pid} if is_alive(self.process) else set())
-        if self._listener:
-            self._listener.join(1)
-            if self._listener.is_alive():  # a stray process holds the pipe; closing would block
-                return
+        self._asked.put(None)
+        for copy in self._copies:
+            copy.close()
+
+    def _watch(self, request: Message, notice: Notice, clock: Clock) -> Message:
+        family, pid = self.family, self.process.pid
+        clock.pause()
+        self._asked.put((request, notice))
+        while True:
+            with suppress(queue.Empty):
+                reply = self._answered.get(timeout=POLL_SECONDS)
+                break
+            if not is_alive(self.process):  # a child may still hold the channel open
+                reply = None
+                with suppress(queue.Empty):
+                    reply = self._answered.get(timeout=5 * POLL_SECONDS)
+                break
+            if clock.read(self._own()) > family.limits.seconds:
+                return {"stopped": "time"}
+            if cause := family.excess(pid):
+                return {"stopped": cause}
+            if self.waiting:
+                self.waiting()
+        # Blame this cell for the processes that it left, and not a later one.
+        if reply and "cut" in reply and len(self._own()) > family.limits.processes:
+            return {"stopped": cause} if (cause := family.excess(pid)) else reply
+        return {"stopped": "crash"} if reply is None else reply
+
+    def _own(self) -> set[int]:
+        """This process, and those that work for it."""
+        family, pid = self.family, self.process.pid
+        if pid in family.copies:
+            return {pid} | descendants(pid)
+        return family.members() - family.copies
+
+    def _listen(self) -> None:
+        """In a thread of its own, since a kernel may never read a request or finish a line."""
+        while asked := self._asked.get():
+            self._answered.put(self._exchange(*asked))
         for stream in (self.replies, self.requests):
             with suppress(OSError):
                 stream.close()
 
-    def end_with_copies(self) -> None:
-        for copy in self._copies:
-            copy.end_with_copies()
-        self.end()
-
-    def _watch(self, request: Message, notice: Callable[[Message], None], clock: Clock) -> Message:
-        family, pid = self.family, self.process.pid
-        outcome: list[Message] = []
-        others = family.members() - {pid} if pid in family.copies else family.copies
-        self._listener = listener = threading.Thread(
-            target=self._exchange, args=(request, notice, outcome), daemon=True
-        )
-        clock.pause()
-        listener.start()
-        while True:
-            listener.join(POLL_SECONDS)
-            if not listener.is_alive():
-                break
-            if not is_alive(self.process):  # a child may still hold the channel open
-                listener.join(5 * POLL_SECONDS)
-                break
-            if clock.read(family.members() - others) > family.limits.seconds:
-                return self._stop("time", others)
-            if cause := family.excess(pid):
-                return self._stop(cause, others)
-            self.waiting()
-        if not outcome:
-            return self._stop("crash", others)
-        # Blame this request for the processes that it left, and not a later one.
-        if len(family.members() - others) > family.limits.processes and (
-            cause := family.excess(pid)
-        ):
-            return self._stop(cause, others)
-        return outcome[0]
-
-    def _stop(self, cause: str, others: set[int]) -> Message:
-        kill_all(lambda: self.family.members() - others)
-        return {"stopped": cause}
-
-    def _exchange(
-        self, request: Message, notice: Callable[[Message], None], outcome: list[Message]
-    ) -> None:
+    def _exchange(self, request: Message, notice: Notice) -> Message | None:
         # Whatever is not a well-formed reply counts as a crash.
-        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError, OverflowError):
+        with suppress(OSError, ValueError, TypeError, LookupError, RecursionError, OverflowError):
             self.requests.write(json.dumps(request).encode() + b"\n")
             self.requests.flush()
             while "reply" not in (
@@ -132,6 +132,7 @@ class Kernel:
             ):
                 if "signal" in message:
                     self.family.signal(int(message["pid"]), int(message["signal"]))
-                else:
+                elif self.usable:
                     notice(message)
-            outcome.append(dict(message["reply"]))
+            return dict(message["reply"])
+        return None

@@ -38,11 +38,10 @@ INHERITED = (
     "OPENBLAS_CORETYPE",
     "OPENBLAS_L2_SIZE",
 )
-ALWAYS_PRELOADED = ("numpy", "pandas", "scipy.sparse", "matplotlib.pyplot")
 
 
 class Launcher:
-    """A source of kernels for any number of threads. On Linux it keeps a preloaded process to fork.
+    """A source of kernels for any number of threads. On Linux it keeps processes to fork.
 
     `private` paths are hidden even among the libraries, and so are `labels` unless a kernel is
     started with them. With `as_nobody`, a grader that is root runs kernels as that user.
@@ -51,7 +50,6 @@ class Launcher:
     def __init__(
         self,
         limits: Limits,
-        preload: Sequence[str] = (),
         private: Sequence[Path] = (),
         labels: Sequence[Path] = (),
         as_nobody: bool = False,
@@ -63,15 +61,13 @@ class Launcher:
             self._root.chmod(0o711)
         self._settings = {
             "limits": asdict(limits),
-            "preload": [*ALWAYS_PRELOADED, *preload],
             "private": [str(path.resolve()) for path in private],
             "labels": [str(path) for path in labels],
             "as_nobody": as_nobody,
             "root": str(self._root),
             "grader": os.getpid(),
         }
-        self._server: subprocess.Popen[bytes] | None = None
-        self._control: socket.socket | None = None
+        self._servers: dict[tuple[str, ...], tuple[socket.socket, subprocess.Popen[bytes]]] = {}
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -79,21 +75,24 @@ class Launcher:
 
     def __exit__(self, *error: Any) -> None:
         with self._lock:
-            if self._control and self._server:
-                self._control.close()
-                self._server.wait()
+            for control, _ in self._servers.values():
+                control.close()
+            for _, server in self._servers.values():
+                server.wait()
         shutil.rmtree(self._root, ignore_errors=True)
 
     @contextmanager
-    def kernel(self, files: Mapping[str, bytes], labels: bool = False) -> Iterator[Kernel]:
-        """A fresh kernel, in a scratch folder that holds these files."""
+    def kernel(
+        self, files: Mapping[str, bytes], preload: tuple[str, ...], labels: bool = False
+    ) -> Iterator[Kernel]:
+        """A fresh kernel, with these modules imported and these files in its scratch folder."""
         scratch = Path(tempfile.mkdtemp(dir=self._root))
         try:
             for name, data in files.items():
                 (scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 (scratch / name).write_bytes(data)
             order = {"scratch": str(scratch), "with_labels": labels}
-            with (self._forked if CAN_FORK else self._spawned)(order) as kernel:
+            with (self._forked if CAN_FORK else self._spawned)(order, preload) as kernel:
                 unprotected = kernel.wait_until_ready()
                 if unprotected is None:
                     raise self._failure()
@@ -103,11 +102,11 @@ class Launcher:
             shutil.rmtree(scratch, ignore_errors=True)
 
     @contextmanager
-    def _forked(self, order: dict[str, Any]) -> Iterator[Kernel]:
+    def _forked(self, order: dict[str, Any], preload: tuple[str, ...]) -> Iterator[Kernel]:
         (channel, far_channel), (hatch, far_hatch) = socket.socketpair(), socket.socketpair()
         with channel, hatch:
             with far_channel, far_hatch:
-                pid = self._fork(order, [far_channel.fileno(), far_hatch.fileno()])
+                pid = self._fork(order, preload, [far_channel.fileno(), far_hatch.fileno()])
             hatch.setblocking(False)
             members = partial(in_session, pid)
             family = Family(pid, members, Path(order["scratch"]), self.limits, hatch)
@@ -118,24 +117,26 @@ class Launcher:
                 with suppress(OSError):
                     os.killpg(pid, signal.SIGKILL)
                 kill_all(members)
-                kernel.end_with_copies()
+                kernel.close()
 
-    def _fork(self, order: dict[str, Any], descriptors: list[int]) -> int:
+    def _fork(self, order: dict[str, Any], preload: tuple[str, ...], descriptors: list[int]) -> int:
         with self._lock:
-            if self._control is None:
-                self._control, theirs = socket.socketpair()
+            if preload not in self._servers:
+                control, theirs = socket.socketpair()
                 with theirs:
-                    control = theirs.fileno()
-                    self._server = self._start({"control": control}, pass_fds=[control])
+                    settings = {"control": theirs.fileno(), "preload": preload}
+                    server = self._start(settings, pass_fds=[theirs.fileno()])
+                self._servers[preload] = control, server
+            control = self._servers[preload][0]
             try:
-                socket.send_fds(self._control, [json.dumps(order).encode()], descriptors)
-                return int(self._control.recv(32))
+                socket.send_fds(control, [json.dumps(order).encode()], descriptors)
+                return int(control.recv(32))
             except (OSError, ValueError):
                 raise self._failure() from None
 
     @contextmanager
-    def _spawned(self, order: dict[str, Any]) -> Iterator[Kernel]:
-        child = self._start(order)
+    def _spawned(self, order: dict[str, Any], preload: tuple[str, ...]) -> Iterator[Kernel]:
+        child = self._start(order | {"preload": preload})
         seen = {child.pid}
 
         def members() -> set[int]:
@@ -154,7 +155,7 @@ class Launcher:
                 with suppress(OSError):
                     os.killpg(child.pid, signal.SIGKILL)
             child.wait()
-            kernel.end()
+            kernel.close()
 
     def _start(self, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | {

@@ -18,10 +18,12 @@ def is_alive(process: psutil.Process) -> bool:
 def in_session(leader: int) -> set[int]:
     """The ids of a kernel and all that it started, orphans included."""
     found = set()
-    for pid in psutil.pids():
-        with suppress(OSError):
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+        try:
             if os.getsid(pid) == leader:
                 found.add(pid)
+        except OSError:  # it has just ended
+            continue
     return found
 
 
@@ -49,4 +51,4 @@ def kill_all(find: Callable[[], set[int]]) -> None:
         for process in processes:
             with suppress(psutil.Error):
                 process.kill()
-        time.sleep(0.005)
+        time.sleep(0.003)

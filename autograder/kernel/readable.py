@@ -40,6 +40,7 @@ TEXT = re.compile(r"\.(py(?!c$)|ipynb|txt|md)")  # with backups, such as hw.py~
 
 
 class Readable(NamedTuple):
+    roots: list[str]  # which hold all of the rest
     files: list[str]
     folders: list[str]
     listable: list[str]  # folders with something hidden in them
@@ -62,7 +63,7 @@ def library_paths(private: list[str], labels: list[str]) -> Readable:
     others = (s.resolve() for root in roots for s in root.glob("python*/*-packages"))
     hidden.update(site for site in others if site not in sites)
     around = {parent for secret in hidden if secret.exists() for parent in secret.parents}
-    found = Readable([], [], [])
+    found = Readable([], [], [], [])
 
     def admit(path: Path) -> None:
         if path in hidden:
@@ -77,6 +78,7 @@ def library_paths(private: list[str], labels: list[str]) -> Readable:
 
     for root in roots | outside:
         if root.exists() and not any(root.is_relative_to(other) for other in roots - {root}):
+            found.roots.append(str(root))
             admit(root)
     return found
 

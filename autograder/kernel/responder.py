@@ -137,10 +137,11 @@ class Responder:
     def finished(self, statement: ast.stmt) -> None:
         if os.getpid() != self.pid:
             os._exit(0)
+        mentioned = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
         for name, watch in self.watches.items():
             why = None
             with suppress(Exception):  # the student's objects may refuse to be looked at
-                why = watch.after(statement, self.namespace)
+                why = watch.after(mentioned, self.namespace)
             if why:
                 self._pause(name, why)
 

@@ -6,11 +6,13 @@ import struct
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from autograder.kernel.limits import Limits
 from autograder.kernel.readable import Readable
+from autograder.kernel.seccomp import restrict_system_calls
 
 FILES = "student code can read and write your files, keys and results (needs Linux with Landlock)"
 NETWORK = "student code can use the network and signal your processes (needs Linux with seccomp)"
@@ -29,24 +31,60 @@ def adopt_orphans() -> None:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def confine(
-    scratch: str, readable: Readable, labels: list[str], limits: Limits, as_nobody: bool
-) -> list[str]:
-    """Apply every protection that works here, and say what the others would have prevented."""
-    if sys.platform != "linux":
-        return [FILES, NETWORK, MEMORY]
-    from autograder.kernel.seccomp import restrict_system_calls
+class Sandbox:
+    """Made once in the server, and applied in each kernel."""
 
-    steps: dict[str, Callable[[], None]] = {
-        MEMORY: lambda: _limit_resources(limits),
-        FILES: lambda: _restrict_files(scratch, readable, labels),
-        NETWORK: restrict_system_calls,
-    }
-    if as_nobody:
-        steps = {AS_ROOT: lambda: _become_nobody(scratch)} | steps
-    failures = list(_failures(steps))
-    _drop_capabilities()
-    return failures
+    def __init__(
+        self, root: str, readable: Readable, labels: list[str], limits: Limits, as_nobody: bool
+    ) -> None:
+        self.readable, self.limits, self.as_nobody = readable, limits, as_nobody
+        self._libraries: dict[bool, Any] = {}  # Landlock's rules, without and with the labels
+
+        def prepare() -> None:
+            for with_labels in (False, True):
+                paths = [*readable.files, *readable.folders, *labels * with_labels, "/proc"]
+                self._libraries[with_labels] = _rules(root, paths, readable.listable)
+
+        if sys.platform == "linux":
+            list(_failures({FILES: prepare}))  # each kernel reports a failure
+
+    def confine(self, scratch: str, with_labels: bool) -> list[str]:
+        """Apply every protection that works here, and say what the others would have prevented."""
+        if sys.platform != "linux":
+            return [FILES, NETWORK, MEMORY]
+        steps: dict[str, Callable[[], None]] = {
+            MEMORY: lambda: _limit_resources(self.limits),
+            FILES: lambda: self._restrict_files(scratch, with_labels),
+            NETWORK: restrict_system_calls,
+        }
+        if self.as_nobody:
+            steps = {AS_ROOT: lambda: _become_nobody(scratch)} | steps
+        failures = list(_failures(steps))
+        _drop_capabilities()
+        return failures
+
+    def _restrict_files(self, scratch: str, with_labels: bool) -> None:
+        """Two sets of rules, which must both allow a file. The long one is the same for all."""
+        try:
+            own = _rules(scratch, [*self.readable.roots, "/proc/self"], [])
+            self._libraries[with_labels].apply()
+            own.apply()
+        finally:  # or this kernel could add to the rules of later ones
+            for rules in self._libraries.values():
+                os.close(rules._fd)
+
+
+def _rules(writable: str, readable: list[str], listable: list[str]) -> Any:
+    from landlock import FSAccess, Ruleset
+
+    rules = Ruleset()
+    rules.allow(writable, rules=FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK))
+    rules.allow(os.devnull, rules=FSAccess.all_file())
+    rules.allow(*listable, rules=FSAccess.READ_DIR)
+    read = FSAccess.READ_FILE | FSAccess.EXECUTE
+    for path in filter(os.path.exists, readable):
+        rules.allow(path, rules=read | FSAccess.READ_DIR if os.path.isdir(path) else read)
+    return rules
 
 
 def _failures(steps: dict[str, Callable[[], None]]) -> Iterator[str]:
@@ -67,19 +105,6 @@ def _limit_resources(limits: Limits) -> None:
         (resource.RLIMIT_AS, psutil.Process().memory_info().vms + limits.memory_mb * 1024**2),
     ]:
         resource.setrlimit(kind, (most, most))
-
-
-def _restrict_files(scratch: str, readable: Readable, labels: list[str]) -> None:
-    from landlock import FSAccess, Ruleset
-
-    rules = Ruleset()
-    rules.allow(scratch, rules=FSAccess.all() & ~(FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK))
-    rules.allow(os.devnull, rules=FSAccess.all_file())
-    rules.allow(*readable.listable, rules=FSAccess.READ_DIR)
-    read = FSAccess.READ_FILE | FSAccess.EXECUTE
-    rules.allow(*readable.files, *labels, rules=read)
-    rules.allow(*readable.folders, "/proc/self", rules=read | FSAccess.READ_DIR)
-    rules.apply()
 
 
 def _become_nobody(scratch: str) -> None:

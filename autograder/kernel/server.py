@@ -42,8 +42,16 @@ def main(settings: dict[str, Any]) -> None:
     for module in [*_packages_beside_this_one(), *settings["preload"]]:
         with contextlib.suppress(Exception):  # the notebook's own import will report it
             importlib.import_module(module)
-    shell.enable_matplotlib()
+    if "matplotlib" in sys.modules:
+        shell.enable_matplotlib()
     paths = readable.library_paths(settings["private"], settings["labels"])
+    confinement = sandbox.Sandbox(
+        settings["root"],
+        paths,
+        settings["labels"],
+        Limits(**settings["limits"]),
+        settings["as_nobody"],
+    )
     os.dup2(nowhere, 2)
 
     def become_kernel(order: dict[str, Any], streams: Streams, hatch: socket.socket | None) -> None:
@@ -53,10 +61,7 @@ def main(settings: dict[str, Any]) -> None:
         packages = (n for n, p in enumerate(sys.path) if Path(p).name in readable.PACKAGE_FOLDERS)
         sys.path.insert(next(packages, 0), "")
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
-        labels = settings["labels"] if order["with_labels"] else []
-        unprotected = sandbox.confine(
-            scratch, paths, labels, Limits(**settings["limits"]), settings["as_nobody"]
-        )
+        unprotected = confinement.confine(scratch, order["with_labels"])
         if not forks or sandbox.NETWORK in unprotected:
             unprotected.append(sandbox.STRAYS)
         if forks:

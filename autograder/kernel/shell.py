@@ -162,4 +162,5 @@ def make_shell() -> Shell:
     shell.display_formatter.active_types = ["text/plain"]  # so that no figure is drawn for nobody
     for name in (*INSTALLERS, *FRONT_END_MAGICS):
         shell.register_magic_function(lambda line: None, magic_name=name)
+    shell.transform_cell("x = 1")  # compiles the tokenizer once, for every kernel
     return shell

@@ -1,6 +1,5 @@
 """Notice when a statement defines an answer, or changes something that the answer reads."""
 
-import ast
 import dis
 import inspect
 from functools import lru_cache, partial
@@ -22,8 +21,8 @@ class Watch:
         self.is_answer = False
         self.reads: dict[str, Any] = {}
 
-    def after(self, statement: ast.stmt, namespace: dict[str, Any]) -> str | None:
-        """What the statement did to the answer: "defined", "changed" or None."""
+    def after(self, mentioned: set[str], namespace: dict[str, Any]) -> str | None:
+        """What a statement that mentions these names did: "defined", "changed" or None."""
         earlier, earlier_reads = self.value, self.reads
         self.value = namespace.get(self.answer)
         if self.value is not earlier:
@@ -34,7 +33,6 @@ class Watch:
         self.reads = {name: id(namespace.get(name)) for name in names}
         if not self.call:
             self.reads["student_id"] = typed_id(namespace)
-        mentioned = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
         altered = {n for n in names & mentioned if not isinstance(namespace.get(n), UNCHANGING)}
         if self.value is not earlier or (altered and not self.call):
             return "defined"

@@ -45,13 +45,20 @@ def scores(examiner, cells):
         "del rms, centre, answer_q3",
         "%reset -f",
         "table.clear()",
+        "wipe()",
+        "np.hanning = None",
         "open('scale', 'w').write('5')",
         "import os\nos.remove('scale')",
     ],
 )
-def test_a_later_cell_cannot_spoil_an_answer(examiner, checks, later):
-    before = f"{HELPER}\ntable = {{'one': 1}}\n!echo 1 > scale"
-    cells = paper(before, rms="return helper(x) * table['one'] * int(open('scale').read())")
+@pytest.mark.parametrize("quick", [0, 99], ids=["forks", "replays"])
+def test_a_later_cell_cannot_spoil_an_answer(examiner, checks, later, quick, monkeypatch):
+    monkeypatch.setattr("autograder.sitting.QUICK", quick)
+    before = f"{HELPER}\ntable = {{'one': 1}}\ndef wipe():\n    table.clear()\n!echo 1 > scale"
+    cells = paper(
+        before,
+        rms="return helper(x) * table['one'] * int(open('scale').read()) if len(x) else np.hanning(0).sum()",
+    )
     assert scores(examiner, [*checks(cells), ("code", later)]) == FULL
 
 
