@@ -27,8 +27,8 @@ def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, A
 
 
 def _may_be_ours(collector: pytest.Collector) -> bool:
-    path = collector.path
-    return any(path.parent.glob("*.checks")) or b"autograder" in path.read_bytes()
+    path, source = collector.path, collector.config.option.assignment_source
+    return bool(source) or any(path.parent.glob("*.checks")) or b"autograder" in path.read_bytes()
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:

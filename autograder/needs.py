@@ -10,8 +10,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-PYTHON_CELL_MAGIC = re.compile(r"\A(\s*)%%(time|capture|prun)\b.*")
-TIMED_LINE = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)%time\s+", re.MULTILINE)
+PYTHON_CELL_MAGIC = re.compile(r"\A(\s*+%%(time|capture|prun)\b.*)+")
+TIMED_LINE = re.compile(r"^([ \t]*+(?:[\w, ]++= *)?)%time +", re.MULTILINE)
 FILE_NAME = re.compile(r"[\w./\\-]+\.\w{1,8}")
 ANYTHING = "*"  # written by `import *`, a magic or `exec`
 GIVEN = {*dir(builtins), "check", "my_numbers", "practice_data", "display", "get_ipython"}
@@ -20,7 +20,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 def without_cell_magic(text: str) -> str:
     """The Python under a magic that only times or silences it, on the same lines."""
-    return PYTHON_CELL_MAGIC.sub(r"\1", text)
+    return PYTHON_CELL_MAGIC.sub(lambda magics: "\n" * magics[0].count("\n"), text)
 
 
 @dataclass
@@ -42,6 +42,9 @@ class Needs:
             for alias in inner.names
         }
         self._statements = [self._read(cell, node) for cell, node in nodes]
+        self._functions = [
+            s for s in self._statements if isinstance(s.node, Definition | ast.ClassDef)
+        ]
 
     def depends_on(self, answer: str, cell: int, lines: range) -> bool:
         """Whether the answer may need a statement that starts on these lines of this cell."""
@@ -79,7 +82,7 @@ class Needs:
         if isinstance(statement.node, Definition | ast.ClassDef):
             return {getattr(statement.node, "name", "")}
         effects, called = set(statement.writes), set(statement.reads)
-        waiting = [s for s in self._statements if isinstance(s.node, Definition | ast.ClassDef)]
+        waiting = list(self._functions)
         while found := [s for s in waiting if getattr(s.node, "name", "") in called]:
             for function in found:
                 waiting.remove(function)

@@ -15,7 +15,7 @@ from coursekit.course import assignment_names
 from coursekit.widgets import catalog
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 
 

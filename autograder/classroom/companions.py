@@ -48,7 +48,7 @@ def everything(name: str, text: str) -> bool:
 def imported(name: str, text: str) -> bool:
     """A module that the code loads. In a shared folder, nothing else is surely theirs."""
     module = re.escape(PurePosixPath(name).parts[0].removesuffix(".py"))
-    loads = rf"(?:\bimport|\bfrom|%run|%load|%aimport)\b[^\n#]*(?<![\w.]){module}\b"
+    loads = rf"(?:\bimport|\bfrom|%run|%load|%aimport)\b[^\n#]{{0,200}}(?<![\w.]){module}\b"
     return name.endswith(".py") and re.search(loads, text) is not None
 
 

@@ -121,7 +121,7 @@ class Launcher:
 
     def _fork(self, order: dict[str, Any], preload: tuple[str, ...], descriptors: list[int]) -> int:
         with self._lock:
-            if preload not in self._servers:
+            if preload not in self._servers or self._servers[preload][1].poll() is not None:
                 control, theirs = socket.socketpair()
                 with theirs:
                     settings = {"control": theirs.fileno(), "preload": preload}

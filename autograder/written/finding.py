@@ -15,8 +15,8 @@ from autograder.handout import PLACEHOLDER
 from autograder.storage import digest
 from autograder.submission import Notebook, joined
 
-ONLY_CHECKS = re.compile(r"""(\s*check\(\s*(["']\w+["']\s*)?\)\s*)+""")
-POINTS = re.compile(r" *\([\d.]+ points?\)")
+ONLY_CHECKS = re.compile(r"""(\s*+check\(\s*+(["']\w+["']\s*)?\))++\s*""")
+POINTS = re.compile(r" ?\([\d.]{1,9} points?\)")
 
 
 @dataclass(eq=False)

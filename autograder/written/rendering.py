@@ -33,7 +33,9 @@ TAG = re.compile(
     r"""</?([A-Za-z][\w-]*)((?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>]+))*)\s*/?>|<"""
 )
 IMAGE = re.compile(r"""<img\b[^>]*?\bsrc=("[^"]*"|'[^']*'|[^\s>]*)[^>]*>""", re.IGNORECASE)
-BRACKETS = re.compile(r"(```.*?```|`[^`\n]*`)|\\\\\((.+?)\\\\\)|\\\\\[(.+?)\\\\\]", re.DOTALL)
+BRACKETS = re.compile(
+    r"(```.*?```|`[^`\n]*`)|\\\\\((.{1,999}?)\\\\\)|\\\\\[(.{1,999}?)\\\\\]", re.DOTALL
+)
 TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 ReadFile = Callable[[str], bytes]  # a file that was handed in; it may raise KeyError or OSError
 

@@ -112,7 +112,8 @@ def test_there_is_one_random_stream(examiner):
 
 
 @pytest.mark.parametrize(
-    "magic", ["", "%%time\n", "%%capture\n", "\n%%capture out\n", "%%prun -q\n"]
+    "magic",
+    ["", "%%time\n", "%%capture\n", "\n%%capture out\n", "%%prun -q\n", "%%capture\n%%time\n"],
 )
 @pytest.mark.parametrize("slip", ["1 / 0", "return 3", "import os; os._exit(0)"])
 def test_a_failing_statement_loses_only_itself(examiner, magic, slip):
