@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -61,7 +61,7 @@ class FunctionKey(Key):
             question.solution.__name__,
             parameters=list(inspect.signature(question.solution).parameters),
             forbid=compile_rules(question.forbid),
-            comparison=asdict(Comparison(question.rtol, question.atol, question.up_to)),
+            comparison={"rtol": question.rtol, "atol": question.atol, "up_to": question.up_to},
             visible=visible,
             practice=practice,
             groups={FRESH: drawn(secret_seed, FRESH_DRAWS)}

@@ -1,6 +1,7 @@
 """Number questions. A key holds digests of the results, so it can judge a value but not show it."""
 
 import itertools
+import json
 import math
 import unicodedata
 from collections.abc import Iterator
@@ -50,7 +51,13 @@ class NumberKey(Key):
         return self.variants[int(digest(self.name, normal_id(student_id)), 16) % len(self.variants)]
 
     def edition(self) -> list[str]:
-        return [str([variant["given"] for variant in self.variants])]
+        """The numbers to nine digits, since their last bits may differ between machines."""
+        text = json.dumps([variant["given"] for variant in self.variants])
+        plain = json.loads(text, object_hook=lambda d: decode(d).tolist() if "array" in d else d)
+        rounded = json.loads(
+            json.dumps(plain, default=str), parse_float=lambda x: f"{float(x):.9g}"
+        )
+        return [str(rounded)]
 
     def _tick(self, value: float) -> int | None:
         ticks = value / self.tolerance * TICKS
