@@ -5,8 +5,10 @@ import re
 
 import pytest
 from jupyterlab_driver import CHROMIUM, drag, jupyterlab, run_notebook
-from papers import grade_here, grades, paper, save
+from papers import grade_here, grades, paper, quiz, save
 from playwright.sync_api import expect
+
+from autograder.release import release
 
 pytestmark = pytest.mark.skipif(
     not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
@@ -136,3 +138,42 @@ def test_marking_written_answers(tmp_path):
         page.screenshot(path=tmp_path / "marking.png")
     assert [row["q6"] for row in grades(tmp_path / "out").values()] == ["2", "1"]
     assert "Say why." in (tmp_path / "out" / "feedback" / "student-02.html").read_text("utf-8")
+
+
+ANSWER = r"""**Your answer to q6**
+
+### Q1: why
+With $\tilde{x} = x_{(n+1)/2}$ only the order counts, while
+$$\begin{aligned} \bar{x} &= \frac{1}{n}\sum_{i=1}^n x_i \\ &\to \infty \end{aligned}$$
+
+| List | Mean | Median |
+|---|---|---|
+| 1, 2, 900 | 301 | 2 |"""
+PLOT = "import matplotlib.pyplot as plt\nplt.figure(figsize=(4, 1.5))\nplt.boxplot([1, 2, 3, 9]);"
+
+
+def test_a_written_answer_from_the_students_screen_to_the_markers(tmp_path):
+    def expect_it_whole(answer):
+        expect(answer.locator("math mfrac")).to_be_visible()
+        expect(answer.get_by_role("cell", name="301")).to_be_visible()
+        expect(answer.locator("img")).not_to_have_js_property("naturalWidth", 0)
+
+    folder = tmp_path / "course"
+    release(quiz(), folder)
+    cells = [*paper()[:-1], ("markdown", ANSWER), ("code", PLOT), ("code", "np = 3")]
+    save(folder / "student-01.ipynb", [*cells, ("code", 'check("q6")')])
+    with jupyterlab("lab", folder, tmp_path) as page:
+        panel = run_notebook(page, "student-01.ipynb")
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        panel.locator(".jp-CodeCell", has_text='check("q6")').locator(".cm-content").click()
+        page.evaluate("jupyterapp.commands.execute('notebook:run-cell')")
+        expect_it_whole(panel.locator(".written-answer"))
+        panel.locator(".written-answer").scroll_into_view_if_needed()
+        page.screenshot(path=tmp_path / "student.png")
+    grade_here([folder / "student-01.ipynb"], tmp_path / "out")
+    assert grades(tmp_path / "out")["student-01"]["auto_score"] == "9"
+    with jupyterlab("mark", tmp_path / "out", tmp_path) as page:
+        expect_it_whole(run_notebook(page, "mark.ipynb").locator(".written-answer"))
+        page.screenshot(path=tmp_path / "marker.png")
+        page.goto((tmp_path / "out" / "feedback" / "student-01.html").as_uri())
+        expect_it_whole(page.locator(".written-answer"))
