@@ -223,26 +223,16 @@ class Gradebook:
         return standing
 
     def _add_automatic(self, standing: Standing, result: Record) -> None:
-        adjustments, points = (
-            self._adjustments(standing.student),
-            {q.name: q.points for q in self.questions},
-        )
+        adjustments = self._adjustments(standing.student)
+        points = {question.name: question.points for question in self.questions}
         for name, mark in result["examination"]["marks"].items():
-            set_by_hand = adjustments.get(name)
-            if (
-                set_by_hand
-                and set_by_hand["code"] == _code_of(result)
-                and set_by_hand["score"] <= points[name]
-            ):
-                standing.by_question[name] = set_by_hand["score"]
-                standing.adjusted[name] = set_by_hand["reason"]
-            elif (
-                set_by_hand
-                and mark["score"] != set_by_hand["score"]
-                and mark["score"] < points[name]
-            ):
+            by_hand = adjustments.get(name)
+            if by_hand and by_hand["code"] == _code_of(result) and by_hand["score"] <= points[name]:
+                standing.by_question[name] = by_hand["score"]
+                standing.adjusted[name] = by_hand["reason"]
+            elif by_hand and by_hand["score"] != mark["score"]:
                 standing.held[name] = (
-                    f"It was set to {set_by_hand['score']:g} by hand, and the code or the points "
+                    f"It was set to {by_hand['score']:g} by hand, and the code or the points "
                     "have changed since."
                 )
             elif mark.get("held"):

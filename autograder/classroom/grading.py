@@ -88,7 +88,11 @@ class ClassRun:
                 if kind == "code"
             ]
             result["fingerprint"] = digest(self._fingerprint, code, result["companions"])
-            if earlier.get("fingerprint") == result["fingerprint"]:
+            # What held a score, such as a missing package, may have been mended since.
+            if (
+                earlier.get("fingerprint") == result["fingerprint"]
+                and not book.standing(earlier).held
+            ):
                 result["examination"] = earlier["examination"]
             else:
                 result |= self._examine(work, notebook, examiner)

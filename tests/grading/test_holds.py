@@ -146,6 +146,7 @@ def test_a_held_score_stays_out_of_every_export_until_it_is_settled(tmp_path):
     assert "held for a person" in page.read_text("utf-8")
     assert "q1: The answer needs" in (out / "report.html").read_text("utf-8")
 
+    assert grade_here([inbox], out).examined == ["student-01"]  # in case the cause has gone
     for points, reason in [(1, "A guess."), (2.5, "Ran it <by hand>.")]:
         coursekit("adjust", out, "student-01", "q1", points, "--reason", reason)
     assert exported() == ["8.5", "9"] and "Ran it &lt;by hand&gt;." in page.read_text("utf-8")
