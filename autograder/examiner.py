@@ -14,7 +14,7 @@ from autograder.edition import changed_questions
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.limits import Limits
 from autograder.keys import Key, Mark
-from autograder.labels import installed_paths
+from autograder.labels import installed_paths, may_hold_labels
 from autograder.needs import without_cell_magic
 from autograder.preload import Preload
 from autograder.sitting import Moment, Paper, Sitting
@@ -70,9 +70,11 @@ class Examiner:
         notebook = notebook if isinstance(notebook, Notebook) else Notebook(list(notebook))
         code = {n: text for n, (kind, text) in enumerate(notebook.cells, 1) if kind == "code"}
         checks = f"{self.assignment.name}.checks"
+        own = (files or {}).items() - self.assignment.files.items()
+        brought = sorted(name for name, data in own if may_hold_labels(name, data))
         files = {**self.assignment.files, **(files or {}), checks: self.checks}
         preload = self.preload.modules_for("\n".join(code.values()))
-        paper = Paper(self.launcher, code, files, preload, self.setup, checks, self.labels)
+        paper = Paper(self.launcher, code, files, preload, self.setup, checks, self.labels, brought)
         with _Judgement(notebook, paper, self.assignment.automatic, report) as judgement:
             return judgement.run()
 
@@ -132,21 +134,26 @@ class _Judgement(ExitStack):
     def _was_stopped(answer: Candidates) -> bool:
         return all("stopped" in (moment.opened or {}) for moment in answer.tried)
 
+    def _needs_decoys(self, key: Key) -> bool:
+        return bool(key.label_files() and (self.paper.opened_labels or self.paper.brought))
+
     def _without_labels(self, answer: Candidates, moment: Moment, mark: Mark) -> Mark:
-        """If the notebook opened a challenge's labels, see what its answer earns without them."""
+        """If the notebook may have had the labels, see what its answer earns without them."""
         key = answer.key
-        if not (key.label_files() and self.paper.opened_labels and mark.score):
+        if not (self._needs_decoys(key) and mark.score):
             return mark
         secret = key.secret_request()
-        reply = moment.sitting.replay(moment, secret or key.open_request() or {}, decoys=True)
-        blind = key.mark(moment.sitting.opened(moment), reply) if secret else key.mark(reply, {})
+        for reply in moment.sitting.with_decoys(moment, secret or key.open_request() or {}):
+            blind = key.mark(moment.opened or {}, reply) if secret else key.mark(reply, {})
+            if blind.score >= mark.score:
+                break
         if mark.held and not blind.held:
             message = "Your answer looks its labels up. It must learn from its arguments alone."
             return Mark(key.name, "refused", 0.0, message)
         if blind.score < mark.score and not mark.held:
             mark.held = (
-                f"The answer earns {mark.score:g} with the data file that holds the grading rows, "
-                f"and {blind.score:g} when that file's columns are shuffled."
+                f"The answer earns {mark.score:g} with data files that may hold the grading rows, "
+                f"and {blind.score:g} when their columns are shuffled."
             )
         return mark
 
@@ -163,6 +170,16 @@ class _Judgement(ExitStack):
                 if moment.why in ("checked", "defined") or len(answer.tried) == 1:
                     yield from doubts.cut_short(moment)
             yield from doubts.left_out(key, answer.sittings[-1].problems)
+        if (
+            mark.status == "wrong"
+            and key.kind == "challenge"
+            and answer.share
+            and (answer.share == 1 or mark.details)
+        ):
+            yield (
+                "The answer earns points on the practice data and none on the grading data. "
+                "It may use the notebook's practice variables in place of its arguments."
+            )
         checks = [moment for moment in self.exact.moments[key.name] if moment.why == "checked"]
         by_cell = {moment.place[0]: answer.seen(moment).score / key.points for moment in checks}
         yield from doubts.saved_cards(key, answer.share, by_cell)
@@ -178,6 +195,5 @@ class _Judgement(ExitStack):
                 continue
             self.reported.add(moment := moments[-1])
             ready = moment.is_kept() or (moment.opened and key.secret_request() is None)
-            needs_decoy = key.label_files() and self.paper.opened_labels
-            if ready and not needs_decoy and (mark := answer.mark_at(moment)).score:
+            if ready and not self._needs_decoys(key) and (mark := answer.mark_at(moment)).score:
                 self.report(mark)

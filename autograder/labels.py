@@ -1,8 +1,8 @@
 """The installed files that a challenge's data came from, and decoys to stand in for them.
 
-A student may explore such a file. If a notebook opens one, its challenge is run again with a
-decoy: the same columns and values, with each column shuffled. Names, categories and averages are
-as they were, and a label that is looked up is a stranger's.
+A student may explore such a file. If a notebook opens one, or brings data of its own, its challenge
+is run again with decoys: the same columns and values, with each column shuffled. Names, categories
+and averages are as they were, and a label that is looked up is a stranger's.
 """
 
 import builtins
@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 DATA = {".csv", ".tsv", ".txt", ".data", ".arff", ".json", ".npy", ".npz", ".parquet", ".xlsx"}
+NOT_DATA = {".py", ".md", ".pdf", ".docx", ".html", ".png", ".jpg", ".jpeg", ".svg"}
 PACKED: dict[str, Any] = {".xz": lzma, ".gz": gzip, ".bz2": bz2}
 
 
@@ -83,27 +84,34 @@ def installed_paths(names: list[str]) -> list[Path]:
 
 @cache
 def decoy(path: Path) -> bytes | None:
-    """The table with each column shuffled. There is none for a file of another kind."""
-    if not {".csv", ".tsv"}.intersection(path.suffixes):
+    """An installed table, shuffled and packed as it was. A file of another kind has none."""
+    if not (packer := PACKED.get(path.suffix)):
+        return shuffled(path.read_bytes(), path.suffixes)
+    data = shuffled(packer.decompress(path.read_bytes()), path.suffixes[:-1])
+    return data and (lzma.compress(data, preset=0) if packer is lzma else packer.compress(data))
+
+
+def shuffled(table: bytes, suffixes: list[str]) -> bytes | None:
+    """A CSV file with each of its columns shuffled."""
+    dialect = {".csv": "excel", ".tsv": "excel-tab"}.get("".join(suffixes[-1:]).lower())
+    text, result = table.decode("utf-8", "replace"), io.StringIO()
+    if not dialect:
         return None
-    packer = PACKED.get(path.suffix)
-    text = (packer.decompress if packer else bytes)(path.read_bytes()).decode("utf-8", "replace")
-    dialect = "excel-tab" if ".tsv" in path.suffixes else "excel"
-    header, *rows = csv.reader(io.StringIO(text, newline=""), dialect)
+    try:
+        header, *rows = csv.reader(io.StringIO(text, newline=""), dialect)
+    except (csv.Error, ValueError):
+        return None
     columns = [list(column) for column in zip(*filter(None, rows))]
     shuffler = random.Random(text)  # so that marks are repeatable
     for column in columns:
         shuffler.shuffle(column)
-    shuffled = io.StringIO()
-    csv.writer(shuffled, dialect, lineterminator="\n").writerows([header, *zip(*columns)])
-    data = shuffled.getvalue().encode()
-    return (
-        lzma.compress(data, preset=0)
-        if packer is lzma
-        else packer.compress(data)
-        if packer
-        else data
-    )
+    csv.writer(result, dialect, lineterminator="\n").writerows([header, *zip(*columns)])
+    return result.getvalue().encode()
+
+
+def may_hold_labels(name: str, data: bytes) -> bool:
+    """Of a file that was handed in: it is neither code, a report nor a few settings."""
+    return len(data) > 1000 and Path(name).suffix.lower() not in NOT_DATA
 
 
 def intercept(labels: list[str], decoys: dict[str, str] | None, tell: Callable[[], None]) -> None:

@@ -105,7 +105,10 @@ class Session:
             reply = {"stopped": "memory"}
         mark = key.mark(json.loads(json.dumps(reply)), {})  # as plain as it would be in grading
         if mark.held:
-            mark.status, mark.message = "held", f"{mark.message} {mark.held} A person will look."
+            mark.status, mark.message = (
+                "held",
+                f"{mark.message} {mark.held} It will not count as it is.",
+            )
         record = self.path.parent / PROGRESS_FOLDER / f"{self.path.stem}.json"
         with suppress(OSError, GraderError):  # a read-only folder must not stop a check
             write_record(record, read_record(record) | {key.name: mark.status})

@@ -9,10 +9,10 @@ from autograder.errors import GraderError
 from autograder.handout import SAMPLE_ID
 from autograder.source import Source
 from autograder.storage import digest, write_atomically
-from autograder.submission import Unreadable, read_notebook
+from autograder.submission import Unreadable, cell_stamp, read_notebook
 
 
-def notebook_text(cells: Sequence[Cell]) -> str:
+def notebook_text(cells: Sequence[Cell], given: Sequence[Cell] = ()) -> str:
     """A notebook as Jupyter writes it. Its metadata records the cells, to tell later edits."""
     records: list[dict[str, object]] = [
         {"cell_type": kind, "id": f"cell-{n}", "metadata": {}, "source": text.splitlines(True)}
@@ -20,7 +20,10 @@ def notebook_text(cells: Sequence[Cell]) -> str:
         for n, (kind, text) in enumerate(cells)
     ]
     metadata = {
-        "autograder": {"released_cells": digest(cells)},
+        "autograder": {
+            "released_cells": digest(cells),
+            "given_cells": " ".join(cell_stamp(text) for kind, text in given if kind == "markdown"),
+        },
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python"},
     }
@@ -35,7 +38,8 @@ def release(source: Source, folder: Path, solutions: bool = False) -> Path:
     if target.exists() and _kind_of(target) == "work":
         raise GraderError(f"{target} has work in it; move it, or release to another folder")
     _keep_apart(target, solutions)
-    write_atomically(target, notebook_text(source.solved if solutions else assignment.starter))
+    cells = source.solved if solutions else assignment.starter
+    write_atomically(target, notebook_text(cells, assignment.starter))
     assignment.released().save(target.with_suffix(".checks"))
     for name, data in assignment.files.items():
         write_atomically(folder / name, data)

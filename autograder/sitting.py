@@ -20,7 +20,7 @@ from autograder.kernel.family import Clock, Listing
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.limits import MAX_OUTPUT, MAX_RESTARTS
 from autograder.keys import Key
-from autograder.labels import decoy
+from autograder.labels import decoy, shuffled
 from autograder.needs import without_cell_magic
 from autograder.submission import Unreadable
 
@@ -47,6 +47,7 @@ class Paper:
     setup: str
     checks: str
     labels: list[Path]
+    brought: list[str]  # data files that were handed in
     opened_labels: bool = False
     secret_sent: bool = False  # from then on, nothing that the student's code says is quoted
     waiting: Callable[[], None] | None = None  # called while the notebook is slow to reply
@@ -64,7 +65,7 @@ class Problem(NamedTuple):
 class Moment:
     sitting: "Sitting"
     key: Key
-    why: str  # checked, defined, changed or end
+    why: str  # checked, defined, changed, reused or end
     place: tuple[int, ...]  # the cell, the statement, and which of its pauses
     version: int = 0  # how often the answer, or what it reads, has changed
     defined_in: int = 0
@@ -92,6 +93,7 @@ class Sitting(ExitStack):
     def __init__(self, paper: Paper, keys: Sequence[Key], lenient: bool = False) -> None:
         super().__init__()
         self.paper, self.lenient = paper, lenient
+        self.keep_going = lenient  # after an error in a cell
         self.keys = {key.name: key for key in keys}
         self.requests = {key.name: key.open_request() or {} for key in keys}
         self.left_out: dict[tuple[int, ...], str] = {}  # (cell, statement) or (cell,): its cause
@@ -142,7 +144,7 @@ class Sitting(ExitStack):
             is_quick = moment.key.kind == "function" and monotonic() - self._started < QUICK
             can_wait = is_quick and self.paper.waiting is None
             return not can_wait and moment.place[0] >= last and bool(moment.key.secret_request())
-        return moment.place[0] > last
+        return moment.why != "reused" and moment.place[0] > last
 
     def _ask_in_passing(self, kernel: Kernel, moment: Moment) -> Reply:
         version = moment.key.name, moment.version
@@ -238,6 +240,14 @@ class Sitting(ExitStack):
             return {"stopped": stop.cause if stop.cause == "labels" else "lost"}
         return {"stopped": "lost"}
 
+    def with_decoys(self, moment: Moment, request: Request) -> Iterator[Reply]:
+        """The reply without the data files, and then if the errors that this causes are passed."""
+        yield self.replay(moment, request, decoys=True)
+        self.keep_going = True
+        reply = self.replay(moment, request, decoys=True)
+        self.keep_going = self.lenient
+        yield reply
+
     @contextmanager
     def _kernel(self, decoys: bool = False) -> Iterator[Kernel]:
         paper = self.paper
@@ -245,11 +255,14 @@ class Sitting(ExitStack):
         made = {path: data for path in paper.labels if decoys and (data := decoy(path))}
         names = {path: f".decoy-{n}" for n, path in enumerate(made)}
         files = {**paper.files, **{names[path]: data for path, data in made.items()}}
+        for name in paper.brought if decoys else []:
+            files[name] = shuffled(files[name], Path(name).suffixes) or b""
         with paper.launcher.kernel(files, paper.preload, labels=real) as kernel:
             kernel.waiting = paper.waiting
             setup = {
                 "setup": paper.setup,
                 "checks": paper.checks,
+                "keep_going": self.keep_going,
                 "watch": {n: (self.keys[n].answer, _shape(r)) for n, r in self.requests.items()},
                 "labels": [] if real else [str(path) for path in paper.labels],
                 "decoys": {str(path): name for path, name in names.items()} if decoys else None,
@@ -267,7 +280,7 @@ class Sitting(ExitStack):
             for place, pause in self._play_cell(kernel, cell, recording):
                 name, why = str(pause["pause"]), str(pause.get("why"))
                 versions[name] += why != "checked"
-                defined_in[name] = cell if why == "defined" else defined_in[name]
+                defined_in[name] = cell if why in ("defined", "reused") else defined_in[name]
                 moment = Moment(self, self.keys[name], why, place, versions[name], defined_in[name])
                 yield moment, bool(pause.get("calm"))
         for name, key in self.keys.items():

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder import handout, labels
+from autograder import handout, labels, questions
 from autograder.assignment import Assignment, Cell
 from autograder.errors import GraderError
 from autograder.keys import KINDS, ChallengeKey, Key
 from autograder.keys.base import require
-from autograder.questions import Challenge, Function, Question
+from autograder.questions import Challenge, Function, Number, Question
 from autograder.source_cells import (
     Block,
     SourceFault,
@@ -136,6 +136,15 @@ class _Compiler:
             require(
                 "@mistake" not in block.text, 'a mistake belongs in a `# %% tags=["grader"]` cell'
             )
+            secret = [
+                n
+                for n in ("case", "holdout", "Trial")
+                if self.namespace.get(n) is getattr(questions, n)
+            ]
+            require(
+                not any(re.search(rf"\b{name}\(", block.text) for name in secret),
+                'cases belong in a `# %% tags=["grader"]` cell',
+            )
             self.cells.append(handout.Pair("code", *pair))
             return
         self.settings |= {name: self.namespace[name] for name in LIMITS if name in code.co_names}
@@ -153,6 +162,13 @@ class _Compiler:
         answer_cell = None
         if isinstance(question, Function | Challenge):
             answer_cell = handout.cell_defining(self.cells, question.solution.__name__)
+        if isinstance(question, Number):
+            solution = question.solution.__name__
+            whole = [c.blank for c in self.cells if c.kind == "code" and c.blank == c.solved]
+            require(
+                not any(f"def {solution}(" in text for text in whole),
+                f"students would get its solution; define {solution} in a grader cell",
+            )
         # Seeded by text that is never released, so draws are repeatable and cannot be foreseen.
         solution_text = "" if answer_cell is None else self.cells[answer_cell].solved
         secret_seed = int(digest(block.text.split(), solution_text.split()), 16)

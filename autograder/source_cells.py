@@ -15,13 +15,14 @@ OTHER_MARKER = re.compile(
     rf"\b(?:BEGIN|END)[ _-]*{SECRET}\b|#.*\bSOLUTION\b|^\W*(?:SOLUTION\b|HIDDEN\W*$)"
     r"|^\W*(?:HASHED )?AUTOTEST\b"
     r"|(?i:^\W*(?:begin|start|end)[ _-]*(?:of )?(?:solutions?|hidden[ _-]tests?|mark scheme)\W*$)"
-    r"|(?i:^\W*(?:solutions?[ _-]+(?:begin|start|end)s?|hidden[ _-]tests?)\W*$)"
+    r"|(?i:^\W*(?:solutions?[ _-]+(?:begin|start|end)s?|#+ *hidden[ _-]tests? *#+)\W*$)"
+    r"|\btags?\W+grader\b"
 )
 QUESTION = re.compile(r"^(?:@mistake\b|\w+ *= *(?:Function|Number|Choice|Challenge|Written)\()")
 WITHHOLDING_TAGS = re.compile(
-    r"solution|hidden|answer[ _-]?key|instructor|private|remove", re.IGNORECASE
+    r"solution|hidden|answer[ _-]?key|instructor|marker|rubric|private|remove", re.IGNORECASE
 )
-NOTE = re.compile(r"(```.*?```|`[^`\n]*`)|<!--.*?-->", re.DOTALL)  # code, or an HTML comment
+NOTE = re.compile(r"(```.*?```|`<!--[^`\n]*`)|<!--.*?-->", re.DOTALL)  # code, or an HTML comment
 PLAIN_HEADERS: dict[str, tuple[str, dict[str, Any]]] = {
     "": ("", {}),
     "[markdown]": ("[markdown]", {}),
@@ -102,6 +103,9 @@ def prose_for_students(block: Block) -> str:
     text = NOTE.sub(lambda found: found[1] or "", block.text)
     for number, line in enumerate(block.text.splitlines(), block.line):
         _refuse_markers(number, line)
+    if "<!--" in NOTE.sub("", block.text):
+        below = block.text[: block.text.rindex("<!--")].count("\n")
+        raise SourceFault(block.line + below, "this comment has no -->, so students would get it")
     if block.is_answer:
         raise SourceFault(
             block.line - 1, "students would get this cell, which is marked as a solution"
@@ -115,6 +119,10 @@ def code_for_students(block: Block) -> tuple[str, str]:
     for number, line in enumerate(block.text.splitlines(), block.line):
         if not (marker := MARKER.match(line)):
             _refuse_markers(number, line)
+            if re.match(r"(?i)\s*#+ *(<!--|hidden[ _-]tests?\W*$)", line):
+                raise SourceFault(
+                    number, 'students would get this; use a cell with tags=["grader"]'
+                )
             solved.append(line)
             blank += [line] * (opened is None)
             continue

@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.assignment import Assignment, Cell
 from autograder.keys import ChallengeKey, FunctionKey
+from autograder.storage import digest
 
 MAX_NOTEBOOK_BYTES = 50 * 1024**2
 MAX_CELLS = 2_000
@@ -32,6 +33,7 @@ class Notebook:
     outputs: dict[int, list[dict[str, Any]]] = field(default_factory=dict)  # as they were saved
     attachments: dict[int, dict[str, Any]] = field(default_factory=dict)
     released_cells: str = ""  # a digest of the hand-out that it began as
+    given_cells: str = ""  # the stamps of that hand-out's cells, in case their wording changes
 
 
 def read_notebook(data: bytes) -> Notebook:
@@ -61,11 +63,16 @@ def read_notebook(data: bytes) -> Notebook:
             notebook.attachments[number] = attachments
     with suppress(KeyError, TypeError):
         notebook.released_cells = str(record["metadata"]["autograder"]["released_cells"])
+        notebook.given_cells = str(record["metadata"]["autograder"]["given_cells"])
     return notebook
 
 
 def read_cells(data: bytes) -> list[Cell]:
     return read_notebook(data).cells
+
+
+def cell_stamp(text: str) -> str:
+    return digest(text.split())[:10]
 
 
 def joined(text: Any) -> str:

@@ -80,6 +80,7 @@ class Responder:
             self.collecting = False
 
     def _set_up(self, request: Message) -> Message:
+        self.shell.keep_going = request["keep_going"]
         self.watches = {name: Watch(*how) for name, how in request["watch"].items()}
         notebook.in_grader = notebook.Grader(os.path.abspath(request["checks"]), self._checked)
         labels.intercept(request["labels"], request["decoys"], lambda: self._stop("labels"))

@@ -50,15 +50,16 @@ class _NoPrompt(DisplayHook):
 class Shell(InteractiveShell):
     observer: Observer
     runs_commands = False
+    keep_going = False  # in Jupyter, an error ends its cell
     loop: asyncio.AbstractEventLoop | None = None
     _inside = False  # a statement, whose magic may run a cell of its own
 
     def run(self, text: str, lenient: bool) -> bool:
         """Run a cell, and say whether an error cut part of it off.
 
-        In Jupyter an error ends its cell. If `lenient`, it loses only its own statement.
+        If `lenient`, a cell under a magic or with a syntax error is taken apart first.
         """
-        self._lenient, self._cut, self._on_line = lenient, False, Counter[int]()
+        self._cut, self._on_line = False, Counter[int]()
         self._in_magic = without_cell_magic(text) != text and not lenient
         # ipykernel always has an event loop running. Here it is started for those who use it.
         if self.loop is None and re.search(r"\b(async|await\b)", text):
@@ -110,7 +111,7 @@ class Shell(InteractiveShell):
                 self.observer.finished(node)
             finally:
                 self._inside = False
-            if failed and not self._lenient:
+            if failed and not self.keep_going:
                 return True
         return False
 

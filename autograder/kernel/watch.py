@@ -9,7 +9,7 @@ from typing import Any
 from autograder.answers import typed_id
 
 UNCHANGING = (ModuleType, FunctionType, str, int, float, tuple, type(None))
-NOTHING = {"RESUME", "NOP", "LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
+RETURNS = {"LOAD_CONST", "RETURN_VALUE", "RETURN_CONST"}
 
 
 class Watch:
@@ -22,13 +22,13 @@ class Watch:
         self.reads: dict[str, Any] = {}
 
     def after(self, mentioned: set[str], namespace: dict[str, Any]) -> str | None:
-        """What a statement that mentions these names did: "defined", "changed" or None."""
+        """What a statement that mentions these names did: defined, changed or reused."""
         earlier, earlier_reads = self.value, self.reads
         self.value = namespace.get(self.answer)
         if self.value is not earlier:
             self.is_answer = self._could_be_the_answer(self.value)
         if not self.is_answer:
-            return None
+            return None if self.value is earlier else "reused"
         names = _globals_behind(self.answer, namespace) if self.call else {self.answer}
         self.reads = {name: id(namespace.get(name)) for name in names}
         if not self.call:
@@ -55,7 +55,9 @@ class Watch:
 
 def _is_empty(code: CodeType) -> bool:
     steps = list(dis.get_instructions(code))
-    return all(step.opname in NOTHING and not step.argval for step in steps)
+    return all(
+        s.opname in ("RESUME", "NOP") or (s.opname in RETURNS and s.argval is None) for s in steps
+    )
 
 
 def _globals_behind(answer: str, namespace: dict[str, Any]) -> set[str]:

@@ -154,7 +154,8 @@ class ChallengeKey(Key):
         try:
             value = self._score(self.final or self.practice, outcome["value"])
         except Exception as error:
-            details = [] if self.final else [("error", describe(error))]
+            # The message could carry the grading rows out.
+            details = [("error", type(error).__name__ if self.final else describe(error))]
             return self._zero("wrong", "Your result could not be scored.", details=details)
         sign = -1 if self.lower_is_better else 1
         reached = sum(sign * value >= sign * level for level in self.levels)

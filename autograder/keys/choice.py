@@ -43,7 +43,7 @@ class ChoiceKey(Key):
         return key
 
     def edition(self) -> list[str]:
-        return self.options
+        return [re.sub(r"[\s.,;`*]", "", text.casefold()) for text in self.options]
 
     def _mask(self, chosen: str, text: bytes) -> bytes:
         stream = shake_256(f"{self.name} {self.title} {chosen}".encode()).digest(len(text))

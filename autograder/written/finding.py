@@ -13,7 +13,7 @@ from typing import Any
 from autograder.assignment import Assignment
 from autograder.handout import PLACEHOLDER
 from autograder.storage import digest
-from autograder.submission import Notebook, joined
+from autograder.submission import Notebook, cell_stamp, joined
 
 ONLY_CHECKS = re.compile(r"""(\s*+check\(\s*+(["']\w+["']\s*)?\))++\s*""")
 POINTS = re.compile(r" ?\([\d.]{1,9} points?\)")
@@ -49,6 +49,7 @@ class Part:
 @dataclass
 class Answer:
     parts: list[Part] = field(default_factory=list)
+    is_guess: bool = False
 
     @property
     def text(self) -> str:
@@ -75,12 +76,15 @@ def find_answers(notebook: Notebook, assignment: Assignment) -> Found:
     possible: dict[str, list[Part]] = {name: [] for name in names}  # if there is nothing surer
     everything: list[Part] = []
     run: list[Part] = []  # added since the last text of the hand-out
+    headed: set[str] = set()
     section = named = ""
     for kind, item in _Reader(notebook, assignment).read():
-        if kind == "heading":
+        if kind in ("heading", "label") and item in sure and item != section:
+            run = [part for part in run if part not in sure.get(section, [])[:1]]
             above = run[next((n for n, part in enumerate(run) if part.is_prose), len(run)) :]
-            if item in sure:
-                (possible if section in sure else sure)[item] += above
+            (possible if section in sure else sure)[item] += above
+        if kind == "heading":
+            headed.add(item)
         if kind in ("heading", "label", "given"):
             section, named, run = item or section, "", []
         elif kind == "reworded":
@@ -99,8 +103,12 @@ def find_answers(notebook: Notebook, assignment: Assignment) -> Found:
                 (possible if section in sure and kind == "labelled" else sure)[name].append(item)
     answers = {}
     for name in names:
-        chosen = set(sure[name] or possible[name])
-        answers[name] = Answer([part for part in everything if part in chosen])
+        # With its heading gone, a question's answer may have been taken for another's.
+        lost = (
+            [] if name in headed else [p for parts in sure.values() for p in parts if _is_text(p)]
+        )
+        chosen = set(sure[name] or possible[name] or lost)
+        answers[name] = Answer([p for p in everything if p in chosen], is_guess=not sure[name])
     placed = {part for parts in [*sure.values(), *possible.values()] for part in parts}
     return Found(answers, Answer([p for p in everything if p not in placed and _is_text(p)]))
 
@@ -169,6 +177,7 @@ class _Reader:
 
     def read(self) -> Iterator[tuple[str, Any]]:
         """Landmarks with their question, "given" for the hand-out's text, and added parts."""
+        section = ""
         for number, (kind, text) in enumerate(self.notebook.cells, 1):
             outputs = self.notebook.outputs.get(number, [])
             attachments = self.notebook.attachments.get(number, {})
@@ -177,18 +186,23 @@ class _Reader:
                     yield "given", ""
                 elif _plain(text) in self.given or self.other_answer.search(text):
                     yield "given", ""
-                    # Another question's cell may hold a written answer too, if it says so.
+                    # Another answer's cell may hold a written one, in a comment or a plot.
                     part = Part(kind, text, outputs)
-                    if _plain(text) not in self.given and _questions_named(part, self.written):
+                    explains = section in self.written and ("#" in text or part.pictures)
+                    if _plain(text) not in self.given and (
+                        explains or _questions_named(part, self.written)
+                    ):
                         yield "added", part
                         yield "given", ""
                 elif text.strip():
                     yield "added", Part(kind, text.strip("\n"), outputs)
                 continue
-            is_given, labelled = _plain(text) in self.given, False
+            is_given = _plain(text) in self.given or cell_stamp(text) in self.notebook.given_cells
+            labelled = False
             for landmark, name, piece in self._pieces(text):
                 if landmark or (is_given and piece.strip()):
                     yield landmark or "given", name
+                section = name or section
                 labelled = labelled or landmark == "label"
                 added, reworded = ("", "") if is_given else self._added(piece)
                 if added:

@@ -37,11 +37,12 @@ BRACKETS = re.compile(
     r"(```.*?```|`[^`\n]*`)|\\\\\((.{1,999}?)\\\\\)|\\\\\[(.{1,999}?)\\\\\]", re.DOTALL
 )
 TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+GUESS = "<p><i>[Nothing was found under this question. This text may be meant for it.]</i></p>"
 ReadFile = Callable[[str], bytes]  # a file that was handed in; it may raise KeyError or OSError
 
 
 def to_html(answer: Answer, read_file: ReadFile) -> str:
-    return "".join(
+    return (GUESS if answer.is_guess and answer.parts else "") + "".join(
         _cleaned(IMAGE.sub(lambda tag, part=part: _picture(tag, part, read_file), html))  # type: ignore[misc]
         for part in answer.parts
         for html in _pieces(part)

@@ -20,7 +20,7 @@ def test_a_released_assignment_and_its_answers(stored):
     with Examiner(Assignment.load(stored / "quiz.checks")) as examiner:
         marks = examiner.examine(read_cells((stored / "student-01.ipynb").read_bytes())).marks
     assert [mark.score for mark in marks.values()] == [0, 2, 1, 1, 2]
-    assert marks["q1"].mistake == "no_root"
+    assert marks["q1"].mistake == "no_root" and not any(mark.held for mark in marks.values())
 
 
 def test_results_manual_marks_and_the_late_policy(tmp_path):

@@ -31,6 +31,7 @@ def handed_out(path):
         '#%% {"tags": ["grader"]}\nWHISPER = 1',
         '# %% tags=["grader"]\n# %%time\nWHISPER = 1',
         "# %% [markdown]\n# Shown. <!-- WHISPER\n# more -->",
+        "# %% [markdown]\n# A ` tick. <!-- WHISPER `x` -->",
     ],
 )
 def test_withheld(tmp_path, cell):
@@ -41,6 +42,7 @@ def test_withheld(tmp_path, cell):
     "cell",
     [
         '# %% nbgrader={"grade": false, "grade_id": "grader-1", "locked": true}\nSHOWN = 1',
+        "# %% [markdown]\n# ### Hidden tests\n# SHOWN: grading tries more.",
         "# %% About the autograder\nSHOWN = 1",
         "# %% [markdown]\n# ### Solution\n# SHOWN: begin tests early, and end solutions with `<!-- x -->`.",
     ],
@@ -66,6 +68,11 @@ def test_handed_out(tmp_path, cell):
         ("# %% [markdown]\n# Why?\nq9 = Written(rubric={'Because': 1})", 2),
         ('# %% [markdown] nbgrader={"solution": true}\n# Because.', 0),
         ('# %% nbgrader={"solution": true}\nx = 1', 0),
+        ('# %%\nx = 1\n  # %% tags=["grader"]\nx = 2', 2),
+        ('# %%\n# tags=["grader"]\nx = 1', 1),
+        ("# %% [markdown]\n# Why?\n# <!-- Because.", 2),
+        ("# %%\n# <!-- Because. -->", 1),
+        ("# %%\nHIDDEN = [case([1])]", 1),
         ("# %% grader\nx = 1", 0),
         ('# %% tags=["Grader"]\nx = 1', 0),
         ('# %% tags=["graders"]\nx = 1', 0),
@@ -79,6 +86,13 @@ def test_refused_with_its_line(tmp_path, cell, line):
     first = QUIZ.read_text("utf-8").partition(BEFORE)[0].count("\n") + 1
     with pytest.raises(GraderError, match=f"^quiz.py, line {first + line}: "):
         load_source(with_cell(tmp_path, cell))
+
+
+def test_a_numbers_solution_is_not_handed_out(tmp_path):
+    changes = ['# %% tags=["grader"]\ndef break_even', "# %%\ndef break_even"]
+    changes += ['@mistake("That is up', '# %% tags=["grader"]\n@mistake("That is up']
+    with pytest.raises(GraderError, match="students would get its solution"):
+        load_source(edited_quiz(tmp_path, *changes))
 
 
 def test_a_source_is_not_a_file_to_hand_out(tmp_path):

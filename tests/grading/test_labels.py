@@ -11,6 +11,7 @@ from autograder.examiner import Examiner
 from autograder.labels import decoy, installed_paths
 from autograder.source import load_source
 from coursekit.course import SOURCES
+from coursekit.datasets import load_motorcycle
 
 BANK = "from coursekit.datasets import load_bank_marketing\n"
 FILE = "import coursekit.datasets as d, pandas as pd\npath = d.__path__[0] + '/data/bank_marketing.csv.xz'\n"
@@ -95,6 +96,29 @@ def test_learning_from_the_whole_file_earns_no_mark(examiner, before, body):
     assert (
         scores_of(examination) == FULL | {"q5": None} and "shuffled" in examination.marks["q5"].held
     )
+
+
+@pytest.mark.parametrize("name", ["mine.csv", "mine.pkl"])
+def test_a_copy_of_the_data_that_is_handed_in_is_no_better(examiner, name):
+    table, copy = load_motorcycle(), io.BytesIO()
+    table.to_csv(copy) if name.endswith("csv") else table.to_pickle(copy)
+    before = (
+        f"import pandas as pd\nt = pd.read_{'csv' if name.endswith('csv') else 'pickle'}({name!r})"
+    )
+    cheat = paper(before, predict="return np.interp(X_test[:, 0], t['times'], t['accel'])")
+    assert scores_of(examiner.examine(cheat, {name: copy.getvalue()}))["q5"] is None
+    assert scores_of(examiner.examine(paper(before), {name: copy.getvalue()})) == FULL
+
+
+def test_exploration_that_fails_on_the_decoy_costs_nothing(examiner):
+    look = "assert load_motorcycle()['times'].is_monotonic_increasing\n"
+    cells = [(kind, look + text if "def predict" in text else text) for kind, text in paper()]
+    assert scores_of(examiner.examine(cells)) == FULL
+
+
+def test_an_answer_that_works_only_on_the_practice_variables_is_held(examiner):
+    cells = [(kind, text.replace("X_test):", "x_test):")) for kind, text in paper()]
+    assert "practice variables" in examiner.examine(cells).marks["q5"].held
 
 
 def test_a_score_beyond_honest_work_is_held(examiner, tmp_path):

@@ -101,6 +101,9 @@ def test_a_blank_copy_above_the_check_costs_nothing(examiner):
 def test_the_feedback_shows_the_cell_that_counted(examiner):
     cells = [*paper(), ("code", "rms = rms([1])")]
     assert cells[examiner.examine(cells).defined_in["q1"] - 1][1].startswith("def rms")
+    for again in ("def rms(x):\n    return 0", "def rms(x, y):\n    return x"):
+        cells = [*paper(), ("code", again), ("code", "check()")]
+        assert cells[examiner.examine(cells).defined_in["q1"] - 1][1] == again
 
 
 def test_there_is_one_random_stream(examiner):

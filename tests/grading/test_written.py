@@ -9,7 +9,7 @@ from papers import edited_quiz, grade_here, grades, quiz, save
 
 from autograder.classroom.marking import Marker
 from autograder.handout import PLACEHOLDER
-from autograder.release import notebook_text
+from autograder.release import notebook_text, release
 from autograder.source import load_source
 from autograder.submission import read_notebook
 from autograder.written import Answer, find_answers, to_html
@@ -49,6 +49,7 @@ def found(cells, assignment=None):
         ([PROMPT, BLANK, ("raw", "Order.")], "Order."),
         ([PROMPT, ("code", f"{LABEL}\nOrder.")], "Order."),
         ([PROMPT, BLANK, ("code", "# Order.")], "# Order."),
+        ([PROMPT, BLANK, ("code", "rms = rms([9])  # Large.")], "rms = rms([9])  # Large."),
         ([md(f"{LABEL}\n\nOrder.")], "Order."),
         (
             [PROMPT, md(f"{LABEL}\n### Q1: one\nA.\n\n## q2. Two\nB.")],
@@ -119,6 +120,23 @@ def test_two_written_questions(two):
         two,
     )
     assert (both["q6"], both["q7"]) == ("Order.", "Q6: as above.")
+
+
+def test_a_question_that_lost_its_heading_is_never_an_automatic_zero(two):
+    *top, prompt, blank, table, last = two.starter
+    mine = md(f"{LABEL}\n\nOrder.")
+    assert found([*top, prompt, mine, table, last], two)["q7"] == ""
+    assert found([*top, prompt, md("Order."), table, last], two)["q7"] == ""
+    assert found([*top, prompt, mine, md("Nine."), last], two)["q7"] == "Nine."
+    assert found([*top, prompt, md("Order."), md("Nine.")], two)["q7"].endswith("Nine.")
+    assert found([*top, md("Order."), blank, table, last], two)["q6"] == "Order."
+
+
+def test_the_old_wording_of_a_question_is_no_answer(tmp_path):
+    notebook = read_notebook(release(quiz(), tmp_path / "out").read_bytes())
+    revised = load_source(edited_quiz(tmp_path, "Why is the median robust?", "Say what resists."))
+    result = find_answers(notebook, revised.assignment)
+    assert result.answers["q6"].text == result.unplaced.text == ""
 
 
 def test_zero_is_automatic_only_if_no_text_is_left_over(tmp_path):
@@ -223,7 +241,6 @@ def test_the_marker_and_the_feedback_have_the_pictures_and_outputs(tmp_path):
 
 def test_check_shows_what_the_marker_will_get(tmp_path, monkeypatch):
     from autograder.notebook import Session
-    from autograder.release import release
 
     release(quiz(), tmp_path)
     monkeypatch.chdir(tmp_path)
