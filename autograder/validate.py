@@ -44,11 +44,8 @@ def validate(source: Source) -> list[Finding]:
         if isinstance(key, ChallengeKey):
             practice = mark_here(key.released(), question.solution)
             passes = practice.score == key.points and not practice.held
-            about.append(Finding(passes, f"{practice.message} {practice.held}"))
-            if key.ceiling is not None:
-                about.append(
-                    Finding(True, f"{key.metric} beyond {key.ceiling:.4g} is held for a person")
-                )
+            ceiling = "" if key.ceiling is None else f"Its ceiling is {key.ceiling:.4g}. "
+            about.append(Finding(passes, f"{practice.message} {ceiling}{practice.held}"))
         if isinstance(key, FunctionKey):
             about += _function_findings(key, question.mistakes)
         if isinstance(key, NumberKey):

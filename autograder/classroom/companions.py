@@ -38,7 +38,7 @@ def read_companions(
 
 def _may_be_given(name: str, entry: Entry) -> bool:
     is_plain = not re.search(r"[\\:\0]|[^/]{200}", name) and len(name) < 1000
-    return is_plain and not entry.is_notebook and not name.endswith((".checks", ".pyc"))
+    return is_plain and not entry.is_notebook and not name.endswith((".checks", ".pyc", ".whl"))
 
 
 def everything(name: str, text: str) -> bool:

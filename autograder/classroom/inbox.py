@@ -81,28 +81,29 @@ def find_submissions(
         raise GraderError(f"There are no notebooks in {', '.join(map(str, paths))}")
     claimed = {entry for submission in submissions for entry in submission.files}
     strays = [entry for entry in everything if entry not in claimed]
-    _share_out(
-        strays, [each for each in submissions if each.student not in by_student], paths, skip
-    )
+    alone = {
+        listing[0]: path.resolve().parent
+        for path, listing in zip(dict.fromkeys(paths), listings)
+        if listing and len(listing[0].parts) == 1
+    }
+    _share_out(strays, [s for s in submissions if s.student not in by_student], alone, skip)
     return submissions, [entry.label for entry in strays]
 
 
 def _share_out(
-    strays: list[Entry], submissions: list[Submission], paths: Sequence[Path], skip: Sequence[Path]
+    strays: list[Entry],
+    submissions: list[Submission],
+    alone: dict[Entry, Path],
+    skip: Sequence[Path],
 ) -> None:
-    """Offer each loose notebook the files that lie beside it."""
+    """Offer each loose notebook the files beside it. `alone` are those passed by name."""
     loose = [(each, next(iter(each.files))) for each in submissions if len(each.files) == 1]
     neighbours = Counter(entry.parts[:-1] for _, entry in loose)
-    beside = {folder: _below(folder, strays) for folder in neighbours if folder}
-    alone = {path.name: path for path in paths if path.is_file()}
-    folders = {path.resolve().parent for path in alone.values() if path.suffix != ".zip"}
-    on_disk = {folder: entries_beside(folder, skip) for folder in folders}
+    listed = {folder: _below(folder, strays) for folder in neighbours}
+    on_disk = {folder: entries_beside(folder, skip) for folder in set(alone.values())}
     for submission, entry in loose:
         folder = entry.parts[:-1]
-        if folder:
-            submission.shared = beside[folder]
-        elif sum(path.name == entry.parts[0] for path in paths) == 1 and entry.parts[0] in alone:
-            submission.shared = on_disk.get(alone[entry.parts[0]].resolve().parent, {})
+        submission.shared = on_disk[alone[entry]] if entry in alone else listed[folder]
         is_only_one = folder and neighbours[folder] == 1
         submission.wanted = companions.named if is_only_one else companions.imported
 
@@ -229,6 +230,8 @@ def _own_files(notebook: Entry, files: dict[Entry, Origin]) -> dict[str, Entry]:
         first, _, rest = name.partition("/")
         if own_name(notebook.parts[-1]) != notebook.parts[-1]:
             first = own_name(first)
+            if not rest:  # Canvas calls a second upload of helpers.py helpers-1.py
+                beside[re.sub(r"-\d\d?(?=\.\w+$)", "", first)] = entry
         if rest and first.lower().endswith(".zip"):  # as if it had been unpacked
             beside[rest] = entry
         elif first:

@@ -35,9 +35,7 @@ def own_name(name: str) -> str:
     if named := BLACKBOARD.fullmatch(name):
         return named["file"].removeprefix("_")
     named = CANVAS_ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
-    if named and named["upload"]:  # a second upload of helpers.py becomes helpers-1.py
-        return re.sub(r"-\d+(?=\.\w+$)", "", name[named.end("upload") + 1 :])
-    return name
+    return name[named.end("upload") + 1 :] if named and named["upload"] else name
 
 
 def origins(entries: Sequence[Entry]) -> dict[Entry, Origin]:

@@ -185,7 +185,10 @@ IMPORTS = paper("import helpers\nopen('data/prices.csv')")
             ["a/quiz.ipynb", "a/helpers.py", "a/data/x.csv", "b/quiz.ipynb", "b/theirs.py"],
             ["data/x.csv", "helpers.py"],
         ),
-        (["a_1_51_quiz.ipynb", "a_1_52_helpers-1.py", "b_2_53_theirs.py"], ["helpers.py"]),
+        (
+            ["a_1_51_quiz.ipynb", "a_1_52_helpers-1.py", "b_2_53_theirs.py"],
+            ["helpers-1.py", "helpers.py"],
+        ),
         (
             ["A_1_assignsubmission_file/quiz.ipynb", "A_1_assignsubmission_file/helpers.py"],
             ["helpers.py"],
@@ -220,6 +223,17 @@ def test_a_notebook_passed_alone_has_its_modules_but_never_a_source(tmp_path):
     (tmp_path / "quiz.py").write_bytes(QUIZ.read_bytes())
     works, _ = read(save(tmp_path / "a.ipynb", IMPORTS))
     assert sorted(works["a"].companions) == ["helpers.py", "more.py"]
+
+
+def test_notebooks_of_one_name_each_have_their_own_modules(tmp_path):
+    paths = [save(tmp_path / student / "quiz.ipynb", IMPORTS) for student in "ab"]
+    for path in paths:
+        path.with_name("helpers.py").write_text(path.parent.name)
+    works, _ = read(*paths)
+    assert [works[student].companions for student in "ab"] == [
+        {"helpers.py": b"a"},
+        {"helpers.py": b"b"},
+    ]
 
 
 def test_a_zips_index_is_read_once(tmp_path, monkeypatch):
