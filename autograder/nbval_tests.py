@@ -50,8 +50,9 @@ def with_questions(collector: pytest.Collector, cells: list[Any], row_name: str)
     except (GraderError, Unreadable, OSError) as error:
         pytest.exit(f"{path.name}: {error}", returncode=pytest.ExitCode.USAGE_ERROR)
     os.environ[SILENT] = "1"  # nbval's kernel inherits this, and skips the check cells
+    parent = Questions.from_parent(collector.parent, path=path)  # type: ignore[arg-type]
     questions = [
-        QuestionTest.from_parent(collector, name=key.name, paper=paper, key=key, row_name=row_name)
+        QuestionTest.from_parent(parent, name=key.name, paper=paper, key=key, row_name=row_name)
         for key in assignment.automatic
     ]
     # nbval's kernel is not contained. It runs last, and not at all where a source could be read.
@@ -102,6 +103,13 @@ class Paper:
         config.stash[LATEST] = examiner = Examiner(self.assignment, limits, self.private)
         config.add_cleanup(examiner.__exit__)
         return examiner
+
+
+class Questions(pytest.File):
+    """Their own parent, so that the marks do not depend on nbval's kernel starting."""
+
+    def collect(self) -> list[pytest.Item]:
+        return []
 
 
 class QuestionTest(pytest.Item):

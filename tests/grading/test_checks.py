@@ -177,6 +177,14 @@ def test_under_nbval_the_solution_passes(folder):
     assert nbval("quiz.ipynb")[:2] == (0, {"quiz.ipynb": "9"})
 
 
+def test_under_nbval_marks_do_not_need_its_kernel(folder):
+    notebook = save(folder / "quiz.ipynb", paper())
+    notebook.write_text(notebook.read_text().replace('"python3"', '"my-conda-env"'))
+    command = [sys.executable, "-m", "pytest", "--nbval-lax", "-p", "no:cacheprovider", "--tb=no"]
+    printed = subprocess.run(command, capture_output=True, text=True).stdout
+    assert "9 / 9" in printed and "5 passed" in printed and "errors" in printed
+
+
 def test_under_nbval_marks_come_only_from_results(folder):
     marker = "# NBVAL_RAISES_EXCEPTION\n# NBVAL_SKIP\n"
     save(

@@ -110,7 +110,7 @@ def test_check_nbval_and_grade_agree(tmp_path):
         for student, marks in in_jupyter.items()
         if not marks == graded.get(student) == under_nbval.get(student)
     ]
-    assert not disagreements, "\n".join(disagreements)
+    assert not disagreements, "\n".join([*disagreements, printed[-2000:]])
     scores = [score for marks in in_jupyter.values() for score in marks.values()]
     print(f"{len(SEEDS)} notebooks; {scores.count(0)} of {len(scores)} answers earn nothing")
     assert 0 < scores.count(0) < len(scores)
