@@ -15,6 +15,7 @@ from autograder.questions import (
     right,
     wrong,
 )
+from autograder.seeds import edition_seed
 
 __all__ = [
     "Challenge",
@@ -25,6 +26,7 @@ __all__ = [
     "Trial",
     "Written",
     "case",
+    "edition_seed",
     "holdout",
     "mistake",
     "right",

@@ -21,6 +21,7 @@ class Assignment:
     starter: list[Cell]
     files: dict[str, bytes] = field(default_factory=dict)  # handed out beside the notebook
     limits: dict[str, Any] = field(default_factory=dict)  # those of `Limits` that the source sets
+    edition: str = ""  # the tag of the term that it was compiled for
 
     @property
     def automatic(self) -> list[Key]:
@@ -61,6 +62,7 @@ class Assignment:
             [(kind, text) for kind, text in record["starter"]],
             {name: base64.b64decode(text) for name, text in record["files"].items()},
             record.get("limits", {}),
+            record.get("edition", ""),
         )
 
     def _files_as_text(self) -> dict[str, str]:

@@ -4,9 +4,10 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from autograder.assignment import Cell
+from autograder.assignment import Assignment, Cell
 from autograder.keys import Key
 from autograder.storage import digest
+from autograder.submission import started_assignments
 
 LEAD = "# edition "
 CHANGED = {
@@ -20,21 +21,30 @@ def _stamps(key: Key) -> list[str]:
     return [digest(part)[: 3 if len(parts) > 1 else 5] for part in parts]
 
 
-def edition_comment(keys: Sequence[Key]) -> str:
+def edition_comment(keys: Sequence[Key], tag: str) -> str:
     """For the setup cell. Editors and hosts keep a cell's text, but not always its metadata."""
     stamps = " ".join(f"{key.name}:{'.'.join(_stamps(key))}" for key in keys if key.answer)
+    stamps = f"term={tag} {stamps}" if tag else stamps
     return textwrap.fill(stamps, 88, initial_indent=LEAD, subsequent_indent=LEAD)
 
 
-def changed_questions(cells: Sequence[Cell], keys: Sequence[Key]) -> dict[str, str] | None:
+def changed_questions(cells: Sequence[Cell], assignment: Assignment) -> dict[str, str] | None:
     """How each question differs from what this notebook was given. None if it has no record."""
     lines = [line for kind, text in cells if kind == "code" for line in text.splitlines()]
     record = " ".join(line for line in lines if line.startswith(LEAD))
     given = {name: stamps.split(".") for name, stamps in re.findall(r"(\w+):([0-9a-f.]+)", record)}
+    tag = "".join(re.findall(r"\bterm=(\w+)", record)[:1])
+    if tag != assignment.edition and (given or started_assignments(cells)):
+        # The released cases of the other kinds are the same in every edition.
+        whose = "another term's" if assignment.edition else "a term's own"
+        how = f"was handed out in {whose if tag else 'the public'} edition"
+        drawn = [key.name for key in assignment.keys if key.kind in ("number", "challenge")]
+        if drawn:
+            return {name: f"{name} {how}" for name in drawn}
     if not given:
         return None
     changes = {}
-    for key in keys:
+    for key in assignment.automatic:
         then, now = given.get(key.name), _stamps(key)
         if then is None:
             if not any(key.answer in line for line in lines):

@@ -75,7 +75,7 @@ class Examiner:
         files = {**self.assignment.files, **(files or {}), checks: self.checks}
         preload = self.preload.modules_for("\n".join(code.values()))
         paper = Paper(self.launcher, code, files, preload, self.setup, checks, self.labels, brought)
-        with _Judgement(notebook, paper, self.assignment.automatic, report) as judgement:
+        with _Judgement(notebook, paper, self.assignment, report) as judgement:
             return judgement.run()
 
 
@@ -84,14 +84,15 @@ class _Judgement(ExitStack):
         self,
         notebook: Notebook,
         paper: Paper,
-        keys: Sequence[Key],
+        assignment: Assignment,
         report: Callable[[Mark], None] | None,
     ) -> None:
         super().__init__()
+        keys = assignment.automatic
         self.paper, self.report = paper, report or (lambda mark: None)
         self.answers = [Candidates(key) for key in keys]
         self.doubts = Doubts(notebook, paper)
-        self.changed = changed_questions(notebook.cells, keys) or {}
+        self.changed = changed_questions(notebook.cells, assignment) or {}
         self.exact = self.enter_context(Sitting(paper, keys))
         self.started, self.reported = monotonic(), set[Moment]()
         self.is_running = True

@@ -37,7 +37,7 @@ def points_text(points: float) -> str:
     return f"{points:g} point{'' if points == 1 else 's'}"
 
 
-def opening_cells(name: str, keys: Sequence[Key]) -> list[Pair]:
+def opening_cells(name: str, keys: Sequence[Key], tag: str) -> list[Pair]:
     instructions = (
         f"This assignment is worth {points_text(sum(key.points for key in keys))}. Type your id "
         "below, then work down the page. Run each `check` as often as you like: it tells you what "
@@ -45,7 +45,7 @@ def opening_cells(name: str, keys: Sequence[Key]) -> list[Pair]:
         "every case that a question describes. Save the notebook and hand in that one file."
     )
     setup = f'from autograder import start\n\ncheck, my_numbers, practice_data = start("{name}")'
-    setup += f"\n{edition_comment(keys)}"
+    setup += f"\n{edition_comment(keys, tag)}"
     if written := [key.name for key in keys if key.kind == "written"]:
         instructions += (
             "\n\nA written answer can have formulas, pictures and further cells below it. To see "

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from autograder.seeds import edition_seed
+
 
 @dataclass(frozen=True)
 class Case:
@@ -78,7 +80,7 @@ def holdout(X: Any, y: Any, test_share: float = 0.3, seed: int = 0) -> tuple[Tri
         test, train = np.split(rows, [round(test_share * len(rows))])
         return Trial(case(take(train), y[train], take(test)), y[test]), train
 
-    grading, released_rows = trial(np.random.default_rng(seed).permutation(len(y)))
+    grading, released_rows = trial(np.random.default_rng(edition_seed(seed)).permutation(len(y)))
     return trial(released_rows)[0], grading
 
 
@@ -113,6 +115,7 @@ class Number:
     tolerance: float
     mistakes: Sequence[Mistake] = ()
     skip: Collection[int] = ()
+    seed: int = field(default=0, init=False)  # a term's edition sets it
 
 
 @dataclass(kw_only=True)

@@ -18,7 +18,9 @@ from autograder.assignment import Assignment, Cell
 from autograder.errors import GraderError
 from autograder.keys import KINDS, ChallengeKey, Key
 from autograder.keys.base import require
+from autograder.keys.number import in_edition
 from autograder.questions import Challenge, Function, Number, Question
+from autograder.seeds import Edition
 from autograder.source_cells import (
     Block,
     SourceFault,
@@ -42,8 +44,8 @@ class Source:
     private: list[Path]  # itself, and the files of its folder that it read and does not hand out
 
 
-def load_source(path: Path) -> Source:
-    path = path.resolve()
+def load_source(path: Path, edition: Edition | None = None) -> Source:
+    path, edition = path.resolve(), edition or Edition()
     try:
         with tokenize.open(path) as file:
             text = file.read()
@@ -54,13 +56,14 @@ def load_source(path: Path) -> Source:
         contextlib.chdir(path.parent),
         contextlib.redirect_stdout(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
+        edition.in_force(),
     ):
-        return _Compiler(path).compile(text)
+        return _Compiler(path, edition).compile(text)
 
 
 class _Compiler:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, edition: Edition) -> None:
+        self.path, self.edition = path, edition
         self.namespace: dict[str, Any] = {"__name__": "__source__", "__file__": str(path)}
         self.cells: list[handout.Pair] = []
         self.keys: list[Key] = []
@@ -84,11 +87,13 @@ class _Compiler:
             require(self.keys, 'it defines no question in a `# %% tags=["grader"]` cell')
             files = {name: _handed_out(name) for name in self.namespace.get("FILES", [])}
             limits = _limits(self.settings)
-        self.cells[1:1] = handout.opening_cells(self.path.stem, self.keys)
+        self.cells[1:1] = handout.opening_cells(self.path.stem, self.keys, self.edition.tag)
         title = opening.splitlines()[0].removeprefix("# ")
         starter = [(cell.kind, cell.blank) for cell in self.cells]
         solved = [(cell.kind, cell.solved) for cell in self.cells]
-        assignment = Assignment(self.path.stem, title, self.keys, starter, files, limits)
+        assignment = Assignment(
+            self.path.stem, title, self.keys, starter, files, limits, self.edition.tag
+        )
         own = {path for path in self.opened["grader"] if not labels.installed_names({path})}
         private = {
             path for path in own if path.is_relative_to(self.path.parent) and labels.is_data(path)
@@ -172,9 +177,13 @@ class _Compiler:
         # Seeded by text that is never released, so draws are repeatable and cannot be foreseen.
         solution_text = "" if answer_cell is None else self.cells[answer_cell].solved
         secret_seed = int(digest(block.text.split(), solution_text.split()), 16)
+        secret_seed = self.edition.seed(secret_seed, "hidden")
+        asked = question
+        if isinstance(question, Number) and self.edition.secret:
+            asked = in_edition(question, name, self.edition)
         kind: Any = KINDS[type(question).__name__.lower()]
         with labels.recording(used := set[Path]()):
-            key = kind.build(name, title, question, secret_seed)
+            key = kind.build(name, title, asked, secret_seed)
         if isinstance(key, ChallengeKey):
             # What the students' own cells load is theirs to use, unless the question forbids it.
             given, private = self.opened["code"], self.opened["grader"]
@@ -185,7 +194,7 @@ class _Compiler:
         self.cells[place:place] = before
         self.cells += after
         self.keys.append(key)
-        self.questions[name] = question
+        self.questions[name] = self.namespace[name] = asked
 
 
 def _handed_out(name: str) -> bytes:

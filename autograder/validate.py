@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from autograder.answers import collect
@@ -12,8 +13,11 @@ from autograder.handout import SAMPLE_ID
 from autograder.keys import ChallengeKey, FunctionKey, Key, Mark, NumberKey
 from autograder.keys.number import MOST_SKIPPED, unclear_draws
 from autograder.questions import Number
-from autograder.source import Source
+from autograder.seeds import Edition
+from autograder.source import Source, load_source
 from autograder.values import decode
+
+MOST_DEALS = 10
 
 
 @dataclass(frozen=True)
@@ -64,6 +68,21 @@ def require_valid(source: Source) -> None:
         raise GraderError(f"{source.path.name} does not validate: {faults[0].rstrip('.')}{more}")
 
 
+def deal_fairly(path: Path, edition: Edition) -> Source:
+    """The source with the first of a term's splits on which its solutions earn every level."""
+    for edition.deal in (*range(MOST_DEALS), 0):
+        source = load_source(path, edition)
+        if all(_is_fair(key, source.questions[key.name]) for key in source.assignment.keys):
+            break
+    return source
+
+
+def _is_fair(key: Key, question: Any) -> bool:
+    trials = [key.released(), key] if isinstance(key, ChallengeKey) else []
+    marks = (mark_here(trial, question.solution) for trial in trials)
+    return all(mark.score == key.points and not mark.held for mark in marks)
+
+
 def mark_here(key: Key, answer: Any) -> Mark:
     """Mark an author's own function or value, without a kernel or the rules on what it may call."""
     namespace = {key.answer: answer, "student_id": SAMPLE_ID}
@@ -86,7 +105,8 @@ def _function_findings(key: FunctionKey, mistakes: Any) -> Iterator[Finding]:
 def _number_findings(key: NumberKey, question: Number) -> Iterator[Finding]:
     if unclear := unclear_draws(question):
         pair, skip = unclear[min(unclear)], sorted({*question.skip, *unclear})
-        remedy = f"set skip={skip}" if len(skip) <= MOST_SKIPPED else "change `draw`"
+        remedy = "delete its file in editions/" if question.seed else f"set skip={skip}"
+        remedy = remedy if len(skip) <= MOST_SKIPPED else "change `draw`"
         yield Finding(
             False,
             f"{pair} are within twice the tolerance for some students' numbers; "

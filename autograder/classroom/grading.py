@@ -148,7 +148,7 @@ def require_same_edition(submissions: Sequence[Submission], assignment: Assignme
     """Refuse a source that fits none of the notebooks. One stray notebook is only held."""
     first = None
     for submission in submissions:
-        changes = changed_questions(choose_work(submission, assignment).cells, assignment.automatic)
+        changes = changed_questions(choose_work(submission, assignment).cells, assignment)
         if changes == {}:
             return
         first = first or changes

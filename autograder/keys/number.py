@@ -1,5 +1,6 @@
 """Number questions. A key holds digests of the results, so it can judge a value but not show it."""
 
+import copy
 import itertools
 import json
 import math
@@ -11,8 +12,10 @@ from typing import Any, Self
 import numpy as np
 
 from autograder.answers import Reply, call
+from autograder.errors import GraderError
 from autograder.keys.base import Key, Mark, require
 from autograder.questions import Number, StableRandom
+from autograder.seeds import Edition
 from autograder.storage import digest
 from autograder.values import decode, encode
 
@@ -51,13 +54,7 @@ class NumberKey(Key):
         return self.variants[int(digest(self.name, normal_id(student_id)), 16) % len(self.variants)]
 
     def edition(self) -> list[str]:
-        """The numbers to nine digits, since their last bits may differ between machines."""
-        text = json.dumps([variant["given"] for variant in self.variants])
-        plain = json.loads(text, object_hook=lambda d: decode(d).tolist() if "array" in d else d)
-        rounded = json.loads(
-            json.dumps(plain, default=str), parse_float=lambda x: f"{float(x):.9g}"
-        )
-        return [str(rounded)]
+        return [_rounded([variant["given"] for variant in self.variants])]
 
     def _tick(self, value: float) -> int | None:
         ticks = value / self.tolerance * TICKS
@@ -90,7 +87,7 @@ class NumberKey(Key):
 
 def _draws(question: Number) -> Iterator[tuple[int, Any]]:
     """Numbered draws. Only `draw` and `skip` decide them, so other edits leave them as they are."""
-    rng = StableRandom(0)
+    rng = StableRandom(question.seed)
     for n in itertools.count():
         given = encode(dict(question.draw(rng)))
         if n not in question.skip:
@@ -118,9 +115,31 @@ def unclear_draws(question: Number) -> dict[int, str]:
     for tried, (n, given) in enumerate(_draws(question)):
         if tried - len(unclear) == VARIANTS or len(unclear) > MOST_SKIPPED:
             break
-        if clash := _clash(question, _results(question, given)):
+        try:
+            clash = _clash(question, _results(question, given))
+        except (GraderError, ArithmeticError, ValueError):  # numbers that the author never met
+            clash = "the solution's failure and a result"
+        if clash:
             unclear[n] = clash
     return unclear
+
+
+def in_edition(question: Number, name: str, edition: Edition) -> Number:
+    """The question with a term's own draws, less the unclear ones."""
+    own = copy.copy(question)
+    own.seed, own.skip = edition.seed(0, "numbers", name), ()
+    drawn = digest(name, _rounded([given for _, given in itertools.islice(_draws(own), VARIANTS)]))
+    if drawn not in edition.skips:
+        edition.skips[drawn] = sorted(unclear_draws(own))
+    own.skip = edition.skips[drawn]
+    return own
+
+
+def _rounded(draws: list[Any]) -> str:
+    """The numbers to nine digits, since their last bits may differ between machines."""
+    text = json.dumps(draws)
+    plain = json.loads(text, object_hook=lambda d: decode(d).tolist() if "array" in d else d)
+    return str(json.loads(json.dumps(plain, default=str), parse_float=lambda x: f"{float(x):.9g}"))
 
 
 def _number(outcome: dict[str, Any]) -> float:
