@@ -111,7 +111,8 @@ class Session:
             )
         record = self.path.parent / PROGRESS_FOLDER / f"{self.path.stem}.json"
         with suppress(OSError, GraderError):  # a read-only folder must not stop a check
-            write_record(record, read_record(record) | {key.name: mark.status})
+            if not reply.get("missing"):  # as after a restart, which says nothing of the answer
+                write_record(record, read_record(record) | {key.name: mark.status})
         lines = [f"{key.name}: {mark.status}. {mark.message}"]
         lines += [f"  {label}: {text}" for label, text in mark.details]
         return Page(render("check.html", key=key, mark=mark), "\n".join(lines))

@@ -3,29 +3,42 @@
 import json
 import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from autograder.errors import GraderError
 
-FORMAT = 2  # of checks files, results, manual marks and progress records
+FORMAT = 2  # of checks files, a class's records and progress records
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    if path.is_file() and path.read_bytes() == data:
-        return
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
+    """A file that takes the path's place once whole. What can be rebuilt need not be durable."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        if error.filename not in (None, str(draft)):
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: str | bytes, durable: bool = True) -> None:
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    if not path.is_file() or path.read_bytes() != data:
+        with replacing(path, durable) as file:
+            file.write(data)
 
 
 def to_json(record: dict[str, Any]) -> str:

@@ -1,14 +1,19 @@
 """Notebooks for the grader's tests, made by editing the solution of tests/data/quiz.py."""
 
+import contextlib
 import csv
 import errno
+import io
+import json
 import subprocess
 import sys
 import textwrap
+import uuid
 import zipfile
 from functools import cache
 from pathlib import Path
 
+from autograder import GraderError
 from autograder.release import notebook_text
 from autograder.source import load_source
 from autograder.submission import Notebook
@@ -27,9 +32,9 @@ def quiz():
     return load_source(QUIZ)
 
 
-def paper(scratch=None, **answers):
+def paper(scratch=None, solved=None, **answers):
     """The solved cells, with a scratch cell after the setup and the named answers replaced."""
-    cells = list(quiz().solved)
+    cells = list(solved or quiz().solved)
     for name, text in answers.items():
         if name == "written":
             cells[-1] = ("markdown", f"**Your answer to q6**\n\n{text}")
@@ -111,19 +116,88 @@ def grades(folder):
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
-def grade_here(paths, out, assignment=None, jobs=1):
+def grade_here(paths, out, source=None, jobs=1):
     """What `coursekit grade` does, in this process."""
+    from autograder.classroom import intake
+    from autograder.classroom.earlier import Earlier
     from autograder.classroom.gradebook import Gradebook
     from autograder.classroom.grading import ClassRun
     from autograder.classroom.inbox import find_submissions
-    from autograder.classroom.reports import publish
-    from autograder.kernel.limits import Limits
+    from autograder.classroom.publishing import publish
+    from autograder.classroom.records import Store
 
-    assignment = assignment or quiz().assignment
-    run = ClassRun(assignment, Gradebook.create(out, assignment), Limits())
-    list(run.run(run.tasks(find_submissions(paths, assignment)[0]), jobs))
-    publish(run.book)
+    source, store = source or quiz(), Store(out)
+    earlier = Earlier(intake.known_files(store))
+    submissions, _ = find_submissions(paths, source.assignment, [out], earlier)
+    intake.require_fit(store, source, submissions)
+    limits = intake.set_assignment(store, source, {})
+    intake.receive(store, submissions, source.assignment)
+    run = ClassRun(source.assignment, Gradebook(out), limits)
+    list(run.run(run.tasks(), jobs))
+    publish(out)
     return run
+
+
+def here(*arguments):
+    """Run a command in this process, which is quicker. Returns what it printed."""
+    import typer
+
+    from coursekit.cli import app
+
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        typer.main.get_command(app).main([*map(str, arguments)], standalone_mode=False)
+    return printed.getvalue()
+
+
+def feedback_of(folder, student):
+    from autograder.classroom.records import file_stem
+
+    return (folder / "feedback" / f"{file_stem(student)}.html").read_text(encoding="utf-8")
+
+
+def records_in(folder):
+    """Every stored file that is not derived from the others."""
+    paths = [
+        p for kind in ("results", "marks", "settings", "files") for p in (folder / kind).rglob("*")
+    ]
+    return {path: path.read_bytes() for path in [*paths, *folder.glob("*.json")] if path.is_file()}
+
+
+class Seat:
+    """A marker at a desk, making the calls that the page does."""
+
+    def __init__(self, folder, marker="marker-1", desk=None, **visitor):
+        from autograder.desk.desk import Desk
+
+        self.desk = desk or Desk(folder)
+        self.visitor = {"marker": marker, "tab": uuid.uuid4().hex} | visitor
+        self.call("start")
+
+    def call(self, method, **given):
+        request = {"method": method, "visitor": self.visitor, "with": given}
+        reply = json.loads(json.dumps(self.desk.call(request)))
+        if "error" in reply:
+            raise GraderError(reply["error"])
+        if "view" in reply:
+            self.around, self.view = reply, reply["view"]
+        return reply
+
+    def open(self, name, question="q6", queue=None):
+        items = self.call("look", queue=queue or question)["items"]
+        (alias,) = [i["alias"] for i in items if (i["name"], i["question"]) == (name, question)]
+        self.call("open", queue=queue or question, alias=alias, question=question)
+        return self
+
+    def save(self, typed="", ticked=(), comment="", with_twins=False, **more):
+        form = {"typed": str(typed), "ticked": list(ticked), "comment": comment} | more
+        saved = self.call("save", shown=self.view, form=form, with_twins=with_twins)
+        self.desk.publish()
+        return saved
+
+    def next(self):
+        place = {key: self.view[key] for key in ("alias", "question")} if self.view else {}
+        self.call("next", queue=self.around["queue"], **place)
+        return self.view and self.view["name"]
 
 
 def without_landlock():

@@ -1,7 +1,7 @@
 """The files that were handed in beside a notebook, to be there when it runs."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -39,6 +39,10 @@ def read_companions(
 def _may_be_given(name: str, entry: Entry) -> bool:
     is_plain = not re.search(r"[\\:\0]|[^/]{200}", name) and len(name) < 1000
     return is_plain and not entry.is_notebook and not name.endswith((".checks", ".pyc", ".whl"))
+
+
+def pdf_names(names: Iterable[str]) -> list[str]:
+    return [name for name in names if name.lower().endswith(".pdf")]
 
 
 def everything(name: str, text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import threading
 import unicodedata
 import zipfile
@@ -33,9 +34,8 @@ class Entry:
     read: Read
     modified: str = ""
     size: int = 0
-    refused: bool = (
-        False  # a zip or link that stands for a submission, and whose `read` says why not
-    )
+    refused: bool = False  # a zip or link in place of a submission; `read` says why not
+    zipped: bool = False
 
     @property
     def label(self) -> str:
@@ -47,6 +47,10 @@ class Entry:
         return self.refused or self.parts[-1].lower().endswith(
             (".ipynb", ".ipynb.json", ".ipynb.txt")
         )
+
+
+def stem_of(name: str) -> str:
+    return re.sub(r"\.(ipynb(\.json|\.txt)?|zip)$", "", name, flags=re.IGNORECASE)
 
 
 def list_entries(path: Path, skip: Sequence[Path] = ()) -> list[Entry]:
@@ -142,7 +146,7 @@ def _in_zip(open_file: Opener, parts: tuple[str, ...], depth: int) -> Iterator[E
             yield from _in_zip(partial(_in_memory, read), here, depth + 1)
         else:
             modified = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*member.date_time)
-            yield Entry(here, read, modified, member.file_size)
+            yield Entry(here, read, modified, member.file_size, zipped=True)
 
 
 @lru_cache(maxsize=4)
@@ -170,14 +174,19 @@ def _read_member(
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
-    if member.flag_bits & 0x800:
-        return _name(member.filename)
-    # macOS and many servers write UTF-8 names without setting the flag that says so.
-    return _name(member.filename.encode("cp437", "replace").decode("utf-8", "replace"))
+    """Names that differ stay different, whichever code page they are in."""
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        try:  # macOS and many servers write UTF-8 names without setting the flag that says so
+            name = name.encode("cp437").decode("utf-8")
+        except UnicodeError:  # in GBK and Shift JIS, a letter may end in a backslash's byte
+            name = re.sub(r"(?<=[^\0-\x7f])\\", "%5C", name) if "/" in name else name
+    return _name(name)
 
 
 def _name(name: str) -> str:
-    return unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "replace"))
+    escaped = re.sub(r"[\udc80-\udcff]", lambda byte: f"%{ord(byte[0]) & 0xFF:02X}", name)
+    return unicodedata.normalize("NFC", escaped)
 
 
 def _is_clutter(name: str) -> bool:

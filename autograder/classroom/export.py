@@ -1,161 +1,198 @@
-"""Fill in one column of the instructor's own Canvas gradebook or Moodle worksheet."""
+"""Fill in one column of the sheet that a course system exported, with settled scores only."""
 
-import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 from autograder.classroom.gradebook import Gradebook, Standing
-from autograder.classroom.sheets import Sheet, cell, plain, plain_id, read_sheet
+from autograder.classroom.gradesheets import (
+    NO_GRADE,
+    Columns,
+    GradeSheet,
+    number_in,
+    read_grade_sheet,
+)
+from autograder.classroom.intake import change_setting
+from autograder.classroom.records import Store
+from autograder.classroom.roster import Person, Roster
+from autograder.classroom.sheets import as_text, cell, plain
 from autograder.errors import GraderError
 from autograder.storage import write_atomically
 
-# The first is the id in the system's file names. The others serve files named some other way.
-ID_COLUMNS = {
-    "canvas": ["ID", "SIS User ID", "SIS Login ID"],
-    "moodle": ["Identifier", "ID number", "Username", "Email address"],
-}
-CANVAS_ASSIGNMENT = re.compile(r"(.*) \(\d+\)")
-Row = list[str]
+Remarks = dict[str, list[str]]
+EXCUSED = ("ex", "exempt", "exempted")
+NOT_OURS = (
+    "absent",
+    "excused",
+    "unreadable",
+    "wrong_assignment",
+    "no_notebook",
+    "too_large",
+    "refused",
+)
+FEEDBACK_COLUMN = "Feedback to Learner"
 
 
 @dataclass
 class Export:
-    column: str
+    column: str = ""
     filled: list[str] = field(default_factory=list)
     maximum: float | None = None  # the sheet's, if it states one
     scaled: bool = False
-    remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    remarks: Remarks = field(default_factory=lambda: defaultdict(list))
+
+
+def keep_worksheet(store: Store, people: Roster) -> None:
+    """Moodle's worksheet is the only list of an assignment's participants and groups."""
+    if "moodle" in people.kinds:
+        rows = [asdict(replace(p, cells={})) for p in people.people if "moodle" in p.ids]
+        change_setting(store, "worksheet", {"people": rows})
 
 
 def export_grades(
     book: Gradebook,
-    system: Literal["canvas", "moodle"],
+    system: str,
     sheet_path: Path,
     out: Path,
-    *,
-    column: str | None = None,
-    id_column: str | None = None,
-    max_column: str | None = None,
+    columns: Columns | None = None,
     scale: bool = True,
+    comment: Callable[[Standing], str] | None = None,
 ) -> Export:
+    """`comment` gives the text for Blackboard's column of feedback."""
     if out.resolve() == sheet_path.resolve():
         raise GraderError(f"--out would overwrite {sheet_path}; choose another name")
-    id_names = [id_column] if id_column else ID_COLUMNS[system]
-    sheet = read_sheet(sheet_path, id_names, "name the students' ids with --id-column")
-    if system == "canvas":
-        target = _canvas_column(sheet, book, column)
-        maxima = [cell(row, target) for _, row in sheet.body() if _is_points_row(row)]
-    else:
-        target = sheet.column(column or "Grade", "name the grades' column with --column")
-        limit = sheet.column(max_column) if max_column else sheet.find("Maximum Grade")
-        maxima = [cell(row, limit) for _, row in sheet.body()]
-    maximum = _maximum(sheet, maxima)
+    columns = columns or Columns()
+    used = [record["header"] for record in book.settings("column")]
+    titles = [book.name, book.title, *([book.task.name] if book.task else []), *used[-1:]]
+    grade = columns.grade or (book.task and book.task.column) or None
+    grades = read_grade_sheet(sheet_path, system, replace(columns, grade=grade, titles=titles))
+    sheet, maximum = grades.sheet, grades.maximum
+    comments = (
+        sheet.column(FEEDBACK_COLUMN, "download that one column with its comments")
+        if comment
+        else 0
+    )
+    if system == "moodle":
+        require_own_worksheet(book, grades.people, sheet_path)
+        keep_worksheet(book.store, grades.people)
+        book = Gradebook(book.folder)
     factor = maximum / book.max_score if scale and maximum else 1.0
-    export = Export(sheet.names[target], maximum=maximum, scaled=factor != 1)
-    commas = any(re.fullmatch(r"\d+,\d\d?", text.strip()) for row in sheet.rows for text in row)
-
-    indexes = [_index(sheet, name, system == "moodle" and name == id_names[0]) for name in id_names]
-    claims: dict[int, list[Standing]] = defaultdict(list)
-    for standing in map(book.standing, book.results()):
-        key = plain_id(standing.student)
-        numbers = next((index[key] for index in indexes if key in index), [])
-        if len(numbers) == 1:
-            claims[numbers[0]].append(standing)
-        else:
-            problem = "On several rows of the sheet" if numbers else "Not in the sheet"
-            export.remarks[f"{problem}, so not exported"].append(standing.student)
-    for number, row in sheet.body():
-        standings = claims.get(number, [])
-        if len(standings) == 1:
-            _fill(row, target, standings[0], factor, commas, export)
-        elif standings:
-            export.remarks["Match the same row, so not exported"] += [s.student for s in standings]
-        elif any(student := [cell(row, sheet.find(name)) for name in id_names]):
-            export.remarks["In the sheet, with no submission"].append(next(filter(None, student)))
-    if not claims:
-        raise GraderError(
-            f"No student in {book.folder} is in {sheet_path}; "
-            "name the column of their ids with --id-column"
-        )
-    write_atomically(out, sheet.to_bytes())
+    export = Export(sheet.names[grades.target], maximum=maximum, scaled=factor != 1)
+    placed = place_on_rows(book, grades.people, export.remarks)
+    if not placed:
+        raise _nobody_matches(book, sheet_path)
+    for person in grades.people.people:
+        row = sheet.rows[person.row - 1]
+        row += [""] * (len(sheet.names) - len(row))
+        if person not in placed:
+            export.remarks["In the sheet, with no submission"].append(
+                person.ids.get(system, person.label)
+            )
+        elif (standing := placed[person]) and _fill(row, standing, grades, factor, system, export):
+            export.filled.append(standing.student)
+            if comment:
+                row[comments] = as_text(comment(standing))
+    write_atomically(out, grades.to_bytes())
+    change_setting(book.store, "column", {"header": export.column})
     return export
 
 
+def place_on_rows(
+    book: Gradebook, people: Roster, remarks: Remarks
+) -> dict[Person, Standing | None]:
+    """Each row's standing. A row that two submissions claim has None."""
+    claims: dict[Person, list[Standing]] = defaultdict(list)
+    for standing in book.all_standings():
+        rows, is_team = _rows_of(book, standing, people)
+        if standing.status == "unmatched":
+            remarks["Not matched to the roster, so left out"].append(standing.student)
+        elif len(rows) == 1 or (rows and is_team):
+            for row in rows:
+                claims[row].append(standing)
+        else:
+            problem = "On several rows of the sheet" if rows else "Not in the sheet"
+            remarks[f"{problem}, so not exported"].append(standing.student)
+    for standings in claims.values():
+        if len(standings) > 1:
+            remarks["Match the same row, so not exported"] += [s.student for s in standings]
+    return {row: found[0] if len(found) == 1 else None for row, found in claims.items()}
+
+
+def _rows_of(book: Gradebook, standing: Standing, people: Roster) -> tuple[list[Person], bool]:
+    party = standing.party
+    if not party.students:
+        return [], False
+    if book.term:
+        rows = people.same_as(book.term.students[standing.student])
+        # A worksheet for blind marking has nothing but the ids that the download had.
+        if rows or len(party.students) > 1 or people.kinds != {"moodle"}:
+            return rows, False
+    matches = [people.identify(s) for s in party.senders if not book.term or s.system == "moodle"]
+    rows = list(dict.fromkeys(person for match in matches for person in match.people))
+    return rows, not book.term and any(match.team and match.people == rows for match in matches)
+
+
+def require_own_worksheet(book: Gradebook, people: Roster, path: Path) -> None:
+    """A worksheet does not name its assignment, but its participant ids are that one's alone."""
+    senders = [s for party in book.parties for s in party.senders if s.system == "moodle"]
+    if senders and "moodle" in people.kinds and not any(people.identify(s).people for s in senders):
+        raise GraderError(
+            f"No participant or group in {path} is one that handed in {book.name}. Is it another "
+            "assignment's worksheet? If its column of groups is not `Group`, add --group-column"
+        )
+
+
 def _fill(
-    row: Row, target: int, standing: Standing, factor: float, commas: bool, export: Export
-) -> None:
-    earlier, student = cell(row, target), standing.student
-    if plain(earlier) == "ex":
-        export.remarks["Excused, so left as it was"].append(student)
-    elif standing.score is None:
-        export.remarks["No score, so left as it was"].append(f"{student} ({standing.status})")
+    row: list[str],
+    standing: Standing,
+    grades: GradeSheet,
+    factor: float,
+    system: str,
+    export: Export,
+) -> bool:
+    target, student, remarks = grades.target, standing.student, export.remarks
+    earlier = cell(row, target)
+    was = "" if plain(earlier) in NO_GRADE else earlier
+    is_locked = plain(cell(row, grades.sheet.find("Grade can be changed"))) == "no"
+    score = None if standing.settled is None else round(standing.settled * factor, 2)
+    if plain(earlier) in EXCUSED:
+        remarks["Excused, so left as it was"].append(student)
+    elif plain(earlier) == "n/a" or is_locked:
+        remarks["Locked, anonymous or not assigned in the sheet, so left as it was"].append(student)
+    elif standing.status == "excused" and system == "canvas":
+        row[target] = "EX"
+        remarks["Excused"].append(student)
+    elif score is None and standing.status in NOT_OURS:  # a grade there was given by hand
+        remarks["No score, so left as it was"].append(f"{student} ({standing.status})")
+    elif score is None:
+        row[target] = "" if was else earlier
+        before = f"; was {was}" if was else ""
+        remarks["Not settled, so left blank"].append(f"{student} ({standing.waiting_for}{before})")
+    elif grades.maximum and score > grades.maximum and system in ("moodle", "brightspace"):
+        remarks["Over the sheet's maximum, so left as it was"].append(student)
     else:
-        score = round(standing.score * factor, 2)
-        row += [""] * (target + 1 - len(row))
-        row[target] = f"{score:g}".replace(".", "," if commas else ".")
-        export.filled.append(student)
-        if _number(earlier) not in (None, score):
-            export.remarks["Had another grade, now replaced"].append(f"{student} (was {earlier})")
-        if standing.unmarked:
-            export.remarks["Exported WITHOUT their written answers, which are not marked"].append(
-                student
-            )
+        row[target] = f"{score:.2f}".rstrip("0").rstrip(".").replace(".", grades.decimal)
+        if was and number_in(was) != score:
+            remarks["Had another grade, now replaced"].append(f"{student} (was {was})")
+        if standing.lateness.share_lost and system == "canvas":
+            remarks["Have a late penalty; see that Canvas's own policy is off"].append(student)
+        return True
+    return False
 
 
-def _index(sheet: Sheet, name: str, prefixed: bool) -> dict[str, list[int]]:
-    """The row numbers of each id. Moodle puts a word in the site's language before the id."""
-    column, rows = sheet.find(name), defaultdict(list)
-    for number, row in sheet.body():
-        text = cell(row, column)
-        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
-            raise GraderError(
-                f"{sheet.path}, row {number}: a spreadsheet has rounded the id {text}; "
-                "export the sheet again"
-            )
-        if prefixed and (participant := re.fullmatch(r"\D+?\s*(\d+)", text)):
-            rows[plain_id(participant[1])].append(number)
-        if text and number not in rows[plain_id(text)]:
-            rows[plain_id(text)].append(number)
-    return dict(rows)
-
-
-def _canvas_column(sheet: Sheet, book: Gradebook, wanted: str | None) -> int:
-    """An unknown header would make Canvas create a new assignment, so it must be in the sheet."""
-    if wanted and (exact := sheet.find(wanted)) is not None:
-        return exact
-    titles = {
-        i: plain(m[1])
-        for i, name in enumerate(sheet.names)
-        if (m := CANVAS_ASSIGNMENT.fullmatch(plain(name)))
-    }
-    names = [plain(name) for name in ([wanted] if wanted else [book.name, book.title])]
-    found = [index for index, title in titles.items() if title in names]
-    found = found or ([] if wanted else list(titles))
-    if len(found) == 1:
-        return found[0]
-    choices = (
-        ", ".join(repr(sheet.names[index]) for index in titles)
-        or "none; create it in Canvas and export again"
+def _nobody_matches(book: Gradebook, path: Path) -> GraderError:
+    senders = [sender for party in book.parties for sender in party.senders]
+    if any(sender.system == "canvas" and not sender.name for sender in senders):
+        return GraderError(
+            "The download is anonymous. Canvas's sheet has no anonymous ids, and takes no grades "
+            "for an anonymous assignment until they are posted. Enter those in grades.csv in "
+            "SpeedGrader, or turn anonymous grading off and grade a new download into a new folder"
+        )
+    names = ", or export the sheet with their names" * any(
+        s.system == "brightspace" for s in senders
     )
-    raise GraderError(f"Say with --column which assignment to fill in; {sheet.path} has {choices}")
-
-
-def _is_points_row(row: Row) -> bool:
-    return any(plain(text) == "points possible" for text in row)
-
-
-def _maximum(sheet: Sheet, texts: list[str]) -> float | None:
-    maxima = {_number(text) for text in texts if text}
-    if len(maxima) > 1 or None in maxima:
-        shown = ", ".join(map(repr, sorted({text for text in texts if text})[:4]))
-        raise GraderError(f"{sheet.path} does not give one number as the maximum grade: {shown}")
-    return maxima.pop() if maxima else None
-
-
-def _number(text: str) -> float | None:
-    found = re.fullmatch(
-        r"\d+([.,](\d\d?|\d{4,}|000))?", plain(text).strip("'")
-    )  # 1,234 could be either
-    return float(found[0].replace(",", ".")) if found else None
+    return GraderError(
+        f"No student in {book.folder} is in {path}; "
+        f"name the column of their ids with --id-column{names}"
+    )

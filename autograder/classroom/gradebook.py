@@ -1,295 +1,297 @@
-"""The folder of results. Automatic marks and manual marks are separate files, so that a regrade
-never writes over a person's work; scores are worked out from both whenever they are needed."""
+"""A results folder as it is at one moment. No score is stored: each is derived from the records,
+the roster and the policy."""
 
-import csv
-import getpass
-import io
-import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from hashlib import sha256
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
 
-from markupsafe import escape
-
-from autograder.assignment import Assignment
-from autograder.classroom.late import Lateness, LatePolicy
-from autograder.classroom.sheets import as_text
+from autograder.classroom.clock import on_the_wall
+from autograder.classroom.dossier import Dossier
+from autograder.classroom.late import Arrival, Lateness, LatePolicy
+from autograder.classroom.marks import NEEDS_A_PERSON
+from autograder.classroom.outline import Question, with_values
+from autograder.classroom.parties import Party, parties_by_handle, parties_by_roster
+from autograder.classroom.records import Record, Store, file_stem
+from autograder.classroom.roster import Person, Roster, participant_id
+from autograder.classroom.sheets import plain_id
+from autograder.classroom.term import Term
 from autograder.errors import GraderError
-from autograder.keys import Key
-from autograder.storage import digest, read_record, write_atomically, write_record
-from autograder.submission import answer_cell
+from autograder.storage import digest, read_record
 
-Record = dict[str, Any]
-UNPLACED = "*"  # in place of a question's name, for added text that belongs to no question
+PARTICIPANT = "participant "  # before an id of Moodle's, which is of no other use
+ARRIVING = "arriving.json"  # whose files a run has found and not yet put on record
 
 
-@dataclass
-class Question:
-    name: str
-    title: str
-    points: float
-    kind: str
-    rubric: dict[str, float]
-    starter: str  # the answer cell as students got it; for a written question, its prompt
-
-
-@dataclass
+@dataclass(slots=True)
 class Standing:
     """One student's scores. None means that there is no score, which is never the same as 0."""
 
     student: str
+    party: Party
     status: str
     by_question: dict[str, float | None]
+    name: str = ""
     auto_score: float | None = None
-    score: float | None = None
+    score: float | None = None  # with the written marks given so far
     lateness: Lateness = Lateness()
     unmarked: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    held: dict[str, str] = field(default_factory=dict)  # why each such question has no score yet
-    adjusted: dict[str, str] = field(default_factory=dict)  # the reason for each mark set by hand
+    notes: list[str] = field(default_factory=list)  # for a person to read
 
+    @property
+    def settled(self) -> float | None:
+        """The score, if it may leave."""
+        return None if self.unmarked else self.score
 
-def file_stem(student: str) -> str:
-    """A name that is safe, and distinct, on every file system."""
-    safe = re.sub(r"[^\w.-]", "_", student).strip(".")[:50]
-    reserved = re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", safe)
-    return (
-        safe
-        if safe == student == student.lower() and safe and not reserved
-        else f"{safe}-{digest(student)[:8]}"
-    )
+    @property
+    def waiting_for(self) -> str:
+        return f"{', '.join(self.unmarked)} not marked" if self.status == "graded" else self.status
 
 
 class Gradebook:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        record = read_record(folder / "assignment.json")
-        if not record:
+        self.folder, self.store = folder, Store(folder)
+        self._settings = self.store.settings()
+        self.outline = self.setting("assignment")
+        if not self.outline:
             raise GraderError(
                 f"{folder} has no results; it must be the --out folder of a grading run"
             )
-        self.name, self.title = record["name"], record["title"]
-        self.questions = [Question(**question) for question in record["questions"]]
-        self.written = [question for question in self.questions if question.kind == "written"]
-        self.max_score = sum(question.points for question in self.questions)
-        self.auto_max = self.max_score - sum(question.points for question in self.written)
-        self.policy = LatePolicy(**read_record(folder / "late.json"))
+        self.name, self.title = self.outline["name"], self.outline["title"]
+        changes = self.settings("rubric")
+        self.questions = [with_values(Question(**q), changes) for q in self.outline["questions"]]
+        self.max_score = round(sum(question.points for question in self.questions), 6)
+        self.auto_max = sum(each.points for each in self.questions if not each.is_written)
+        self.term = Term.around(folder)
+        tasks = self.term.settings.tasks if self.term else {}
+        self.task = tasks.get(folder.resolve().name) or tasks.get(self.name)
+        self.term = self.term if self.task else None
+        self._arriving = set(map(file_stem, read_record(folder / ARRIVING).get("students", [])))
 
-    @classmethod
-    def create(cls, folder: Path, assignment: Assignment) -> Self:
-        """Open the folder for this assignment, keeping any results that it has."""
-        earlier = read_record(folder / "assignment.json").get("name", assignment.name)
-        if earlier != assignment.name:
-            raise GraderError(f"{folder} holds the results of {earlier}; choose another --out")
-        questions = [
-            Question(
-                key.name,
-                key.title,
-                key.points,
-                key.kind,
-                getattr(key, "rubric", {}),
-                _starter_text(assignment, key),
-            )
-            for key in assignment.keys
-        ]
-        record = {
-            "name": assignment.name,
-            "title": assignment.title,
-            "questions": [*map(asdict, questions)],
-        }
-        write_record(folder / "assignment.json", record)
-        return cls(folder)
+    def settings(self, kind: str) -> list[Record]:
+        return [record for record in self._settings if record["kind"] == kind]
 
-    def set_policy(self, policy: LatePolicy) -> None:
-        self.policy = policy
-        write_record(self.folder / "late.json", asdict(policy))
+    def setting(self, kind: str) -> Record:
+        return next(reversed(self.settings(kind)), {})
 
-    def _path(self, kind: str, student: str) -> Path:
-        return self.folder / kind / f"{file_stem(student)}.json"
+    @cached_property
+    def rules(self) -> str:
+        """Changes whenever a score may have, other than by a party's own records."""
+        ids = [record["id"] for record in self._settings]
+        return digest(ids, self.term and self.term.version, sorted(self._arriving))
 
-    def result(self, student: str) -> Record:
-        return read_record(self._path("results", student))
-
-    def results(self) -> Iterator[Record]:
-        """One at a time, so that memory does not grow with the class."""
-        return map(
-            read_record, sorted((self.folder / "results").glob("*.json"), key=lambda p: p.stem)
+    @cached_property
+    def policy(self) -> LatePolicy:
+        if self.term and self.task:
+            return self.term.policy(self.task)
+        kept = self.setting("late")
+        return LatePolicy(
+            kept.get("due"), kept.get("percent_per_day", 0), kept.get("extensions", {})
         )
 
-    def save_result(self, result: Record) -> None:
-        write_record(self._path("results", result["student"]), result)
+    @cached_property
+    def worksheet(self) -> Roster:
+        """Moodle's participants and groups, whose ids are new in each assignment."""
+        return Roster(Person(**row) for row in self.setting("worksheet").get("people", []))
 
-    def keep(self, data: bytes) -> str:
-        """Store a file under a name that its content decides."""
-        name = sha256(data).hexdigest()[:32] if data else ""
-        if name and not (self.folder / "files" / name).exists():
-            write_atomically(self.folder / "files" / name, data)
-        return name
+    @cached_property
+    def parties(self) -> list[Party]:
+        if self.term and self.task:
+            return parties_by_roster(self.store, self.term.roster(self.task), self.worksheet)
+        return parties_by_handle(self.store)
 
-    def kept(self, name: str) -> bytes:
-        return (self.folder / "files" / name).read_bytes() if name else b""
+    @cached_property
+    def _party_of(self) -> dict[str, Party]:
+        return {student: party for party in self.parties for student in party.students}
 
-    def shown(self, result: Record, question: str) -> str:
-        """A written answer as sanitised HTML. Results in format 1 have only its text."""
-        if "shown" in result:
-            return self.kept(result["shown"].get(question, "")).decode()
-        text = result["work"].get(question)
-        return f"<pre>{escape(text)}</pre>" if text else ""
+    def party(self, name: str) -> Party:
+        """By a student's id, a team's name, or the id under which a file came."""
+        plain = plain_id(name)
+        people = self.term.roster(self.task).with_id(name) if self.term and self.task else []
+        for found in (
+            [p for p in self.parties if name in (p.name, *p.students)],
+            [p for p in self.parties if plain in map(plain_id, (p.name, *p.students))],
+            [self._party_of[person.label] for person in people if person.label in self._party_of],
+            [p for p in self.parties if any(sender.id == name for sender in p.senders)],
+        ):
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise GraderError(f"{name!r} could be {' or '.join(p.name for p in found[:5])}")
+        raise GraderError(f"{self.folder} has no student {name!r}; see grades.csv")
 
-    def adjust(self, student: str, question: str, score: float, reason: str) -> None:
-        """Set a mark by hand. It holds for as long as the student's code stays the same."""
-        result, points = self.result(student), {each.name: each.points for each in self.questions}
-        if not result:
-            raise GraderError(f"{self.folder} has no student {student!r}; see grades.csv")
-        if question not in points:
-            raise GraderError(f"There is no {question!r}; use one of {', '.join(points)}")
-        if result["status"] != "graded":
-            raise GraderError(f"{student} is {result['status']}; grade a mended file first")
-        if not reason.strip():
-            raise GraderError("Give the reason, which the student will see")
-        if question in [each.name for each in self.written]:
-            return self.save_manual_mark(student, question, score, reason)
-        _require_within(question, score, points[question])
-        now = datetime.now(UTC)
-        record = {"student": student, "question": question, "score": score, "reason": reason}
-        record |= {"by": getpass.getuser(), "at": now.isoformat(), "code": _code_of(result)}
-        name = f"{now:%Y%m%dT%H%M%S%f}-{digest(record)[:8]}.json"
-        write_record(self.folder / "adjustments" / file_stem(student) / name, record)
-
-    def _adjustments(self, student: str) -> dict[str, Record]:
-        """The latest for each question."""
-        paths = sorted((self.folder / "adjustments" / file_stem(student)).glob("*.json"))
-        return {record["question"]: record for record in map(read_record, paths)}
-
-    def manual_marks(self, student: str) -> Record:
-        return read_record(self._path("marks", student)).get("questions", {})
-
-    def save_manual_mark(
-        self,
-        student: str,
-        question: str,
-        score: float,
-        comment: str = "",
-        rubric: tuple[str, ...] = (),
-    ) -> None:
-        """Record a person's mark, with the answer that it was given for."""
-        points = next(each.points for each in self.written if each.name == question)
-        _require_within(question, score, points)
-        answer = text_to_mark(self.result(student), question)
-        mark = {"score": score, "comment": comment, "rubric": list(rubric), "answer": answer}
-        record = {"student": student, "questions": self.manual_marks(student) | {question: mark}}
-        write_record(self._path("marks", student), record)
-
-    def standing(self, result: Record) -> Standing:
-        student, names = result["student"], [question.name for question in self.questions]
-        standing = Standing(
-            student, result["status"], dict.fromkeys(names), notes=list(result["notes"])
+    def question(self, name: str) -> Question:
+        for question in self.questions:
+            if question.name == name:
+                return question
+        raise GraderError(
+            f"There is no {name!r}; use one of {', '.join(q.name for q in self.questions)}"
         )
-        if result["status"] != "graded":
+
+    def open(self, party: Party) -> Dossier:
+        return Dossier(self.store, party, self.questions, self.outline["version"])
+
+    def all_standings(self) -> Iterator[Standing]:
+        """One party at a time, so that memory does not grow with the class."""
+        for party in self.parties:
+            yield from self.standings(self.open(party))
+
+    def standings(self, dossier: Dossier) -> list[Standing]:
+        """One for each member: their marks are the same, but not their slip days or excuses."""
+        party = dossier.party
+        shared = self._marks(dossier)
+        if not party.students:
+            typed = dossier.result.get("examination", {}).get("typed_id")
+            hint = f"; its student_id is {typed!r}" if typed else ""
+            notes = [f"{dossier.attempt.get('file', party.name)}: {party.doubt}{hint}"]
+            return [replace(shared, status="unmatched", auto_score=None, score=None, notes=notes)]
+        lateness = self._days_late(dossier)
+        return [self._for_student(shared, student, lateness) for student in party.students]
+
+    def _marks(self, dossier: Dossier) -> Standing:
+        party, status, verdicts = dossier.party, dossier.status, dossier.verdicts
+        if self._is_arriving(party):
+            status = "outdated"
+        scores = {name: None if status == "outdated" else v.score for name, v in verdicts.items()}
+        standing = Standing(party.name, party, status, scores, dossier.attempt.get("name", ""))
+        notes = [*dossier.attempt.get("notes", []), *dossier.result.get("notes", [])]
+        standing.notes = list(dict.fromkeys(filter(None, [*notes, dossier.counted.note])))
+        if status == "outdated":
+            standing.notes = ["it has not been run since it or the assignment changed; grade again"]
             return standing
-        marks = result["examination"]["marks"]
-        if marks.keys() != {q.name for q in self.questions if q not in self.written}:
-            standing.status = "outdated"
-            standing.notes.append("graded with another version of the assignment; grade again")
-            return standing
-        self._add_automatic(standing, result)
-        manual = self.manual_marks(student)
-        for question in self.written:
-            answer, mark = text_to_mark(result, question.name), manual.get(question.name)
-            if mark:
-                standing.by_question[question.name] = min(mark["score"], question.points)
-                if answer_changed(mark, answer):
-                    standing.notes.append(
-                        f"the answer to {question.name} changed after it was marked"
-                    )
-                if mark["score"] > question.points:
-                    standing.notes.append(f"the mark for {question.name} is over its new maximum")
-            elif answer:
-                standing.unmarked.append(question.name)
-            else:
-                standing.by_question[question.name] = 0.0
-        standing.lateness = self.policy.lateness(student, result["submitted"], result["late"])
-        standing.notes += [standing.lateness.doubt] if standing.lateness.doubt else []
-        if standing.held:
+        if status == "absent" and self._absent_is_zero(party):
+            standing.by_question = {name: score or 0.0 for name, score in scores.items()}
+        elif status != "graded":
+            if None in scores.values():
+                return standing
+            standing.status, standing.notes = "graded", []  # every mark was set by hand
+        for name, found in verdicts.items():
+            standing.notes += [f"{name}: {found.why}"] * bool(found.why)
+            standing.notes += [f"{name}: a regrade is requested"] * bool(found.requests)
+            standing.unmarked += [name] * (found.state in ("unmarked", "changed"))
+        if doubt := dossier.counted.doubt:
+            standing.notes.append(f"{doubt}; say which counts with `coursekit choose`")
+        if doubt or any(found.state in NEEDS_A_PERSON for found in verdicts.values()):
             standing.status = "held"
-            standing.notes += [f"{name}: {reason}" for name, reason in standing.held.items()]
             return standing
-        standing.auto_score = round(sum(standing.by_question[name] or 0 for name in marks), 2)
-        earned = sum(score or 0 for score in standing.by_question.values())
-        standing.score = round(earned * (1 - standing.lateness.share_lost), 2)
+        earned = {name: score or 0 for name, score in standing.by_question.items()}
+        standing.auto_score = round(
+            sum(earned[q.name] for q in self.questions if not q.is_written), 2
+        )
+        standing.score = sum(earned.values())
         return standing
 
-    def _add_automatic(self, standing: Standing, result: Record) -> None:
-        adjustments = self._adjustments(standing.student)
-        points = {question.name: question.points for question in self.questions}
-        for name, mark in result["examination"]["marks"].items():
-            by_hand = adjustments.get(name)
-            if by_hand and by_hand["code"] == _code_of(result) and by_hand["score"] <= points[name]:
-                standing.by_question[name] = by_hand["score"]
-                standing.adjusted[name] = by_hand["reason"]
-            elif by_hand and by_hand["score"] != mark["score"]:
-                standing.held[name] = (
-                    f"It was set to {by_hand['score']:g} by hand, and the code or the points "
-                    "have changed since."
-                )
-            elif mark.get("held"):
-                standing.held[name] = mark["held"]
-            else:
-                standing.by_question[name] = mark["score"]
+    def _is_arriving(self, party: Party) -> bool:
+        # In a term, a file that is not on record yet could be anybody's.
+        return bool(self._arriving if self.term else self._arriving & party.listing.keys())
 
-    def write_grades(self) -> list[Standing]:
-        """Write grades.csv, and return its rows."""
-        standings = sorted(map(self.standing, self.results()), key=lambda each: each.student)
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        totals = ["auto_score", "auto_max", "score", "max_score"]
-        writer.writerow(
-            ["student", "status", *totals, *(question.name for question in self.questions)]
+    def _for_student(self, shared: Standing, student: str, lateness: Lateness) -> Standing:
+        standing = replace(shared, student=student, notes=list(shared.notes))
+        if self.term and self.task:
+            standing.name = self.term.students[student].name
+            if student in self.term.excused[self.task.name]:
+                return replace(standing, status="excused", score=None, unmarked=[], notes=[])
+        if standing.status not in ("graded", "held"):
+            return standing
+        if lateness.days:
+            left = self._slip_days_left(student)
+            held = Lateness(held="its slip days depend on an earlier assignment's lateness")
+            lateness = held if left is None else self.policy.charge(lateness.days, left)
+        standing.lateness = lateness
+        standing.notes += filter(None, [lateness.held, lateness.note])
+        if lateness.held:
+            standing.status, standing.score = "held", None
+        if standing.score is not None:
+            standing.score = round(standing.score * (1 - lateness.share_lost), 2)
+        return standing
+
+    @cached_property
+    def has_unmatched(self) -> bool:
+        return any(not party.students for party in self.parties)
+
+    def _absent_is_zero(self, party: Party) -> bool:
+        """Not while their file may be among the unmatched, or their extension is running."""
+        if not self.task or self.task.absent != "zero" or self.has_unmatched:
+            return False
+        due, own = self.policy.deadline([]), self.policy.deadline(party.students)
+        now = on_the_wall(datetime.now(UTC).isoformat(), self.policy.zone)
+        return not (due and own and due < now < own)
+
+    @cached_property
+    def _times(self) -> dict[str, tuple[str, str]]:
+        """Each time of submission that was given, and when it was, by `names_of`."""
+        times = {}
+        for record in self.settings("times"):
+            for name, time in record["submitted"].items():
+                times[PARTICIPANT * record.get("is_worksheet", False) + name] = (record["at"], time)
+        return times
+
+    def names_of(self, party: Party) -> list[str]:
+        """Every name by which a list of times may know them."""
+        names = [party.name, *party.students]
+        if self.term:  # where a course system's bare number could be another student's own id
+            people = [self.term.students[student] for student in party.students]
+            others = [text for person in people for text in person.ids.values()]
+            roster = self.term.roster(self.task) if self.task else Roster([])
+            others += [sender.id for sender in party.senders]
+            names += [name for name in others if not roster.with_id(name, ["student"])]
+            rows = [row for person in people for row in self.worksheet.same_as(person)]
+        else:
+            names, rows = names + [sender.id for sender in party.senders], []
+        rows += [row for sender in party.senders for row in self.worksheet.identify(sender).people]
+        return names + [PARTICIPANT + participant_id(row.ids["moodle"]) for row in rows]
+
+    def _days_late(self, dossier: Dossier) -> Lateness:
+        attempt, party = dossier.attempt, dossier.party
+        if not attempt or not self.policy.due:
+            return Lateness()
+        names, before = self.names_of(party), dossier.attempts[: dossier.attempts.index(attempt)]
+        # A mended file came when the file that it mends did.
+        timed = (
+            [a for a in before if a["submitted"] or a["late"] is not None]
+            if attempt["alone"]
+            else []
         )
-        for each in standings:
-            numbers = [
-                each.auto_score,
-                self.auto_max,
-                each.score,
-                self.max_score,
-                *each.by_question.values(),
-            ]
-            writer.writerow(
-                [
-                    as_text(each.student),
-                    each.status,
-                    *("" if n is None else f"{n:g}" for n in numbers),
-                ]
+        origin = attempt if attempt["system"] or not timed else timed[-1]
+        first = next(a for a in dossier.attempts if a["text"] == attempt["text"])
+        arrival = Arrival(origin["submitted"], origin["late"], first["at"] if first["by"] else None)
+        own = self.term.submitted(self.task) if self.term and self.task else {}
+        stated = [own[key] for key in map(plain_id, party.students) if key in own]
+        given = [self._times[key] for key in map(plain_id, names) if key in self._times]
+        if stated:
+            arrival = arrival._replace(time=stated[0])
+        elif given:
+            at, time = max(given)
+            others = any(
+                a["status"] == "graded" and a["id"] < first["id"] for a in dossier.attempts
             )
-        write_atomically(self.folder / "grades.csv", text.getvalue())
-        return standings
+            if not (others and not first["alone"] and first["at"] > at):
+                arrival = arrival._replace(time=time)
+            elif not arrival.time:
+                arrival = arrival._replace(is_resubmission=True)
+        return self.policy.days_late(party.students if self.term else names, arrival)
 
+    @cached_property
+    def _due_earlier(self) -> list["Gradebook"]:
+        assert self.term and self.task
+        term = self.term
+        tasks = [task for task in term.settings.tasks.values() if task.due and task.slip_days]
+        tasks.sort(key=lambda task: term.policy(task).deadline([]) or datetime.min)
+        folders = (term.results(task.name) for task in tasks[: tasks.index(self.task)])
+        return [Gradebook(folder) for folder in folders if Store(folder).settings()]
 
-def _starter_text(assignment: Assignment, key: Key) -> str:
-    if key.answer:
-        return answer_cell(assignment.starter, key.answer)
-    heading = re.compile(rf"^#+ {key.name}\b.*\n*", re.MULTILINE)
-    texts = [text for kind, text in assignment.starter if kind == "markdown"]
-    return next(heading.split(text)[-1] for text in reversed(texts) if heading.search(text))
-
-
-def _require_within(question: str, score: float, points: float) -> None:
-    if not 0 <= score <= points:
-        raise GraderError(f"A mark for {question} must be from 0 to {points:g}, not {score:g}")
-
-
-def _code_of(result: Record) -> str:
-    code = [text for kind, text in result["cells"] if kind == "code" and text.strip()]
-    return digest(code, result.get("companions", {}))
-
-
-def text_to_mark(result: Record, question: str) -> str:
-    """The answer or, if none was found, any text that may be it. With neither, the mark is 0."""
-    return result["work"].get(question) or result["work"].get(UNPLACED, "")
-
-
-def answer_changed(mark: Record, answer: str) -> bool:
-    return mark["answer"].split() != answer.split()
+    def _slip_days_left(self, student: str) -> int | None:
+        """They are spent in the order of the deadlines. None if that cannot be known yet."""
+        if not self.term or not self.policy.slip_days:
+            return 0
+        left = self.term.settings.slip_days
+        for book in self._due_earlier:
+            assert book.task
+            if left and student not in self.term.excused[book.task.name]:
+                dossier = book.open(book._party_of[student])
+                lateness = book._days_late(dossier)
+                if lateness.held or (not dossier.attempt and book.has_unmatched):
+                    return None
+                left -= min(left, lateness.days, book.policy.slip_days)
+        return min(left, self.policy.slip_days)

@@ -61,7 +61,10 @@ class Results:
 
 
 def _test(key: Key, mark: Mark) -> dict[str, Any]:
-    lines = [mark.message, *(f"{label}: {text}" for label, text in mark.details)]
+    lines = [
+        f"{mark.message} {mark.credit}".strip(),
+        *(f"{label}: {text}" for label, text in mark.details),
+    ]
     return {
         "name": f"{key.name}. {key.title}",
         **({} if mark.held else {"score": mark.score}),

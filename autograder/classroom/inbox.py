@@ -3,13 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from autograder.assignment import Assignment, Cell
 from autograder.classroom import companions
-from autograder.classroom.entries import Entry, entries_beside, list_entries
+from autograder.classroom.earlier import Earlier
+from autograder.classroom.entries import Entry, entries_beside, list_entries, stem_of
 from autograder.classroom.lms import Origin, origins, own_name
 from autograder.errors import GraderError
 from autograder.submission import Unreadable, read_cells, require_assignment
@@ -26,6 +27,8 @@ class Submission:
     # For a loose notebook: the unclaimed files in its folder, and which of them it may have.
     shared: dict[str, Entry] = field(default_factory=dict)
     wanted: Callable[[str, str], bool] = companions.everything
+    reports: list[str] = field(default_factory=list)
+    alone: bool = False  # it was passed by name, as a mended file is
 
 
 @dataclass
@@ -33,10 +36,9 @@ class Work:
     """The notebook that counts for a student, or why there is none."""
 
     student: str
-    name: str
-    file: str
-    submitted: str | None
-    late: bool | None
+    entry: Entry
+    origin: Origin
+    alone: bool
     cells: list[Cell] = field(default_factory=list)
     status: str = "graded"
     notes: list[str] = field(default_factory=list)  # for a person to read
@@ -45,28 +47,36 @@ class Work:
 
 
 def find_submissions(
-    paths: Sequence[Path], assignment: Assignment, skip: Sequence[Path] = ()
+    paths: Sequence[Path],
+    assignment: Assignment,
+    skip: Sequence[Path] = (),
+    earlier: Earlier | None = None,
 ) -> tuple[list[Submission], list[str]]:
     """The submissions, and the names of the files that belong to nobody."""
-    listings = [list_entries(path, skip) for path in dict.fromkeys(paths)]
+    earlier = earlier or Earlier()
+    listings = [earlier.in_place(path, list_entries(path, skip)) for path in dict.fromkeys(paths)]
     everything = [entry for listing in listings for entry in listing]
-    known = origins(everything)
+    if earlier.told:
+        return [_all_as(earlier.told, everything, assignment)], []
+    known = origins(everything, assignment.name, earlier.students)
     by_student: dict[str, dict[Entry, Origin]] = defaultdict(dict)
     for entry, origin in known.items():
         by_student[origin.student][entry] = origin
     submissions = [Submission(student, files) for student, files in by_student.items()]
 
     # Other files go by their own names, or by their folders' where each student has a folder.
-    groups = []
+    groups, everywhere = [], Counter(entry.parts[-1] for entry in everything)
     for path, listing in zip(dict.fromkeys(paths), listings):
         plain = [entry for entry in listing if entry not in known]
-        if (
+        if plain == listing and (owner := earlier.owner_of(path, plain, assignment.name)):
+            groups.append((owner, plain))
+        elif (
             len(listings) > 1
-            and _is_named_alike(plain, everything)
+            and _is_named_alike(plain, everywhere)
             and _is_one_work(plain, assignment)
         ):
             owner = plain[0].parts[0] if len(plain[0].parts) > 1 else path.resolve().parent.name
-            groups.append((_stem(owner), plain))
+            groups.append((stem_of(owner), plain))
         else:
             groups += _group(plain, 1 if any(len(e.parts) > 1 for e in plain) else 0, assignment)
     names = Counter([*by_student, *(name for name, _ in groups)])
@@ -84,10 +94,25 @@ def find_submissions(
     alone = {
         listing[0]: path.resolve().parent
         for path, listing in zip(dict.fromkeys(paths), listings)
-        if listing and len(listing[0].parts) == 1
+        if listing and path.is_file() and not listing[0].zipped and listing[0].is_notebook
     }
-    _share_out(strays, [s for s in submissions if s.student not in by_student], alone, skip)
-    return submissions, [entry.label for entry in strays]
+    for submission in submissions:
+        submission.alone = all(entry in alone for entry in submission.files)
+    _share_out(
+        strays, [s for s in submissions if s.alone or s.student not in by_student], alone, skip
+    )
+    reports = {each.shared.get(name) for each in submissions for name in each.reports}
+    return submissions, [entry.label for entry in strays if entry not in reports]
+
+
+def _all_as(student: str, entries: list[Entry], assignment: Assignment) -> Submission:
+    if not _is_one_work(entries, assignment):
+        raise GraderError("--student needs one student's notebook, with any files that go with it")
+    named = origins(entries, assignment.name)
+    files = {
+        entry: replace(named.get(entry, Origin(student)), student=student) for entry in entries
+    }
+    return Submission(student, files, alone=True)
 
 
 def _share_out(
@@ -104,8 +129,12 @@ def _share_out(
     for submission, entry in loose:
         folder = entry.parts[:-1]
         submission.shared = on_disk[alone[entry]] if entry in alone else listed[folder]
-        is_only_one = folder and neighbours[folder] == 1
+        is_only_one = folder and neighbours[folder] == 1 and entry not in alone
         submission.wanted = companions.named if is_only_one else companions.imported
+        report = f"{stem_of(entry.parts[-1])}.pdf"
+        submission.reports = (
+            [report] if not is_only_one else companions.pdf_names(submission.shared)
+        )
 
 
 def _below(folder: tuple[str, ...], entries: Sequence[Entry]) -> dict[str, Entry]:
@@ -118,7 +147,7 @@ def _group(
 ) -> Iterator[tuple[str, list[Entry]]]:
     """The students in the folder that the first `depth` parts of these entries name."""
     loose = [entry for entry in entries if len(entry.parts) == depth + 1 and entry.is_notebook]
-    yield from ((_stem(entry.parts[-1]), [entry]) for entry in loose)
+    yield from ((stem_of(entry.parts[-1]), [entry]) for entry in loose)
     folders = defaultdict(list)
     for entry in entries:
         if len(entry.parts) > depth + 1:
@@ -127,17 +156,17 @@ def _group(
     occupied = [name for name, files in folders.items() if any(e.is_notebook for e in files)]
     a_folder_each = 2 * len(personal) > len(occupied) + sum(not entry.refused for entry in loose)
     for name, files in folders.items():
-        as_released = any(_stem(entry.parts[-1]) == assignment.name for entry in files)
+        as_released = any(stem_of(entry.parts[-1]) == assignment.name for entry in files)
         if a_folder_each or (name in personal and (as_released or name.lower().endswith(".zip"))):
-            yield _stem(name), files
+            yield stem_of(name), files
         else:
             yield from _group(files, depth + 1, assignment)
 
 
-def _is_named_alike(entries: list[Entry], everything: list[Entry]) -> bool:
+def _is_named_alike(entries: list[Entry], everywhere: Counter[str]) -> bool:
     """Whether a notebook here has the same name as one from another path."""
-    names, here = {entry.parts[-1] for entry in entries if entry.is_notebook}, set(entries)
-    return any(entry.parts[-1] in names and entry not in here for entry in everything)
+    here = Counter(entry.parts[-1] for entry in entries if entry.is_notebook)
+    return any(everywhere[name] > count for name, count in here.items())
 
 
 def _is_one_work(entries: list[Entry], assignment: Assignment) -> bool:
@@ -147,7 +176,7 @@ def _is_one_work(entries: list[Entry], assignment: Assignment) -> bool:
         notebooks = [
             e for e in notebooks if _read(e, assignment).status != "wrong_assignment"
         ] or notebooks[:1]
-    stems = sorted((_stem(entry.parts[-1]) for entry in notebooks), key=len)
+    stems = sorted((stem_of(entry.parts[-1]) for entry in notebooks), key=len)
     return len({entry.parts[:-1] for entry in notebooks}) == 1 and all(
         re.fullmatch(rf"{re.escape(stems[0])}([\W_].*)?", stem) for stem in stems
     )
@@ -155,10 +184,6 @@ def _is_one_work(entries: list[Entry], assignment: Assignment) -> bool:
 
 def _too_much(notebooks: list[Entry]) -> bool:
     return sum(entry.size for entry in notebooks) > MAX_STUDENT_BYTES
-
-
-def _stem(name: str) -> str:
-    return re.sub(r"\.(ipynb(\.json|\.txt)?|zip)$", "", name, flags=re.IGNORECASE)
 
 
 class _Reading(NamedTuple):
@@ -196,15 +221,19 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
 
     best = min(readings, key=unfitness)
     origin, (cells, status, reason, data) = files[best], readings[best]
-    work = Work(
-        submission.student, origin.name, best.label, origin.submitted, origin.late, cells, status
+    work = Work(submission.student, best, origin, submission.alone, cells, status, data=data)
+    own = _own_files(best, files)
+    reports = [*submission.reports, *companions.pdf_names(own)]
+    work.companions, too_large = companions.read_companions(
+        submission.shared | own,
+        cells,
+        lambda name, text: (
+            name in reports or (status == "graded" and submission.wanted(name, text))
+        ),
     )
     if status != "graded":
         work.notes.append(f"{best.label}: {reason}")
         return work
-    beside = submission.shared | _own_files(best, files)
-    work.data = data
-    work.companions, too_large = companions.read_companions(beside, cells, submission.wanted)
     if too_large:
         work.notes.append(
             f"too large or damaged, so not there when it ran: {', '.join(too_large[:5])}"
@@ -228,12 +257,19 @@ def _own_files(notebook: Entry, files: dict[Entry, Origin]) -> dict[str, Entry]:
     in_order = sorted(files, key=lambda entry: files[entry].attempt)
     for name, entry in _below(notebook.parts[:-1], in_order).items():
         first, _, rest = name.partition("/")
-        if own_name(notebook.parts[-1]) != notebook.parts[-1]:
-            first = own_name(first)
-            if not rest:  # Canvas calls a second upload of helpers.py helpers-1.py
+        if first != (own := own_name(first, files[entry])):
+            first = own
+            # Canvas calls a second upload of helpers.py helpers-1.py.
+            if not rest and not companions.pdf_names([first]):
                 beside[re.sub(r"-\d\d?(?=\.\w+$)", "", first)] = entry
         if rest and first.lower().endswith(".zip"):  # as if it had been unpacked
             beside[rest] = entry
         elif first:
             beside[f"{first}/{rest}" if rest else first] = entry
+    # A report may have come beside the zip or folder that has the notebook.
+    inside = set(beside.values())
+    for entry, origin in files.items():
+        is_same_attempt = not origin.submitted or origin.submitted == files[notebook].submitted
+        if entry not in inside and is_same_attempt and companions.pdf_names([entry.parts[-1]]):
+            beside.setdefault(own_name(entry.parts[-1], origin), entry)
     return beside

@@ -1,13 +1,14 @@
 """The late policy: a share of the earned score for each day begun after a student's deadline."""
 
 import math
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
+from typing import NamedTuple
 
-from dateutil import parser
-
+from autograder.classroom.clock import on_the_wall, parse_times
+from autograder.classroom.roster import participant_id
 from autograder.classroom.sheets import cell, plain_id, read_sheet
 from autograder.errors import GraderError
 
@@ -15,62 +16,59 @@ from autograder.errors import GraderError
 @dataclass(frozen=True)
 class Lateness:
     days: int = 0
+    slip_days: int = 0  # those of the days that cost nothing
     share_lost: float = 0.0
-    doubt: str = ""  # why a person should look
+    held: str = ""  # why it cannot be known yet
+    note: str = ""
+
+
+class Arrival(NamedTuple):
+    """What is known of when work was handed in."""
+
+    time: str | None = None
+    flagged: bool | None = None  # Canvas says whether it was late, but not when
+    received: str | None = None  # it was graded then, so it came no later
+    is_resubmission: bool = False  # and the time that was given is the earlier attempt's
 
 
 @dataclass
 class LatePolicy:
-    """Times are ISO text on the instructor's clock, and students go by `plain_id`."""
+    """Times are ISO text, and students go by `plain_id`."""
 
     due: str | None = None
     percent_per_day: float = 0.0
     extensions: dict[str, str] = field(default_factory=dict)
-    submitted: dict[str, str] = field(default_factory=dict)
+    slip_days: int = 0
+    zone: tzinfo | None = None
+    needs_times: bool = False  # work with no time is held, not taken to be on time
 
-    def lateness(self, student: str, submitted: str | None, flagged: bool | None) -> Lateness:
-        if not self.due or not self.percent_per_day:
+    def deadline(self, names: Iterable[str]) -> datetime | None:
+        """An extension for any member of a team is the whole team's."""
+        own = [self.extensions[key] for key in map(plain_id, names) if key in self.extensions]
+        times = own or ([self.due] if self.due else [])
+        return max((on_the_wall(time, self.zone) for time in times), default=None)
+
+    def days_late(self, names: Iterable[str], arrival: Arrival) -> Lateness:
+        due = self.deadline(names)
+        if not due or not (self.percent_per_day or self.slip_days):
             return Lateness()
-        student = plain_id(student)
-        due, time = self.extensions.get(student, self.due), self.submitted.get(student, submitted)
-        if time:
-            delay = datetime.fromisoformat(time) - datetime.fromisoformat(due)
-            return self._after(max(0, math.ceil(delay / timedelta(days=1))))
-        if flagged is None:
-            return Lateness(doubt="no time of submission is known, so no penalty applies")
-        if flagged and student in self.extensions:
-            return Lateness(doubt="marked LATE with no time; taken to be within the extension")
-        return (
-            self._after(1, "marked LATE with no time; counted as one day")
-            if flagged
-            else Lateness()
-        )
+        if arrival.time and not arrival.is_resubmission:
+            delay = on_the_wall(arrival.time, self.zone) - due
+            return Lateness(max(0, math.ceil(delay / timedelta(days=1))))
+        if arrival.flagged:
+            return Lateness(held="Canvas marked it LATE, and no time of submission is known")
+        is_early = arrival.received and on_the_wall(arrival.received, self.zone) <= due
+        if arrival.flagged is False:
+            return Lateness()
+        if arrival.is_resubmission:
+            return Lateness(held="it was handed in again after its time of submission was given")
+        if self.needs_times:
+            return Lateness(held="" if is_early else "no time of submission is known")
+        return Lateness(note="no time of submission is known, so no penalty applies")
 
-    def _after(self, days: int, doubt: str = "") -> Lateness:
-        return Lateness(days, min(1.0, days * self.percent_per_day / 100), doubt)
-
-
-def parse_time(text: str, where: str) -> str:
-    """A time as ISO text. A date alone means the end of that day, and 23:59 all of that minute."""
-    text = text.strip()
-    year_first = bool(re.match(r"\d{4}", text))
-    # A missing year or day, or a day that could be the month, makes the two readings differ.
-    try:
-        first, second = (
-            parser.parse(
-                text, default=datetime(n, n, n, 23, 59, 59), dayfirst=n == 2 and not year_first
-            )
-            for n in (1, 2)
-        )
-    except (ValueError, OverflowError):
-        raise GraderError(
-            f"{where}: {text!r} is not a time; write it as 2027-01-31 23:59"
-        ) from None
-    if first != second:
-        raise GraderError(f"{where}: {text!r} is ambiguous; write it as 2027-01-31 23:59")
-    if ":" not in text and re.search(r"\d\s*[ap]m", text, re.IGNORECASE):
-        first = first.replace(minute=0)
-    return (first.astimezone().replace(tzinfo=None) if first.tzinfo else first).isoformat()
+    def charge(self, days: int, slip_days_left: int) -> Lateness:
+        slip = min(days, slip_days_left)
+        return Lateness(days, slip, min(1.0, (days - slip) * self.percent_per_day / 100))
 
 
 def read_times(path: Path, column: str) -> dict[str, str]:
@@ -82,17 +80,21 @@ def read_times(path: Path, column: str) -> dict[str, str]:
     from_moodle = column == "submitted" and sheet.find("student") is None
     who = sheet.column("Identifier" if from_moodle else "student")
     when = sheet.column("Last modified (submission)" if from_moodle else column)
-    times: dict[str, str] = {}
-    for number, row in sheet.body():
-        student, text = (
-            plain_id(cell(row, who).rpartition(" ")[2] if from_moodle else cell(row, who)),
-            cell(row, when),
-        )
-        if column == "submitted" and text in ("", "-"):  # nothing was handed in
-            continue
+    rows = {
+        number: row
+        for number, row in sheet.body()
+        if column != "submitted" or cell(row, when) not in ("", "-")  # nothing was handed in
+    }
+    places = {number: f"{path}, row {number}" for number in rows}
+    for number, row in rows.items():
         if any(extra.strip() for extra in row[len(sheet.names) :]):
-            raise GraderError(f"{path}, row {number} has more cells than the header")
-        time = parse_time(text, f"{path}, row {number}")
+            raise GraderError(f"{places[number]} has more cells than the header")
+        if not cell(row, who):
+            raise GraderError(f"{places[number]} has a time and no student")
+    times: dict[str, str] = {}
+    for number, time in parse_times({n: cell(r, when) for n, r in rows.items()}, places).items():
+        text = sheet.id_at(number, who)
+        student = participant_id(text) if from_moodle else plain_id(text)
         if times.setdefault(student, time) != time:
-            raise GraderError(f"{path}, row {number}: {student} already has another time")
+            raise GraderError(f"{places[number]}: {student} already has another time")
     return times

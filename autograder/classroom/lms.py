@@ -1,20 +1,33 @@
-"""Who handed a file in, going by the names that Canvas, Moodle and Blackboard give it."""
+"""Who handed a file in, going by the names that Canvas, Moodle, Brightspace and Blackboard give."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from autograder.classroom.entries import Entry
 from autograder.submission import Unreadable
 
 MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_\w.*")
+BRIGHTSPACE = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- "
+    r"(?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*)( - (?P<file>.+))?"
+)
 BLACKBOARD = re.compile(r"(?P<owner>.+_.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(?P<file>_.+|\.txt)")
-CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?P<upload>\d+)_.+")
-CANVAS = re.compile(
-    r"(?P<name>[^\sA-Z.-]*?)(?P<late>_LATE)?_(?P<id>[1-9]\d*)_"
-    r"((?P<upload>[1-9]\d*)_.+|(text|link)\.html)"
+CANVAS_ANONYMOUS = re.compile(
+    r"(?P<name>)(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?P<upload>\d+)_.+"
+)
+CANVAS_REST = r"(?P<late>_LATE)?_(?P<id>[1-9]\d*)_((?P<upload>[1-9]\d*)_.+|(text|link)\.html)"
+CANVAS = re.compile(rf"(?P<name>[^\sA-Z.-]*?){CANVAS_REST}")
+CANVAS_NUMBERED = re.compile(rf"(?P<name>[^\sA-Z.-]*?_\d\d?\d?){CANVAS_REST}")  # as is group_1
+WORK_WORDS = re.compile(
+    r"(hw|homework|lab|assignment|assign|project|ps|pset|quiz|exercise|week)\d*"
+)
+TEAM_WORDS = re.compile(
+    r"(?i)(?<![^\W\d_])(team|group|gruppe|groupe|gruppo|grupo|equipo|équipe|pair)(?![^\W\d_])"
 )
 RECEIPT_BYTES = 1024**2
 
@@ -26,72 +39,173 @@ class Origin:
     attempt: int = 0  # higher is later
     submitted: str | None = None
     late: bool | None = None  # Canvas says whether, but not when
+    system: str = ""
+    prefix: str = ""  # what the system put before the file's own name
 
 
-def own_name(name: str) -> str:
-    """A file's name without what one of those systems put before it."""
-    if MOODLE.fullmatch(name):
-        return re.sub(r".*_assignsubmission_file_*", "", name)
-    if named := BLACKBOARD.fullmatch(name):
-        return named["file"].removeprefix("_")
-    named = CANVAS_ANONYMOUS.fullmatch(name) or CANVAS.fullmatch(name)
-    return name[named.end("upload") + 1 :] if named and named["upload"] else name
+def own_name(name: str, origin: Origin) -> str:
+    """A file's name without what its course system put before it."""
+    return name.removeprefix(origin.prefix)
 
 
-def origins(entries: Sequence[Entry]) -> dict[Entry, Origin]:
-    """The origin of each entry whose path has one of those systems' forms."""
-    found: dict[Entry, Origin] = {}
-    receipts: dict[str, Origin] = {}
-    owners: dict[Entry, str] = {}
-    uploads: dict[Entry, tuple[str, int, str]] = {}
+def system_of(label: str) -> tuple[str, int]:
+    """The system that a stored file's path came from, and its count of attempts."""
+    _, origin = _first_named(label.split("/"), None)
+    return (origin.system, origin.attempt) if origin else ("", 0)
+
+
+def named_part(label: str) -> str:
+    """The file or folder in a stored path that its course system named."""
+    return _first_named(label.split("/"), None)[0]
+
+
+def origins(
+    entries: Sequence[Entry], assignment: str = "", known: Collection[str] = ()
+) -> dict[Entry, Origin]:
+    """The origin of each entry whose path has one of those forms. `known` ids were seen before."""
+    digits = [
+        len(named["upload"])
+        for entry in entries
+        for part in entry.parts
+        if (named := CANVAS.fullmatch(part)) and named["upload"]
+        if not CANVAS_NUMBERED.fullmatch(part)
+    ]
+    usual = statistics.median(digits) if digits else None
+    found, parts = {}, {}
     for entry in entries:
-        for part in (*entry.parts[1:], entry.parts[0]):  # the download's own name counts last
-            if named := MOODLE.fullmatch(part):
-                found[entry] = Origin(named["id"], named["name"])
-            elif named := BLACKBOARD.fullmatch(part):
-                date, time = named["time"][:10], named["time"][11:].replace("-", ":")
-                attempt = int(named["time"].replace("-", ""))
-                found[entry], owners[entry] = (
-                    Origin("", "", attempt, f"{date}T{time}"),
-                    named["owner"],
-                )
-                if named["file"] == ".txt" and (person := _receipt(entry, named["owner"])):
-                    receipts[named["owner"]] = person
-            elif "." in part and (
-                named := CANVAS_ANONYMOUS.fullmatch(part) or CANVAS.fullmatch(part)
-            ):
-                name, upload = named.groupdict().get("name", ""), int(named["upload"] or 0)
-                found[entry] = Origin(named["id"], name, upload, late=bool(named["late"]))
-                uploads[entry] = (named["id"], upload, part)
-            if named:
-                break
-    usernames = _usernames(set(owners.values()))
-    for entry, owner in owners.items():
-        person = receipts.get(owner, Origin(usernames[owner]))
-        found[entry] = replace(found[entry], student=person.student, name=person.name)
-    # In Canvas an id has one name and an upload one file. Names like hw_2027_1_x break that.
-    files = Counter((student, upload) for student, upload, _ in set(uploads.values()))
-    names = Counter(student for student, _ in {(found[e].student, found[e].name) for e in uploads})
-    for entry, (student, upload, _) in uploads.items():
-        if names[student] > 1 or (upload and files[student, upload] > 1):
-            del found[entry]
+        part, origin = _first_named(entry.parts, usual)
+        if origin:
+            found[entry], parts[entry] = origin, part
+    _find_usernames(found, parts, known)
+    for entry in _only_like_canvas(found, parts, assignment, known):
+        del found[entry]
     return found
 
 
-def _receipt(entry: Entry, owner: str) -> Origin | None:
-    """Blackboard's note on an attempt, which shows where the username begins in a file's name."""
+def _first_named(parts: Sequence[str], usual: float | None) -> tuple[str, Origin | None]:
+    for part in (*parts[1:], parts[0]):  # the download's own name counts last
+        if origin := _origin(part, usual):
+            return part, origin
+    return "", None
+
+
+def _origin(part: str, usual: float | None) -> Origin | None:
+    if named := MOODLE.fullmatch(part):
+        prefix = re.sub(r"(_assignsubmission_file_*).*", r"\1", part)
+        return Origin(named["id"], named["name"], system="moodle", prefix=prefix)
+    if named := BRIGHTSPACE.fullmatch(part):
+        prefix = part.removesuffix(named["file"] or "")
+        return _dated(
+            named["id"], named["name"], _brightspace_time(named["time"]), "brightspace", prefix
+        )
+    if named := BLACKBOARD.fullmatch(part):
+        time = None
+        with suppress(ValueError):
+            time = datetime.strptime(named["time"], "%Y-%m-%d-%H-%M-%S")
+        prefix = (
+            part.removesuffix(named["file"].removeprefix("_")) if named["file"] != ".txt" else part
+        )
+        return _dated(named["owner"], "", time, "blackboard", prefix)
+    if "." in part and (named := _canvas(part, usual)):
+        prefix = part[: named.end("upload") + 1] if named["upload"] else ""
+        upload, is_late = int(named["upload"] or 0), bool(named["late"])
+        return Origin(named["id"], named["name"], upload, None, is_late, "canvas", prefix)
+    return None
+
+
+def _dated(student: str, name: str, time: datetime | None, system: str, prefix: str) -> Origin:
+    count = int(f"{time:%Y%m%d%H%M%S}") if time else 0
+    return Origin(student, name, count, time.isoformat() if time else None, None, system, prefix)
+
+
+def _brightspace_time(text: str) -> datetime | None:
+    """It has no colon: 926 PM."""
+    text = re.sub(r"(\d\d)(\s+[AP]M)?$", lambda end: f":{end[0]}", " ".join(text.split()))
+    text = text.replace("_:", ":").replace("::", ":").replace(",", "")
+    for date in ("%b %d %Y", "%B %d %Y", "%d %B %Y", "%d %b %Y"):
+        for clock in ("%I:%M %p", "%H:%M"):
+            with suppress(ValueError):
+                return datetime.strptime(text, f"{date} {clock}")
+    return None
+
+
+def _canvas(part: str, usual: float | None) -> re.Match[str] | None:
+    """In a_1_22_333_b, a number belongs to the name before it or the file's name after it."""
+    plain = CANVAS_ANONYMOUS.fullmatch(part) or CANVAS.fullmatch(part)
+    numbered = CANVAS_NUMBERED.fullmatch(part)
+    if not (plain and numbered) or plain.re is CANVAS_ANONYMOUS or not numbered["upload"]:
+        return plain if not numbered or plain and plain.re is CANVAS_ANONYMOUS else numbered
+    first, second = len(plain["upload"]), len(numbered["upload"])
+    if second <= 2 < first:  # such as 10_nonstandard_labels.ipynb
+        return plain
+    if TEAM_WORDS.search(plain["name"]):
+        return numbered
+    if usual is not None and first != second:
+        return numbered if abs(second - usual) < abs(first - usual) else plain
+    return numbered if len(plain["id"]) < first <= second <= first + 3 else plain
+
+
+def _only_like_canvas(
+    found: dict[Entry, Origin], parts: dict[Entry, str], assignment: str, known: Collection[str]
+) -> list[Entry]:
+    """Files that students named in Canvas's way, such as hw_7_20231234_a.ipynb."""
+    by_id = defaultdict(list)
+    for entry, origin in found.items():
+        if origin.system == "canvas":
+            by_id[origin.student].append(entry)
+    names = {found[entry].name for entries in by_id.values() for entry in entries}
+    unsure = []
+    for student, entries in by_id.items():
+        own = {found[entry].name for entry in entries}
+        uploads = Counter(upload for upload, _ in {(found[e].attempt, parts[e]) for e in entries})
+        stems = {
+            re.sub(r"-\d+(?=\.)", "", own_name(parts[entry], found[entry]))
+            for entry in entries
+            if parts[entry].endswith(".ipynb")
+        }
+        # In Canvas an id has one name, and an upload one file.
+        breaks_the_form = len(own) > 1 or any(n > 1 for upload, n in uploads.items() if upload)
+        has_proof = student in known or any(
+            found[e].late or e.parts[0].startswith("submissions") and e.parts[0].endswith(".zip")
+            for e in entries
+        )
+        is_work = any(WORK_WORDS.fullmatch(name) or name == assignment for name in own)
+        if breaks_the_form or not has_proof and (is_work or len(names) == 1 < len(stems)):
+            unsure += entries
+    return unsure
+
+
+def _find_usernames(
+    found: dict[Entry, Origin], parts: dict[Entry, str], known: Collection[str]
+) -> None:
+    """Blackboard writes "{title}_{username}", and either may have underscores of its own."""
+    entries = [entry for entry, origin in found.items() if origin.system == "blackboard"]
+    pieces = {found[entry].student: found[entry].student.split("_") for entry in entries}
+    people = {}
+    for entry in entries:
+        if found[entry].prefix == parts[entry] and (
+            person := _receipt(entry, found[entry].student)
+        ):
+            people[found[entry].student] = person
+    shared = 0  # the title is what they all start with
+    while pieces and all(len(p) > shared + 1 for p in pieces.values()):
+        if len({p[shared] for p in pieces.values()}) > 1:
+            break
+        shared += 1
+    for owner, split in pieces.items():
+        endings = ["_".join(split[n:]) for n in range(1, shared + 1)]
+        username = next((text for text in endings if text in known), "_".join(split[shared:]))
+        people.setdefault(owner, (username, ""))
+    for entry in entries:
+        username, name = people[found[entry].student]
+        found[entry] = replace(found[entry], student=username, name=name)
+
+
+def _receipt(entry: Entry, owner: str) -> tuple[str, str] | None:
+    """Blackboard's note on an attempt, which has the username and the name."""
     with suppress(Unreadable):
         text = entry.read(RECEIPT_BYTES).decode("utf-8-sig", "replace")
         named = re.search(r"^Name: *(.*?) *\(([^()]+)\)\s*$", text, re.MULTILINE)
         if named and owner.endswith(f"_{named[2]}"):
-            return Origin(named[2], named[1])
+            return named[2], named[1]
     return None
-
-
-def _usernames(owners: set[str]) -> dict[str, str]:
-    """Take the assignment's title, which all the owners share, from "{title}_{username}"."""
-    pieces = [owner.split("_") for owner in owners]
-    shared = 0
-    while pieces and all(len(p) > shared + 1 and p[shared] == pieces[0][shared] for p in pieces):
-        shared += 1
-    return {owner: "_".join(owner.split("_")[shared:]) for owner in owners}

@@ -1,104 +1,151 @@
-"""The pages in a results folder: one for each student, and one on the class."""
+"""The report on a class: who needs a person, what to teach again, and which answers are alike."""
 
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from sys import intern
 from typing import Any
 
-from autograder.classroom.gradebook import Gradebook, Question, Record, Standing, file_stem
-from autograder.classroom.similarity import runs_in, similar_pairs
-from autograder.kernel.limits import MAX_OUTPUT
+from autograder.classroom.dossier import Dossier
+from autograder.classroom.gradebook import Gradebook, Standing
+from autograder.classroom.marks import ticked_lines
+from autograder.classroom.outline import Question
+from autograder.classroom.records import Record, file_stem
+from autograder.classroom.similarity import Fingerprint, copies_of, fingerprint_of, similar_groups
 from autograder.keys.number import normal_id
 from autograder.pages import render
-from autograder.release import notebook_text
-from autograder.storage import write_atomically
 
-MARKING_NOTEBOOK = "mark.ipynb"
 BINS = 10
+Loss = tuple[str, str, str]  # the question, a short name, and what the students were told
 
 
-def publish(book: Gradebook) -> list[Standing]:
-    """Write grades.csv and every page from the stored results and manual marks."""
-    report = _Report(book)
-    for result in book.results():
-        write_feedback(book, result)
-        report.add(result)
-    standings = book.write_grades()
-    write_atomically(book.folder / "report.html", report.page(standings))
-    if book.written and not (book.folder / MARKING_NOTEBOOK).exists():
-        cells = [
-            ("markdown", f"# Written answers: {book.title}\n\nRun the cell to start marking."),
-            ("code", 'from autograder.classroom.marking import Marker\n\nMarker(".")'),
-        ]
-        write_atomically(book.folder / MARKING_NOTEBOOK, notebook_text(cells))
-    return standings
+@dataclass(slots=True)
+class Entry:
+    """The little that the report needs of one party, so that a class of any size fits."""
+
+    standings: list[Standing]
+    typed_id: str = ""
+    blank: list[str] = field(default_factory=list)
+    broken: list[str] = field(default_factory=list)  # written, but it did not run under its name
+    losses: list[Loss] = field(default_factory=list)
+    fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
 
 
-def write_feedback(book: Gradebook, result: Record) -> None:
-    page = render(
-        "feedback.html",
-        book=book,
-        result=result,
-        standing=book.standing(result),
-        manual=book.manual_marks(result["student"]),
-        max_output=MAX_OUTPUT,
-    )
-    write_atomically(book.folder / "feedback" / f"{file_stem(result['student'])}.html", page)
-
-
-class _Report:
-    def __init__(self, book: Gradebook) -> None:
-        self.book = book
-        self.mistakes: Counter[tuple[str, str, str]] = Counter()
-        self.blanks: Counter[str] = Counter()
-        self.users_of_id: dict[str, list[str]] = defaultdict(list)
-        self.runs: dict[str, list[tuple[str, set[int]]]] = defaultdict(list)
-
-    def add(self, result: Record) -> None:
-        if result["status"] != "graded":
-            return
-        student, examination = result["student"], result["examination"]
-        if typed := normal_id(examination["typed_id"]):
-            self.users_of_id[typed].append(student)
-        for question in self.book.questions:
-            mark, answer = (
-                examination["marks"].get(question.name),
-                result["work"].get(question.name, ""),
+def entry_for(dossier: Dossier, standings: list[Standing]) -> Entry:
+    entry, result = Entry(standings), dossier.result
+    if dossier.status != "graded":
+        return entry
+    entry.typed_id = normal_id(result["examination"]["typed_id"])
+    for question in dossier.questions:
+        name, answer = question.name, dossier.answer(question)
+        if name in result.get("accidents", {}):
+            entry.broken.append(name)
+        elif answer.is_blank or (answer.automatic or {}).get("status") == "not attempted":
+            entry.blank.append(name)
+        if dossier.verdicts[name].score != question.points:
+            entry.losses += [(name, intern(a), intern(b)) for a, b in _losses(dossier, question)]
+        if question.kind in ("function", "challenge", "written") and name not in entry.blank:
+            own = result["work"].get(name, "")
+            entry.fingerprints[name] = fingerprint_of(
+                own, question.starter, not question.is_written
             )
-            if mark and mark["mistake"]:
-                self.mistakes[question.name, mark["mistake"], mark["message"]] += 1
-            self.blanks[question.name] += mark["status"] == "not attempted" if mark else not answer
-            if question.kind in ("function", "challenge", "written"):
-                is_code = question.kind != "written"
-                own = runs_in(answer, is_code) - runs_in(question.starter, is_code)
-                self.runs[question.name].append((student, own))
+    return entry
 
-    def page(self, standings: list[Standing]) -> str:
-        scores = [each.score for each in standings if each.score is not None]
-        counts = Counter(min(BINS - 1, int(BINS * s / self.book.max_score + 1e-9)) for s in scores)
-        pairs = [pair for name, runs in self.runs.items() for pair in similar_pairs(name, runs)]
-        return render(
-            "report.html",
-            book=self.book,
-            standings=standings,
-            scores=scores,
-            mean=statistics.fmean(scores) if scores else None,
-            median=statistics.median(scores) if scores else None,
-            counts=[counts[index] for index in range(BINS)],
-            difficulty=[self._difficulty(question, standings) for question in self.book.questions],
-            mistakes=self.mistakes.most_common(15),
-            pairs=sorted(pairs, key=lambda pair: (-pair.share, pair)),
-            shared_ids={
-                typed: users for typed, users in self.users_of_id.items() if len(users) > 1
-            },
-            file_stem=file_stem,
+
+def _losses(dossier: Dossier, question: Question) -> Iterator[tuple[str, str]]:
+    if question.is_written:
+        mark = dossier.verdicts[question.name].mark
+        if mark and (mark["ticked"] or not mark["typed"]):
+            ticked = ticked_lines(mark, question)
+            yield from (
+                ("Rubric line missed", line) for line in question.rubric if line not in ticked
+            )
+    elif accident := dossier.result.get("accidents", {}).get(question.name):
+        yield accident["kind"].capitalize(), ""
+    elif automatic := dossier.answer(question).automatic:
+        yield from _automatic_losses(automatic, question)
+
+
+def _automatic_losses(mark: Record, question: Question) -> Iterator[tuple[str, str]]:
+    if question.options and (chosen := mark.get("chosen")):
+        several = sum(option["is_right"] for option in question.options.values()) > 1
+        for letter, option in question.options.items():
+            if letter in chosen and not option["is_right"]:
+                yield f"Chose {letter}", f"“{option['text']}” {option['why']}"
+            elif several and option["is_right"] and letter not in chosen:
+                yield f"Left out {letter}", f"“{option['text']}” {option['why']}"
+    elif mark["mistake"]:
+        yield mark["mistake"].replace("_", " ").capitalize(), mark["message"]
+    elif mark["status"] in ("refused", "stopped"):
+        yield mark["status"].capitalize(), mark["message"]
+    elif mark["status"] == "partial" and (
+        failed := [g for g, ok in mark["groups"].items() if not ok]
+    ):
+        yield from (("Hidden inputs failed", group) for group in failed)
+    elif mark["status"] in ("wrong", "partial"):
+        yield (
+            (
+                "Below the top level"
+                if question.kind == "challenge" and not mark["details"]
+                else "Wrong in another way"
+            ),
+            "",
         )
 
-    def _difficulty(self, question: Question, standings: list[Standing]) -> dict[str, Any]:
-        scores = [s for each in standings if (s := each.by_question[question.name]) is not None]
-        return {
-            "question": question,
-            "marked": len(scores),
-            "share": statistics.fmean(scores) / question.points if scores else 0,
-            "full": sum(score == question.points for score in scores),
-            "blank": self.blanks[question.name],
+
+def report(book: Gradebook, entries: Sequence[Entry]) -> str:
+    standings = [standing for entry in entries for standing in entry.standings]
+    scores = [each.score for each in standings if each.score is not None]
+    counts = Counter(min(BINS - 1, int(BINS * s / book.max_score + 1e-9)) for s in scores)
+    order = {question.name: n for n, question in enumerate(book.questions)}
+    losses = Counter(loss for entry in entries for loss in entry.losses)
+    needs, users_of_id = defaultdict(list), defaultdict(list)
+    for standing in standings:
+        for note in standing.notes:
+            needs[standing.status, note].append(standing.student)
+    for entry in entries:
+        if entry.typed_id:
+            users_of_id[entry.typed_id].append(entry.standings[0].student)
+    alike, copies = [], []
+    for question in book.questions:
+        answers = {
+            entry.standings[0].student: entry.fingerprints[question.name]
+            for entry in entries
+            if question.name in entry.fingerprints
         }
+        students = copies_of(question.solution, answers)
+        copies += [(question.name, students)] * bool(students)
+        groups = similar_groups(answers, not question.is_written)
+        alike += [(question.name, g) for g in groups if set(g.students).difference(students)]
+    return render(
+        "report.html",
+        book=book,
+        standings=standings,
+        needs=needs,
+        absent=[each.student for each in standings if each.status == "absent"],
+        scores=scores,
+        mean=statistics.fmean(scores) if scores else None,
+        median=statistics.median(scores) if scores else None,
+        counts=[counts[index] for index in range(BINS)],
+        difficulty=[_difficulty(question, entries) for question in book.questions],
+        losses=sorted(losses.items(), key=lambda pair: (order[pair[0][0]], -pair[1], pair[0])),
+        alike=alike,
+        copies=copies,
+        shared_ids={typed: users for typed, users in users_of_id.items() if len(users) > 1},
+        file_stem=file_stem,
+    )
+
+
+def _difficulty(question: Question, entries: Sequence[Entry]) -> dict[str, Any]:
+    """A team counts once."""
+    present = [e.standings[0] for e in entries if e.standings[0].status != "absent"]
+    scores = [s for each in present if (s := each.by_question[question.name]) is not None]
+    return {
+        "question": question,
+        "marked": len(scores),
+        "share": statistics.fmean(scores) / question.points if scores else 0,
+        "full": sum(score == question.points for score in scores),
+        "blank": sum(question.name in entry.blank for entry in entries),
+        "broken": sum(question.name in entry.broken for entry in entries),
+    }

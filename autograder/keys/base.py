@@ -28,6 +28,8 @@ class Mark:
     details: list[tuple[str, str]] = field(default_factory=list)  # (label, text to show as code)
     mistake: str | None = None  # the name of the diagnosed mistake
     groups: dict[str, bool] = field(default_factory=dict)
+    credit: str = ""  # why groups that passed did not all earn their share
+    chosen: str = ""  # a choice's letters
     held: str = ""  # why a person must settle the score before it counts
 
 

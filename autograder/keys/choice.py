@@ -60,7 +60,7 @@ class ChoiceKey(Key):
                 "wrong", f"`{self.answer}` must be {wanted}, from A to {self.letters[-1]}."
             )
         mistake, message = json.loads(self._mask(chosen, base64.b64decode(masked)))
-        return self._share(float(mistake is None), message, mistake=mistake)
+        return self._share(float(mistake is None), message, mistake=mistake, chosen=chosen)
 
 
 def _verdict(options: dict[str, Option], chosen: str) -> tuple[str | None, str]:

@@ -24,6 +24,10 @@ from autograder.values import decode, encode, show
 
 PRACTICE_DRAWS, FRESH_DRAWS = 6, 12
 FRESH = "ordinary inputs"
+NOT_COMPUTED = "No group earns points until two ordinary inputs with different results are right."
+ONE_SHARE = (
+    "Every hidden group passes. Failing an input that `check` tries costs one group's share."
+)
 Expectation = dict[str, Any]  # {"call": encoded (args, kwargs), "outcome": Outcome}
 
 
@@ -119,16 +123,22 @@ class FunctionKey(Key):
         if self.groups and not failed and comparison.shows_rounding(pairs):
             comparison = comparison.allowing_rounding()
         share, groups = self._credit(secret, comparison) if self.groups else (float(not failed), {})
+        credit = NOT_COMPUTED if not share and any(groups.values()) else ""
         if failed and share == 1:
-            share = 1 - 1 / len(groups)
+            share, credit = 1 - 1 / len(groups), ONE_SHARE
         if failed:
-            return self._share(share, **self._diagnose(outcomes, failed), groups=groups)
+            return self._share(
+                share, **self._diagnose(outcomes, failed), groups=groups, credit=credit
+            )
         if share == 1:
             count = len(released) + len(self._secret_cases())
             return self._share(1, f"Right on all {count} inputs.", groups=groups)
         missed = ", ".join(group for group, passed in groups.items() if not passed)
         return self._share(
-            share, f"Right on the practice inputs, but not on: {missed}.", groups=groups
+            share,
+            f"Right on the practice inputs, but not on: {missed}.",
+            groups=groups,
+            credit=credit,
         )
 
     def _credit(self, secret: Reply, comparison: Comparison) -> tuple[float, dict[str, bool]]:
@@ -141,8 +151,8 @@ class FunctionKey(Key):
         }
         # A constant can pass an edge case by luck, but not two inputs with different results.
         computes = self._results_vary(right[FRESH])
-        passed = {g: computes and len(right[g]) == len(cases) for g, cases in self.groups.items()}
-        return sum(passed.values()) / len(passed), passed
+        passed = {group: len(right[group]) == len(cases) for group, cases in self.groups.items()}
+        return computes * sum(passed.values()) / len(passed), passed
 
     def _diagnose(
         self, outcomes: list[Outcome], failed: list[tuple[Expectation, Outcome]]

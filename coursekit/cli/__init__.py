@@ -1,11 +1,12 @@
 """The `coursekit` command."""
 
+import io
 import sys
 
 import typer
 
 from autograder import GraderError
-from coursekit.cli import authoring, gradescope, grading, studying
+from coursekit.cli import authoring, gradescope, grading, marking, returning, studying, term
 
 app = typer.Typer(
     help="A course in predictive analytics: lessons, assignments and grading.",
@@ -20,13 +21,22 @@ app.command()(authoring.new)
 app.command()(authoring.validate)
 app.command()(authoring.release)
 app.command()(grading.grade)
-app.command(context_settings=PASS_OPTIONS_ON)(grading.mark)
-app.command()(grading.adjust)
-app.command()(grading.export)
+app.command()(grading.report)
+app.command()(marking.mark)
+app.command(context_settings={"ignore_unknown_options": True})(marking.adjust)  # as -1 seems to be
+app.command()(marking.request)
+app.command()(marking.match)
+app.command()(marking.choose)
+app.command()(marking.history)
+app.command()(returning.export)
+app.command()(returning.feedback)
+app.add_typer(term.app, name="term")
 app.command()(gradescope.gradescope)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a student's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except GraderError as error:

@@ -17,8 +17,7 @@ from autograder.classroom.gradescope import KEY_FILE
 from autograder.source_cells import is_source
 from autograder.storage import write_atomically
 from autograder.validate import require_valid
-from coursekit.cli.authoring import Name, find_source
-from coursekit.cli.grading import Memory, Timeout, chosen_limits
+from coursekit.cli.common import Memory, Name, Timeout, chosen_limits, find_source
 
 SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -59,10 +58,16 @@ def gradescope(
     ] = 10,
 ) -> None:
     """Build a Gradescope autograder. The zip holds the hidden cases, so keep it private."""
-    source = find_source(name)
-    limits = {"memory_mb": CONTAINER_MB - OWN_MB} | chosen_limits(source, timeout, memory)
+    found = find_source(name, out)
+    source = found.source
+    limits = (
+        {"memory_mb": CONTAINER_MB - OWN_MB}
+        | source.assignment.limits
+        | chosen_limits(timeout, memory)
+    )
     assignment = replace(source.assignment, limits=limits)
     require_valid(replace(source, assignment=assignment))
+    found.keep_edition()
     seconds = str(60 * minutes - SPARE_SECONDS)
     scripts = {"setup.sh": SETUP, "run_autograder": RUN.replace("SECONDS_ALLOWED", seconds)}
     files = {name: text.encode() for name, text in scripts.items()}

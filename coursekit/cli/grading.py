@@ -1,58 +1,56 @@
-"""Commands for grading a class."""
+"""The commands that grade a class, and write its pages again."""
 
 import os
-import re
 from collections import Counter, defaultdict
-from dataclasses import replace
-from enum import StrEnum
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.progress import MofNCompleteColumn, Progress
 
 from autograder import GraderError
-from autograder.classroom.export import export_grades
+from autograder.classroom import intake
+from autograder.classroom.clock import on_the_wall, parse_time
+from autograder.classroom.earlier import Earlier
+from autograder.classroom.export import keep_worksheet
 from autograder.classroom.gradebook import Gradebook, Standing
-from autograder.classroom.grading import ClassRun, require_same_edition
+from autograder.classroom.grading import ClassRun
 from autograder.classroom.inbox import find_submissions
-from autograder.classroom.late import LatePolicy, parse_time, read_times
-from autograder.classroom.reports import MARKING_NOTEBOOK, publish
-from autograder.classroom.sheets import plain_id
-from autograder.kernel.limits import Limits
-from autograder.source import Source
-from coursekit.cli.authoring import Name, find_source
-from coursekit.cli.studying import open_jupyterlab
-
-Results = Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of `grade`.")]
-Timeout = Annotated[
-    float | None,
-    typer.Option(
-        min=0.1, metavar="S", help="Seconds for a cell or question (default: the source's, or 30)."
-    ),
-]
-Memory = Annotated[
-    int | None,
-    typer.Option(min=64, metavar="MB", help="Memory for one submission (default: the source's)."),
-]
-
-
-def chosen_limits(source: Source, timeout: float | None, memory: int | None) -> dict[str, Any]:
-    options = {"seconds": timeout, "memory_mb": memory}
-    return source.assignment.limits | {name: value for name, value in options.items() if value}
-
-
-class System(StrEnum):
-    canvas = "canvas"
-    moodle = "moodle"
+from autograder.classroom.late import read_times
+from autograder.classroom.publishing import Publisher
+from autograder.classroom.records import Record, Store
+from autograder.classroom.roster import Roster, read_people
+from autograder.classroom.sheets import plain_id, read_sheet
+from coursekit.cli.common import (
+    Found,
+    Memory,
+    Name,
+    Results,
+    Timeout,
+    bring_up_to_date,
+    chosen_limits,
+    find_source,
+    near,
+    open_results,
+    required,
+    say,
+    some,
+)
 
 
 def grade(
     name: Name,
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH…", help="Notebooks, folders and zips.")
-    ],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")],
+        list[Path] | None,
+        typer.Argument(
+            metavar="PATH…", help="Notebooks, folders and zips (in a term: downloads/NAME)."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The folder for the results.")
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, help="Submissions at a time (default: one per core).")
     ] = None,
@@ -73,143 +71,181 @@ def grade(
             help="A CSV file with the columns student and submitted, or Moodle's worksheet."
         ),
     ] = None,
+    student: Annotated[str, typer.Option(metavar="ID", help="Whose the one notebook is.")] = "",
 ) -> None:
     """Grade a class. Run it again to resume, or to grade only what has changed."""
-    source = find_source(name)
-    changes = {
-        "due": due and parse_time(due, "--due"),
-        "percent_per_day": late_penalty,
-        "extensions": extensions and read_times(extensions, "due"),
-        "submitted": submitted and read_times(submitted, "submitted"),
-    }
-    if any(path.resolve() == out.resolve() for path in paths):
-        raise GraderError(
-            f"--out must not be the folder of submissions itself; try {out / 'results'}"
+    found = find_source(name, out)
+    source, term, task = found.source, found.term, found.task
+    folder: Path = required("--out", out or (term and task and near(term.results(task.name))))
+    store, paths = Store(folder), paths or _downloads(found)
+    if not paths and not store.settings():
+        where = (
+            f", or put it in {near(term.folder / 'downloads' / task.name)}.zip"
+            if term and task
+            else ""
         )
-    submissions, strays = find_submissions(paths, source.assignment, skip=[out, *source.private])
-    require_same_edition(submissions, source.assignment)
-    book = Gradebook.create(out, source.assignment)
-    policy = replace(book.policy, **{k: v for k, v in changes.items() if v is not None})  # type: ignore[arg-type]
-    if policy != LatePolicy() and not policy.due:
+        raise GraderError(f"Give the path of the download{where}")
+    if any(path.resolve() == folder.resolve() for path in paths):
+        raise GraderError(
+            f"--out must not be the folder of submissions itself; try {folder / 'results'}"
+        )
+    in_term = bool(term and folder.resolve().is_relative_to(term.folder))
+    late = _late_policy(store, in_term, due, late_penalty, extensions)
+    sheet = submitted or _worksheet(found)
+    times = _times(sheet, in_term) if sheet else {}
+    if times.get("submitted") and not (in_term or late.get("due") or times["people"].people):
         raise GraderError("A late policy needs a deadline; add --due")
-    if due and not policy.percent_per_day and late_penalty is None:
-        raise GraderError("--due needs --late-penalty, the percent lost for each day")
-    book.set_policy(policy)
+    handle = _handle_for(found, student) if student and in_term else student
+    earlier = Earlier(intake.known_files(store), handle, in_term)
+    skip = [folder, source.path, *(path for path in source.private if path.is_file())]
+    submissions, strays = (
+        find_submissions(paths, source.assignment, skip, earlier) if paths else ([], [])
+    )
+    intake.require_fit(store, source, submissions)
 
-    limits = Limits(**chosen_limits(source, timeout, memory))
+    found.keep_edition()
+    had_results = bool(store.settings())
+    intake.expect(folder, submissions)
+    limits = intake.set_assignment(store, source, chosen_limits(timeout, memory))
+    if late:
+        intake.change_setting(store, "late", late)
+    if handle != student:
+        store.add(handle, "owner", {"owner": handle.removeprefix("@")})
+    intake.receive(store, submissions, source.assignment)
+    if times:
+        keep_worksheet(store, times.pop("people"))
+        # A worksheet that merely lies in its place may be older than a new download.
+        if submitted or times["sheet"] != intake.latest(store, "times").get("sheet"):
+            store.add_setting("times", times)
+
+    book, publisher = Gradebook(folder), Publisher(folder)
     run = ClassRun(source.assignment, book, limits, [*paths, *source.private])
-    tasks = run.tasks(submissions)
-    with Progress(
-        *Progress.get_default_columns(), MofNCompleteColumn(), refresh_per_second=4
-    ) as progress:
-        for _ in progress.track(
-            run.run(tasks, jobs or os.cpu_count() or 1), len(tasks), description="Grading"
-        ):
+    tasks = run.tasks()
+    if tasks and had_results:  # so that a run that is killed leaves no old score on show
+        with suppress(GraderError):
+            publisher.publish()
+    columns = [*Progress.get_default_columns(), MofNCompleteColumn()]
+    with Progress(*columns, refresh_per_second=4, disable=not tasks) as progress:
+        results = run.run(tasks, jobs or os.cpu_count() or 1) if tasks else []
+        for _ in progress.track(results, len(tasks), description="Grading"):
             pass
-    _summarise(book, publish(book), run, strays)
+    _summarise(Gradebook(folder), bring_up_to_date(book, publisher), run, strays)
+
+
+def report(folder: Results) -> None:
+    """Write grades.csv, the feedback and the report again, as after editing course.toml."""
+    book = open_results(folder)
+    _summarise(book, bring_up_to_date(book))
+
+
+def _downloads(found: Found) -> list[Path]:
+    if not found.term or not found.task:
+        return []
+    place = found.term.folder / "downloads"
+    return [
+        near(p) for p in (place / found.task.name, place / f"{found.task.name}.zip") if p.exists()
+    ]
+
+
+def _worksheet(found: Found) -> Path | None:
+    if not found.term or not found.task or found.term.settings.system != "moodle":
+        return None
+    path = found.term.folder / "sheets" / f"{found.task.name}.csv"
+    return near(path) if path.exists() else None
+
+
+def _handle_for(found: Found, student: str) -> str:
+    """Not the id itself, which a course system may have given to someone else."""
+    assert found.term and found.task
+    return f"@{found.term.student(found.task, student)}"
+
+
+def _late_policy(
+    store: Store, in_term: bool, due: str | None, percent: float | None, extensions: Path | None
+) -> Record:
+    """The folder's policy, with what the options change."""
+    if in_term and (due or extensions or percent is not None):
+        raise GraderError("In a term, deadlines, penalties and extensions are set in course.toml")
+    changes = {
+        "due": due and _on_this_clock(parse_time(due, "--due")),
+        "percent_per_day": percent,
+        "extensions": extensions
+        and {s: _on_this_clock(t) for s, t in read_times(extensions, "due").items()},
+    }
+    policy = intake.latest(store, "late") | {k: v for k, v in changes.items() if v is not None}
+    if any(policy.values()) and not policy.get("due"):
+        raise GraderError("A late policy needs a deadline; add --due")
+    if due and not policy.get("percent_per_day") and percent is None:
+        raise GraderError("--due needs --late-penalty, the percent lost for each day")
+    return policy
+
+
+def _on_this_clock(time: str) -> str:
+    """With no term there is no zone, so times are converted here for markers elsewhere."""
+    return on_the_wall(time, None).isoformat()
+
+
+def _times(path: Path, in_term: bool) -> Record:
+    times = read_times(path, "submitted")
+    sheet = read_sheet(path, ["student", "Identifier"])
+    return {
+        "submitted": times if in_term else {s: _on_this_clock(time) for s, time in times.items()},
+        "sheet": sha256(path.read_bytes()).hexdigest(),
+        "is_worksheet": sheet.find("student") is None,
+        "people": Roster(read_people(sheet) if sheet.find("student") is None else []),
+    }
 
 
 def _summarise(
-    book: Gradebook, standings: list[Standing], run: ClassRun, strays: list[str]
+    book: Gradebook,
+    standings: list[Standing],
+    run: ClassRun | None = None,
+    strays: list[str] | None = None,
 ) -> None:
     statuses = Counter(standing.status for standing in standings)
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    _say(f"{counts}. Notebooks run this time: {len(run.examined)}.")
-    _say(f"Wrote {book.folder / 'grades.csv'}, report.html and feedback/.")
-    if unmarked := sum(len(standing.unmarked) for standing in standings):
-        _say(f"Written answers to mark: {unmarked}. Run: coursekit mark {book.folder}")
+    say(f"{counts}." + (f" Notebooks run this time: {len(run.examined)}." if run else ""))
+    say(f"Wrote {book.folder / 'grades.csv'}, report.html and feedback/.")
+    place = (
+        book.task.name
+        if book.task and book.term and Path.cwd().is_relative_to(book.term.folder)
+        else book.folder
+    )
+    if unmarked := sum({each.party.name: len(each.unmarked) for each in standings}.values()):
+        say(f"Written answers to mark: {unmarked}. Run: coursekit mark {place}")
     if strays:
-        _say(f"Files that belong to no submission ({len(strays)}): {_some(strays)}")
-    known = {plain_id(standing.student) for standing in standings}
-    if unknown := sorted(book.policy.extensions.keys() - known):
-        _say(f"Extensions that match no submission: {_some(unknown)}")
-    for risk in sorted(run.unprotected):
-        _say(f"Not contained on this machine: {risk}.")
+        say(f"Files that belong to no submission ({len(strays)}): {some(strays)}")
+    known = {plain_id(name) for party in book.parties for name in book.names_of(party)}
+    if not book.term and (unknown := sorted(book.policy.extensions.keys() - known)):
+        say(f"Extensions that match no submission: {some(unknown)}")
+    if absent := [
+        each.student for each in standings if each.status == "absent" and each.score is None
+    ]:
+        is_asked = book.task and book.task.absent == "zero"
+        how = (
+            "They get 0 once every file is matched and their extensions have ended."
+            if is_asked
+            else 'To give them 0, set absent = "zero" in course.toml.'
+        )
+        say(f"Handed in nothing ({len(absent)}): {some(absent)}. {how}")
+    for risk in sorted(run.unprotected if run else []):
+        say(f"Not contained on this machine: {risk}.")
     needs = defaultdict(list)
-    for standing in standings:
-        for note in standing.notes:
-            needs[note if standing.status == "graded" else f"[{standing.status}] {note}"].append(
-                standing.student
+    for each in standings:
+        for note in each.notes:
+            needs[note if each.status == "graded" else f"[{each.status}] {note}"].append(
+                each.student
             )
     if needs:
-        _say("Needs a person:")
+        say("Needs a person:")
     for note, students in needs.items():
-        _say(f"  {_some(students)}: {note}")
-    if statuses["held"]:
-        _say(
-            "Grade again with the cause mended, or settle a held score with: "
-            f"coursekit adjust {book.folder} STUDENT QUESTION POINTS --reason TEXT"
+        say(f"  {some(students)}: {note}")
+    if statuses["unmatched"]:
+        say(f"Mend roster.csv, or say whose a file is with: coursekit match {place} ID STUDENT")
+    if any(each.lateness.held for each in standings):
+        say("Give times of submission with --submitted: a CSV file of student and submitted.")
+    if any(each.status == "held" and each.auto_score is None for each in standings):
+        say(
+            f"Grade again with the cause mended, or settle a held score in the marking desk "
+            f"or with: coursekit adjust {place} STUDENT QUESTION POINTS --reason TEXT"
         )
-
-
-def adjust(
-    folder: Results,
-    student: Annotated[str, typer.Argument(help="As in grades.csv.")],
-    question: str,
-    points: float,
-    reason: Annotated[str, typer.Option(help="Shown on the student's page.")],
-) -> None:
-    """Set a question's mark by hand, which also settles a held score."""
-    book = Gradebook(folder)
-    book.adjust(student, question, points, reason)
-    (standing,) = [each for each in publish(book) if each.student == student]
-    total = (
-        f"Still held: {', '.join(standing.held) or standing.status}."
-        if standing.score is None
-        else f"The total is {standing.score:g} of {book.max_score:g}."
-    )
-    _say(f"{student} has {points:g} for {question}. {total}")
-
-
-def mark(
-    folder: Results,
-    options: Annotated[list[str] | None, typer.Argument(metavar="[JUPYTERLAB OPTIONS]")] = None,
-) -> None:
-    """Open JupyterLab to mark the written answers."""
-    book = Gradebook(folder)
-    if not book.written:
-        raise GraderError(f"{book.name} has no written question")
-    publish(book)
-    open_jupyterlab(folder, MARKING_NOTEBOOK, options or [])
-
-
-def export(
-    folder: Results,
-    to: Annotated[System, typer.Option(help="The system that the sheet came from.")],
-    sheet: Annotated[Path, typer.Option(help="The gradebook or worksheet that you downloaded.")],
-    out: Annotated[Path, typer.Option(help="The filled-in copy, to upload.")],
-    column: Annotated[str | None, typer.Option(help="The header of the column to fill in.")] = None,
-    id_column: Annotated[str | None, typer.Option(help="The header of the students' ids.")] = None,
-    max_column: Annotated[
-        str | None, typer.Option(help="The header of Moodle's maximum grade.")
-    ] = None,
-    scale: Annotated[bool, typer.Option(help="Scale scores to the sheet's maximum grade.")] = True,
-) -> None:
-    """Fill in the grades on your own Canvas or Moodle sheet, changing no other cell."""
-    book = Gradebook(folder)
-    done = export_grades(
-        book,
-        to.value,
-        sheet,
-        out,
-        column=column,
-        id_column=id_column,
-        max_column=max_column,
-        scale=scale,
-    )
-    _say(f"Wrote {out}. Grades filled in under {done.column!r}: {len(done.filled)}.")
-    if done.scaled:
-        _say(f"Scores out of {book.max_score:g} were scaled to the sheet's {done.maximum:g}.")
-    elif not done.maximum:
-        _say(f"No maximum grade was found in the sheet, so scores are out of {book.max_score:g}.")
-    for remark, students in done.remarks.items():
-        _say(f"{remark} ({len(students)}): {', '.join(students)}")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
-
-
-def _say(text: str) -> None:
-    """Print a line. A student's file name must not reach the terminal as control codes."""
-    print(re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", text))

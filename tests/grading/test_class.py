@@ -7,13 +7,23 @@ import time
 
 import psutil
 import pytest
-from papers import QUIZ, command, coursekit, grade_here, grades, paper, quiz, save
+from papers import (
+    QUIZ,
+    Seat,
+    command,
+    coursekit,
+    feedback_of,
+    grade_here,
+    grades,
+    paper,
+    quiz,
+    save,
+)
 
 from autograder import GraderError
-from autograder.classroom.gradebook import Gradebook, file_stem
-from autograder.classroom.marking import Marker
-from autograder.classroom.reports import publish
-from autograder.classroom.similarity import runs_in, similar_pairs
+from autograder.classroom.gradebook import Gradebook
+from autograder.classroom.publishing import publish
+from autograder.classroom.records import file_stem
 from autograder.kernel.processes import is_alive
 from autograder.source import load_source
 
@@ -102,7 +112,7 @@ def test_marks_do_not_depend_on_jobs_or_on_the_run(graded, tmp_path):
 
 
 def page(book, student):
-    return (book.folder / "feedback" / f"{file_stem(student)}.html").read_text(encoding="utf-8")
+    return feedback_of(book.folder, student)
 
 
 def test_feedback_has_diagnoses_and_own_work_but_no_secrets(book):
@@ -120,69 +130,39 @@ def test_feedback_has_diagnoses_and_own_work_but_no_secrets(book):
 
 def test_the_report(book):
     report = (book.folder / "report.html").read_text(encoding="utf-8")
-    assert "8 of 10 submissions have a score. Mean 6.12, median 7" in report  # 49 / 8
-    assert "<td>2</td><td>q1</td><td><b>no root.</b>" in report
+    assert "8 of 10 students have a score. Mean 6.12, median 7" in report  # 49 / 8
+    assert "<td>q1</td><td>2</td><td><b>No root.</b>" in report
     similar, shared_ids = report.split("<h2>")[5:7]
-    assert "student-01</a> and " in similar and similar.count("% alike") == 1
+    assert "student-01</a>, " in similar and similar.count("% alike") == 1
     assert "student-07" in shared_ids and "student-06" not in shared_ids
-
-
-def test_renamed_variables_do_not_hide_a_copy_and_common_code_is_no_copy():
-    original = "def f(x):\n  t = 0\n  for v in sorted(x)[1:-1]:\n    if v > 0 and v % 2:\n      t += v ** 2 / len(x)\n  return np.sqrt(t)"
-    copy = original.replace("t ", "total ").replace("(t)", "(total)  # mine")
-    common = "def f(x):\n  a = np.asarray(x, dtype=float)\n  return np.sqrt(np.mean(np.square(a - a.mean()))) if len(a) else 0.0"
-    answers = [("a", original), ("b", copy), *((f"s{n}", common) for n in range(20))]
-    pairs = similar_pairs("q1", [(student, runs_in(text, True)) for student, text in answers])
-    assert pairs == [(1.0, "q1", "a", "b")]
-
-
-def test_marking_saves_at_once_and_offers_comments_again(book):
-    marker = Marker(book.folder)
-    assert marker.student.value == "=1+1" and "&lt;script" in marker.answer.value
-    marker.rubric.children[1].value = True
-    marker.comment.value = "Say why <b>order</b> matters."
-    marker.save.click()
-    assert (
-        grades(book.folder)["'=1+1"]["q6"] == "2" and grades(book.folder)["'=1+1"]["score"] == "9"
-    )
-    assert "Say why &lt;b&gt;order" in page(book, "=1+1")
-    assert (marker.student.value, marker.score.value, marker.comment.value) == ("student-01", 0, "")
-    marker.reuse.index = 1
-    marker.score.value = 2.5
-    marker.skip.click()  # leaving an answer keeps what was entered
-    assert book.manual_marks("student-01")["q6"]["comment"] == "Say why <b>order</b> matters."
-    marker.skip.click()
-    assert book.manual_marks("student-02") == {}
-    assert Marker(book.folder).student.value == "student-03"
-    with pytest.raises(GraderError, match="from 0 to 3"):
-        book.save_manual_mark("student-01", "q6", 4)
 
 
 def test_a_rerun_grades_only_what_changed_and_keeps_manual_marks(tmp_path):
     inbox, out = tmp_path / "in", tmp_path / "out"
     for student in "abc":
         save(inbox / f"{student}.ipynb", paper(written="First thoughts."))
-    book = grade_here([inbox], out).book
+    grade_here([inbox], out)
+    seat = Seat(out)
     for student in "ab":
-        book.save_manual_mark(student, "q6", 2)
+        seat.open(student).save(2)
     assert grade_here([inbox], out).examined == []
 
     save(inbox / "a.ipynb", paper(rms=NO_ROOT, written="First thoughts."))
     save(inbox / "b.ipynb", paper(written="Second thoughts."))
     assert grade_here([inbox], out).examined == ["a"]
-    a, b, _ = publish(book)
+    a, b, _ = publish(out)
     assert (a.score, a.notes) == (8, [])
-    assert (b.score, b.notes) == (11, ["the answer to q6 changed after it was marked"])
-    assert "First thoughts." in Marker(out).answer.value
+    assert (b.score, b.notes) == (9, ["q6: the answer changed after it was marked"])
+    assert "First thoughts." in seat.open("b").view["html"]
 
     source = tmp_path / "quiz.py"
     source.write_text(QUIZ.read_text().replace("Why is the median", "Why is a median"))
-    assert grade_here([inbox], out, load_source(source).assignment).examined == []
-    assert book.result("a")["work"]["q6"] == "First thoughts."
+    assert grade_here([inbox], out, load_source(source)).examined == []
+    assert grades(out)["a"]["q6"] == "2"
     source.write_text(QUIZ.read_text().replace("points=2", "points=4", 1))
-    run = grade_here([inbox / "a.ipynb"], out, load_source(source).assignment)
+    run = grade_here([inbox / "a.ipynb"], out, load_source(source))
     assert sorted(run.examined) == ["a", "b", "c"]  # the others from their stored cells
-    assert [row["score"] for row in grades(out).values()] == ["10", "13", "11"]
+    assert [row["score"] for row in grades(out).values()] == ["10", "11", "11"]
 
 
 def test_a_killed_run_leaves_no_process_and_resumes(tmp_path):
@@ -190,13 +170,15 @@ def test_a_killed_run_leaves_no_process_and_resumes(tmp_path):
         save(tmp_path / "in" / f"s{n}.ipynb", paper("import time\ntime.sleep(0.4)"))
     arguments = ["grade", QUIZ, tmp_path / "in", "--out", tmp_path / "out", "--jobs", 1]
     with subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL) as grader:
-        while len(list(tmp_path.glob("out/results/*.json"))) < 2 and grader.poll() is None:
+        while (
+            len(list(tmp_path.glob("out/results/*/*-result-*.json"))) < 2 and grader.poll() is None
+        ):
             time.sleep(0.02)
         family = psutil.Process(grader.pid).children(recursive=True)
         grader.kill()
     psutil.wait_procs(family, timeout=10, callback=None)
     assert family and not any(map(is_alive, family))
-    saved = len(list(tmp_path.glob("out/results/*.json")))
+    saved = len(list(tmp_path.glob("out/results/*/*-result-*.json")))
     assert (
         saved < 6
         and f"6 graded. Notebooks run this time: {6 - saved}." in coursekit(*arguments).stdout
@@ -204,14 +186,11 @@ def test_a_killed_run_leaves_no_process_and_resumes(tmp_path):
     assert {row["auto_score"] for row in grades(tmp_path / "out").values()} == {"9"}
 
 
-def test_other_results_are_never_mixed_in_or_misread(book, tmp_path):
-    other = load_source(shutil.copy(QUIZ, tmp_path / "other.py")).assignment
-    with pytest.raises(GraderError, match="holds the results of quiz"):
-        Gradebook.create(book.folder, other)
-    path = book.folder / "results" / "student-01.json"
+def test_a_later_format_is_never_misread(book):
+    (path,) = book.folder.glob("results/student-01/*-result-*")
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
     with pytest.raises(GraderError, match="format 99"):
-        publish(book)
+        publish(book.folder)
 
 
 def test_file_names_are_safe_and_distinct():

@@ -1,11 +1,20 @@
-"""Late penalties, and filling in the instructor's own sheet."""
+"""Filling in each course system's own sheet."""
+
+import csv
+import io
+import re
+import shutil
 
 import pytest
-from papers import QUIZ, coursekit, grade_here, grades, paper, quiz, save_zip
+from papers import Seat, coursekit, edited_quiz, grade_here, here, paper, quiz, save_zip
 
 from autograder import GraderError
+from autograder.classroom import intake
 from autograder.classroom.export import export_grades
-from autograder.classroom.late import LatePolicy, parse_time, read_times
+from autograder.classroom.gradebook import Gradebook
+from autograder.classroom.gradesheets import Columns
+from autograder.classroom.records import Store
+from autograder.source import load_source
 
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,Essay (7),quiz (8),Current Score\r\n"
@@ -17,6 +26,15 @@ CANVAS = (
     '"04, Stüdent",104,0004,s04,A,,EX,\r\n'
     '"05, Stüdent",105,0005,s05,A,,,\r\n'
 )
+UPLOAD = (  # without the other assignment
+    "Student,ID,SIS User ID,SIS Login ID,Section,quiz (8),Current Score\r\n"
+    "    Points Possible,,,,,12.00,(read only)\r\n"
+    '"01, Stüdent",101,0001,s01,A,{},75.00\r\n'
+    '"02, Stüdent",102,0002,s02,A,{},\r\n'
+    '"03, Stüdent",103,0003,s03,A,,\r\n'
+    '"04, Stüdent",104,0004,s04,A,EX,\r\n'
+    '"05, Stüdent",105,0005,s05,A,,\r\n'
+)
 MOODLE = (
     "\ufeffIdentifier,Full name,Grade,Maximum Grade,Last modified (submission),Last modified (grade)\n"
     'Participant 101,学生 01,{},100.00,"Monday, 1 February 2027, 9:05 AM",-\n'
@@ -25,7 +43,7 @@ MOODLE = (
 
 
 @pytest.fixture(scope="module")
-def book(tmp_path_factory):
+def graded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     files = {
         "a_101_1_quiz.ipynb": paper(),
@@ -34,15 +52,36 @@ def book(tmp_path_factory):
         "d_104_4_quiz.ipynb": paper(),
         "e_999_5_quiz.ipynb": paper(),
     }
-    book = grade_here([save_zip(folder / "in.zip", files)], folder / "out").book
-    book.save_manual_mark("101", "q6", 1.5)
+    grade_here([save_zip(folder / "in.zip", files)], folder / "out")
+    Seat(folder / "out").open("101").save(1.5)
+    return folder / "out"
+
+
+@pytest.fixture
+def book(graded, tmp_path):
+    return Gradebook(shutil.copytree(graded, tmp_path / "out"))
+
+
+def fill(book, tmp_path, system, data, scale=True, **columns):
+    (tmp_path / "sheet.csv").write_bytes(data if isinstance(data, bytes) else data.encode())
+    paths = tmp_path / "sheet.csv", tmp_path / "upload.csv"
+    done = export_grades(Gradebook(book.folder), system, *paths, Columns(**columns), scale)
+    return paths[1].read_bytes(), done
+
+
+def column(data, index):
+    return [row[index] for row in csv.reader(io.StringIO(data.decode("utf-8-sig")))][1:]
+
+
+def marked(tmp_path, files):
+    """Each notebook is the solution with the mark for q6 that is given, so 9 points more."""
+    download = {name: paper(written=f"Worth {points}.") for name, points in files.items()}
+    book = grade_here([save_zip(tmp_path / "in.zip", download)], tmp_path / "out").book
+    seat = Seat(book.folder)
+    while seat.view:
+        seat.save(seat.view["html"].split("Worth ")[1][0])
+        seat.next()
     return book
-
-
-def fill(book, tmp_path, system, data, **options):
-    (tmp_path / "sheet.csv").write_bytes(data)
-    done = export_grades(book, system, tmp_path / "sheet.csv", tmp_path / "upload.csv", **options)
-    return (tmp_path / "upload.csv").read_bytes(), done
 
 
 def test_canvas_from_the_command_line(book, tmp_path):
@@ -58,7 +97,7 @@ def test_canvas_from_the_command_line(book, tmp_path):
         "up.csv",
         cwd=tmp_path,
     ).stdout
-    assert (tmp_path / "up.csv").read_bytes() == CANVAS.format("10.5", "0").encode()
+    assert (tmp_path / "up.csv").read_bytes() == UPLOAD.format("10.5", "0").encode()
     for remark in [
         "not exported (1): 999",
         "103 (unreadable)",
@@ -74,12 +113,10 @@ def test_canvas_from_the_command_line(book, tmp_path):
     [
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("cp1252"),
-        lambda text: text.replace('"', "").replace(", S", " S").replace(",", "\t").encode("utf-16"),
         lambda text: (
-            "sep=;\r\n"
-            + text.replace('"', "").replace(", S", " S").replace(",", ";").replace(".", ",")
+            text.replace('"', "").replace(", S", " S").replace(",", ";").replace(".", ",")
         ).encode(),
-        lambda text: ("Spring term,,,\r\n\r\n" + text + ",,,,,,,\r\n").encode(),
+        lambda text: text.replace("Stüdent", "😀").encode(),
         lambda text: (
             text.replace(",101,", ",101.0,")
             .replace(",102,", ", 0102 ,")
@@ -90,19 +127,26 @@ def test_canvas_from_the_command_line(book, tmp_path):
 )
 def test_a_sheet_saved_by_a_spreadsheet_changes_in_the_same_two_cells(book, tmp_path, resave):
     assert fill(book, tmp_path, "canvas", resave(CANVAS.format("", "")))[0] == resave(
-        CANVAS.format("10.5", "0")
+        UPLOAD.format("10.5", "0")
     )
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: f"Spring term,,,\r\n\r\n{text},,,,,,,\r\n".encode(),
+        lambda text: f"sep=,\r\n{text}".encode(),
+        lambda text: re.sub(r",(?! S)", "\t", text).encode("utf-16"),
+    ],
+)
+def test_what_canvas_would_not_take_is_left_out(book, tmp_path, resave):
+    upload = fill(book, tmp_path, "canvas", resave(CANVAS.format("", "")))[0]
+    assert upload.decode("utf-8-sig") == UPLOAD.format("10.5", "0")
 
 
 def test_the_maximum_is_found_in_any_column_order(book, tmp_path):
     sheet = "quiz (8),Section,SIS Login ID,ID,Student\n24,,,,Points Possible\n{},A,s01,101,x\n"
     assert fill(book, tmp_path, "canvas", sheet.format("").encode())[0] == sheet.format(21).encode()
-
-
-def test_an_extension_needs_a_time(tmp_path):
-    (tmp_path / "more.csv").write_text("student,due\ns1,\n")
-    with pytest.raises(GraderError, match="row 2: '' is not a time"):
-        read_times(tmp_path / "more.csv", "due")
 
 
 def test_moodle_scales_to_its_maximum(book, tmp_path):
@@ -117,10 +161,10 @@ def test_moodle_in_another_language(book, tmp_path):
     sheet = "ID;Bewertung;Bestwertung\nTeilnehmer/in101;{};24,00\nTeilnehmer/in999;{};24,00\n"
     with pytest.raises(GraderError, match="no column 'Identifier', only 'ID', .* --id-column"):
         fill(book, tmp_path, "moodle", sheet.encode())
-    names = {"id_column": "ID", "column": "Bewertung", "max_column": "Bestwertung"}
+    names = {"ids": "ID", "grade": "Bewertung", "maximum": "Bestwertung"}
     filled, done = fill(book, tmp_path, "moodle", sheet.format("", "").encode(), **names)
-    assert filled == sheet.format("21", "18").encode()
-    assert done.remarks["Exported WITHOUT their written answers, which are not marked"] == ["999"]
+    assert filled == sheet.format("21", "").encode()
+    assert done.remarks["Not settled, so left blank"] == ["999 (q6 not marked)"]
 
 
 @pytest.mark.parametrize(
@@ -139,60 +183,121 @@ def test_an_unusable_sheet_is_named_and_nothing_is_written(book, tmp_path, text,
     assert not (tmp_path / "upload.csv").exists()
 
 
+ONE = 'Student,ID,Section,{} (80)\nPoints Possible,,,12\nA,101,"1,2",{}\nB,102,,{}\n'
+
+
+def test_another_assignments_grades_are_never_overwritten(book, tmp_path):
+    with pytest.raises(GraderError, match="'Midterm \\(80\\)', which has grades in it already"):
+        fill(book, tmp_path, "canvas", ONE.format("Midterm", "", 7))
+    assert column(fill(book, tmp_path, "canvas", ONE.format("Week 1", "", ""))[0], 3)[1] == "10.5"
+    # It is known to be this assignment's column from then on.
+    assert column(fill(book, tmp_path, "canvas", ONE.format("Week 1", 9, 7))[0], 3) == [
+        "12",
+        "10.5",
+        "0",
+    ]
+
+
+def test_only_the_sheets_numbers_decide_its_decimal_mark(book, tmp_path):
+    sheet = 'Identifier,Grade,Maximum grade,Online text\nParticipant 101,,{},"3,5"\n'
+    for maximum, grade in [("12.00", "10.5"), ('"12,00"', "10,5")]:
+        assert column(fill(book, tmp_path, "moodle", sheet.format(maximum))[0], 1) == [grade]
+
+
+def test_an_unsettled_score_is_blank_and_listed(book, tmp_path):
+    def exported():
+        upload, done = fill(book, tmp_path, "canvas", ONE.format("quiz", 8, ""))
+        return column(upload, 3)[1:], done.remarks["Not settled, so left blank"]
+
+    grade_here(
+        [save_zip(tmp_path / "in.zip", {"a_101_9_quiz.ipynb": paper(written="New.")})], book.folder
+    )
+    assert exported() == (["", "0"], ["101 (q6 not marked; was 8)"])
+    here("adjust", book.folder, 101, "q6", 3, "--reason", "Read it again.")
+    assert exported() == (["12", "0"], [])
+    # A regrade with other points that is killed before it runs anything.
+    intake.set_assignment(
+        Store(book.folder), load_source(edited_quiz(tmp_path, "points=3", "points=1")), {}
+    )
+    assert exported() == (["", ""], ["101 (outdated; was 8)", "102 (outdated)"])
+
+
+TEAMS = (
+    "Identifier,Full name,Group,Grade,Maximum grade\n"
+    "Participant 11,Student 01,Team A,,12\nParticipant 12,Student 02,Team A,,12\n"
+    "Participant 13,Student 03,Team B,,12\nParticipant 14,Student 04,Team C,,12\n"
+)
+
+
 @pytest.mark.parametrize(
-    ("student", "submitted", "flagged", "days", "doubted"),
+    "files",
     [
-        ("a", "2027-01-31T23:59:30", None, 0, False),
-        ("a", "2027-02-01T00:00:00", None, 1, False),
-        ("a", "2027-02-02T00:00:01", None, 2, False),
-        ("extended", "2027-02-03T12:00:00", None, 0, False),
-        ("extended", "2027-02-04T12:00:00", True, 1, False),
-        ("a", None, False, 0, False),
-        ("a", None, True, 1, True),
-        ("extended", None, True, 0, True),
-        ("a", None, None, 0, True),
+        {
+            "Team A_13_assignsubmission_file/q.ipynb": 3,
+            "Team B_11_assignsubmission_file/q.ipynb": 1,
+        },
+        {
+            "Team A-Student 01_11_assignsubmission_file_/q.ipynb": 3,
+            "Team A-Student 02_12_assignsubmission_file_/q.ipynb": 3,
+            "Team B-Student 03_13_assignsubmission_file_/q.ipynb": 1,
+        },
     ],
 )
-def test_days_late(student, submitted, flagged, days, doubted):
-    policy = LatePolicy(
-        parse_time("2027-01-31 23:59", ""), 60, {"extended": parse_time("3 Feb 2027", "")}
+def test_a_moodle_groups_mark_goes_to_its_members(tmp_path, files):
+    book = marked(tmp_path, files)
+    assert column(fill(book, tmp_path, "moodle", TEAMS)[0], 3) == ["12", "12", "10", ""]
+
+
+def test_a_moodle_group_is_never_taken_for_a_participant(tmp_path):
+    book = marked(tmp_path, {"Team A_13_assignsubmission_file/q.ipynb": 3})
+    with pytest.raises(GraderError, match="--group-column"):
+        fill(book, tmp_path, "moodle", TEAMS.replace("Group", "Gruppe"))
+    filled = fill(book, tmp_path, "moodle", TEAMS.replace("Group", "Gruppe"), group="Gruppe")[0]
+    assert column(filled, 3) == ["12", "12", "", ""]
+
+
+@pytest.mark.parametrize("header", ["Scale", "Skala"])
+def test_a_scale_is_refused(book, tmp_path, header):
+    rows = "".join(f'Participant {n},,"Fail\nPass"\n' for n in (101, 102))
+    with pytest.raises(GraderError, match="on a scale \\(Fail, Pass\\)"):
+        fill(book, tmp_path, "moodle", f"Identifier,Grade,{header}\n{rows}")
+
+
+def test_anonymous_canvas_is_refused(tmp_path):
+    book = marked(tmp_path, {"anon_aB3xZ_5006_quiz.ipynb": 1})
+    with pytest.raises(GraderError, match="no anonymous ids"):
+        fill(book, tmp_path, "canvas", ONE.format("quiz", "", ""))
+
+
+def test_brightspace_goes_by_name_only_where_that_is_one_person(tmp_path):
+    senders = {
+        "501-77 - Student One": 3,
+        "502-77 - Student Two": 2,
+        "503-77 - Student Three 400123003": 1,
+    }
+    book = marked(
+        tmp_path, {f"{who} - Sep 24, 2026 926 PM/q.ipynb": n for who, n in senders.items()}
     )
-    lateness = policy.lateness(student, submitted, flagged)
-    assert (lateness.days, lateness.share_lost, bool(lateness.doubt)) == (
-        days,
-        min(1, 0.6 * days),
-        doubted,
+    sheet = (
+        "OrgDefinedId,Last Name,First Name,Lab Points Grade <Numeric MaxPoints:5>,"
+        "quiz Points Grade <Numeric MaxPoints:24 Weight:10>,Calculated Final Grade Numerator,End-of-Line Indicator\n"
+        "#400123001,One,Student,4,,4,#\n#400123002,Two,Student,4,,4,#\n"
+        "#400123003,Three,Student,4,,4,#\n#400123004,Two,Student,4,,4,#\n"
     )
+    upload, done = fill(book, tmp_path, "brightspace", sheet)
+    assert upload.decode().splitlines()[1] == "#400123001,One,Student,24,#"
+    assert column(upload, 3) == ["24", "", "20", ""]
+    assert done.remarks["On several rows of the sheet, so not exported"] == ["502"]
+    here("match", book.folder, 502, 400123004)
+    assert column(fill(book, tmp_path, "brightspace", sheet)[0], 3) == ["24", "", "20", "22"]
 
 
-@pytest.mark.parametrize("text", ["01/02/2027", "3 February", "tomorrow", "46418"])
-def test_a_doubtful_time_is_refused(text):
-    with pytest.raises(GraderError, match="write it as"):
-        parse_time(text, "--due")
-
-
-def test_times_from_moodles_worksheet(tmp_path):
-    (tmp_path / "w.csv").write_text(MOODLE, encoding="utf-8")
-    assert read_times(tmp_path / "w.csv", "submitted") == {"101": "2027-02-01T09:05:59"}
-
-
-def test_the_policy_applies_and_is_remembered(tmp_path):
-    files = {f"W_s{n}_attempt_2027-02-02-10-00-00_quiz.ipynb": paper() for n in (1, 2)}
-    (tmp_path / "more.csv").write_text("student;due\ns2;2027-02-02\ns9;2027-02-02\n")
-    arguments = [
-        "grade",
-        QUIZ,
-        save_zip(tmp_path / "in.zip", files),
-        "--out",
-        tmp_path / "out",
-        "--jobs",
-        1,
-    ]
-    policy = ["--due", "2027-01-31", "--late-penalty", 10, "--extensions", tmp_path / "more.csv"]
-    assert "Extensions that match no submission: s9" in coursekit(*arguments, *policy).stdout
-    coursekit(*arguments)
-    rows = grades(tmp_path / "out")
-    assert [(row["auto_score"], row["score"]) for row in rows.values()] == [
-        ("9", "7.2"),
-        ("9", "9"),
-    ]
+def test_blackboard_in_its_tabbed_form(tmp_path):
+    book = marked(tmp_path, {f"W_s{n}_attempt_2027-02-02-10-00-00_q.ipynb": n for n in (1, 2)})
+    header = "Last Name\tUsername\t{}Week 1 [Total Pts: 6 {}] |27\r\n"
+    others = "Total [Total Pts: up to 100 Score] |25\t"
+    sheet = header.format(others, "Score") + "A\ts1\t9\tNeeds Grading\r\nB\ts2\t9\t\r\n"
+    upload = fill(book, tmp_path, "blackboard", sheet.encode("utf-16"))[0]
+    assert upload == (header.format("", "Score") + "A\ts1\t5\r\nB\ts2\t5.5\r\n").encode("utf-16")
+    with pytest.raises(GraderError, match="not shown as points"):
+        fill(book, tmp_path, "blackboard", sheet.replace("6 Score", "6 Letter"), grade="Week 1")

@@ -12,6 +12,7 @@ from papers import (
     edited_quiz,
     grade_here,
     grades,
+    here,
     paper,
     quiz,
     save,
@@ -150,8 +151,8 @@ def test_a_held_score_stays_out_of_every_export_until_it_is_settled(tmp_path):
     for points, reason in [(1, "A guess."), (2.5, "Ran it <by hand>.")]:
         coursekit("adjust", out, "student-01", "q1", points, "--reason", reason)
     assert exported() == ["8.5", "9"] and "Ran it &lt;by hand&gt;." in page.read_text("utf-8")
-    assert len(list(out.glob("adjustments/student-01/*"))) == 2
-    book = grade_here([inbox], out).book
+    assert len(list(out.glob("results/student-01/*-mark-*"))) == 2
+    assert grade_here([inbox], out).examined == []
     assert grades(out)["student-01"]["q1"] == "2.5"
     save(inbox / "student-01.ipynb", paper(rms="return 0")[:-1])
     grade_here([inbox], out)
@@ -161,11 +162,12 @@ def test_a_held_score_stays_out_of_every_export_until_it_is_settled(tmp_path):
         (("nobody", "q1", 1, "x"), "no student"),
         (("student-01", "q9", 1, "x"), "use one of"),
         (("student-01", "q1", 4, "x"), "from 0 to 3"),
+        (("student-01", "q1", -1, "x"), "from 0 to 3"),
         (("student-01", "q1", float("nan"), "x"), "from 0 to 3"),
         (("student-01", "q1", 1, " "), "reason"),
     ]:
         with pytest.raises(GraderError, match=words):
-            book.adjust(*arguments)
+            here("adjust", out, *arguments[:3], "--reason", arguments[3])
 
 
 def test_a_source_sets_its_own_limits(tmp_path):
@@ -185,7 +187,7 @@ def test_a_source_sets_its_own_limits(tmp_path):
 def test_a_renamed_source_gives_the_same_marks(tmp_path):
     save(tmp_path / "student-01.ipynb", paper())
     source = load_source(edited_quiz(tmp_path, name="quiz_fixed.py"))
-    grade_here([tmp_path / "student-01.ipynb"], tmp_path / "out", source.assignment)
+    grade_here([tmp_path / "student-01.ipynb"], tmp_path / "out", source)
     assert grades(tmp_path / "out")["student-01"]["auto_score"] == "9"
 
 
@@ -247,5 +249,5 @@ def test_a_regrade_from_stored_work_keeps_its_cards_and_files(tmp_path):
     path.with_name("helpers.py").write_text("best = 1")
     grade_here([tmp_path / "in"], tmp_path / "out")
     source = load_source(edited_quiz(tmp_path, "points=3", "points=4"))
-    grade_here([save(tmp_path / "b.ipynb", paper())], tmp_path / "out", source.assignment)
+    grade_here([save(tmp_path / "b.ipynb", paper())], tmp_path / "out", source)
     assert [grades(tmp_path / "out")["a"][name] for name in ("q1", "q2")] == ["4", ""]

@@ -50,9 +50,9 @@ def test_canvas(tmp_path):
         "105": "no_notebook",
         "108": "wrong_assignment",
     }
-    assert (works["101"].cells, works["101"].late) == (NEW, True)
+    assert (works["101"].cells, works["101"].origin.late) == (NEW, True)
     assert "not submissions.zip/student01_101_5001_quiz.ipynb" in works["101"].notes[0]
-    assert (works["102"].late, works["aB3xZ"].late) == (False, True)
+    assert (works["102"].origin.late, works["aB3xZ"].origin.late) == (False, True)
     assert (
         works["107"].cells == OLD and "quiz-1.ipynb: the file is cut short" in works["107"].notes[0]
     )
@@ -75,7 +75,7 @@ def test_moodle(tmp_path):
         "15": "no_notebook"
     }
     assert all(works[student].cells == NEW and not works[student].notes for student in ("12", "14"))
-    assert works["12"].name == "Студент 02"
+    assert works["12"].origin.name == "Студент 02"
 
 
 def test_blackboard(tmp_path):
@@ -88,10 +88,40 @@ def test_blackboard(tmp_path):
     }
     works, _ = read(save_zip(tmp_path / "gradebook.zip", files))
     assert statuses(works) == {"student_01": "graded", "other_01": "graded", "s03": "no_notebook"}
-    assert (works["student_01"].cells, works["student_01"].submitted) == (
+    assert (works["student_01"].cells, works["student_01"].origin.submitted) == (
         NEW,
         "2027-02-01T09:30:05",
     )
+
+
+def test_brightspace(tmp_path):
+    files = {
+        "501-77 - Student 01 - Sep 24, 2026 926 PM/quiz.ipynb": NEW,
+        "501-77 - Student 01 - Sep 24, 2026 1105 AM/quiz.ipynb": OLD,
+        "501-77 - Student 01 - Sep 24, 2026 1105 AM/stale.py": "x = 1",
+        "502-77 - Student-Two 02 - Oct 1, 2026 1201 AM - my - quiz.ipynb": NEW,
+        "502-77 - Student-Two 02 - Oct 1, 2026 1201 AM - helpers.py": "x = 1",
+        "index.html": "<p>",
+    }
+    works, _ = read(save_zip(tmp_path / "Quiz Download Oct 2, 2026 900 AM.zip", files))
+    seen = {
+        s: (w.origin.name, w.origin.submitted, w.cells, [*w.companions]) for s, w in works.items()
+    }
+    assert seen == {
+        "501": ("Student 01", "2026-09-24T21:26:00", NEW, []),
+        "502": ("Student-Two 02", "2026-10-01T00:01:00", NEW, ["helpers.py"]),
+    }
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "encoding"),
+    [("Анна", "Иван", "cp866"), ("王芳", "李娜", "gbk"), ("表一", "表二", "shift_jis")],
+)
+def test_names_in_a_code_page_stay_distinct(tmp_path, first, second, encoding):
+    path = save_zip(tmp_path / "in.zip", {"XXXX/quiz.ipynb": OLD, "YYYY/quiz.ipynb": NEW})
+    data = path.read_bytes().replace(b"XXXX", first.encode(encoding))
+    path.write_bytes(data.replace(b"YYYY", second.encode(encoding)))
+    assert sorted(work.cells for work in read(path)[0].values()) == [NEW, OLD]
 
 
 @pytest.mark.parametrize(
@@ -105,6 +135,27 @@ def test_blackboard(tmp_path):
         (["a/quiz.ipynb", "a/quiz-Copy1.ipynb", "b/quiz.ipynb"], ["a", "b"]),
         (["a.ipynb", "b.ipynb", "late/c.ipynb", "d/quiz.ipynb"], ["a", "b", "c", "d"]),
         (["hw_2027_1_a.ipynb", "hw_2027_1_b.ipynb"], ["hw_2027_1_a", "hw_2027_1_b"]),
+        (
+            ["hw_7_20231234_a.ipynb", "hw_7_20235678_b.ipynb"],
+            ["hw_7_20231234_a", "hw_7_20235678_b"],
+        ),
+        (
+            ["ml_3_20231234_a.ipynb", "ml_3_20235678_b.ipynb"],
+            ["ml_3_20231234_a", "ml_3_20235678_b"],
+        ),
+        (
+            ["lab_2_555_x.ipynb", "lab_2_556_x.ipynb", "c_9_5001_x.ipynb"],
+            ["9", "lab_2_555_x", "lab_2_556_x"],
+        ),
+        (["group_1_4567_89012_hw.ipynb"], ["4567"]),
+        (
+            ["owls_12_LATE_4567_89012_hw.ipynb", "b_4568_89013_10_nonstandard.ipynb"],
+            ["4567", "4568"],
+        ),
+        (
+            ["owls_2_4567_89012_hw.ipynb", "b_45_89013_20231234_hw.ipynb", "c_46_89014_hw.ipynb"],
+            ["45", "4567", "46"],
+        ),
         (["a_7_1_hw.ipynb", "b_7_2_hw.ipynb"], ["a_7_1_hw", "b_7_2_hw"]),
         (["a.ipynb", "b.ipynb", "again/a.ipynb"], ["a (in)", "a (in/again)", "b"]),
     ],

@@ -5,9 +5,8 @@ import json
 from functools import cache
 
 import pytest
-from papers import edited_quiz, grade_here, grades, quiz, save
+from papers import Seat, edited_quiz, grade_here, grades, quiz, save
 
-from autograder.classroom.marking import Marker
 from autograder.handout import PLACEHOLDER
 from autograder.release import notebook_text, release
 from autograder.source import load_source
@@ -145,8 +144,8 @@ def test_zero_is_automatic_only_if_no_text_is_left_over(tmp_path):
     save(tmp_path / "in" / "stray.ipynb", [md("Only order matters."), *starter])
     grade_here([tmp_path / "in"], tmp_path / "out")
     assert [row["q6"] for row in grades(tmp_path / "out").values()] == ["0", ""]
-    marker = Marker(tmp_path / "out")
-    assert marker.waiting == {"stray"} and "Only order matters." in marker.answer.value
+    view = Seat(tmp_path / "out").view
+    assert view["name"] == "stray" and "Only order matters." in view["html"]
 
 
 def html(text, kind="markdown", **more):
@@ -230,13 +229,12 @@ def test_the_marker_and_the_feedback_have_the_pictures_and_outputs(tmp_path):
     (tmp_path / "a.ipynb").write_text(illustrated())
     book = grade_here([tmp_path / "a.ipynb"], tmp_path / "out").book
     feedback = (book.folder / "feedback" / "a.html").read_text("utf-8")
-    assert all(
-        part in page for page in (Marker(book.folder).answer.value, feedback) for part in SHOWN
-    )
-    book.save_manual_mark("a", "q6", 2)
+    seat = Seat(book.folder)
+    assert all(part in page for page in (seat.view["html"], feedback) for part in SHOWN)
+    seat.save(2)
     (tmp_path / "a.ipynb").write_text(illustrated("b3RoZXI="))
     grade_here([tmp_path / "a.ipynb"], tmp_path / "out")
-    assert book.standing(book.result("a")).notes == ["the answer to q6 changed after it was marked"]
+    assert grades(book.folder)["a"]["q6"] == "" and seat.open("a").view["state"] == "changed"
 
 
 def test_check_shows_what_the_marker_will_get(tmp_path, monkeypatch):

@@ -1,0 +1,53 @@
+"""Who is looking at which answer, and what they have entered so far. None of it is a mark."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from autograder.classroom.records import Record
+from autograder.errors import GraderError
+from autograder.storage import digest, read_record, to_json, write_atomically
+
+SEAT_SECONDS = 150  # an open page says that it is there every few seconds, or minutes if hidden
+
+
+class Presence:
+    def __init__(self, folder: Path) -> None:
+        self.seats, self.drafts = folder / "desk" / "seats", folder / "desk" / "drafts"
+
+    def sit(self, tab: str, marker: str, question: str, twin: str) -> None:
+        seat = {"tab": tab, "marker": marker, "question": question, "twin": twin}
+        write_atomically(self._seat(tab), to_json(seat | {"at": time.time()}), durable=False)
+
+    def leave(self, tab: str) -> None:
+        self._seat(tab).unlink(missing_ok=True)
+
+    def others(self, tab: str) -> dict[tuple[str, str], Record]:
+        """The other pages' seats, by question and answer."""
+        seats = (seat for seat in _read_all(self.seats) if seat["tab"] != tab)
+        fresh = (seat for seat in seats if abs(time.time() - seat["at"]) < SEAT_SECONDS)
+        return {(seat["question"], seat["twin"]): seat for seat in fresh}
+
+    def keep_draft(self, marker: str, alias: str, question: str, draft: Record) -> None:
+        record = draft | {"marker": marker, "alias": alias, "question": question}
+        write_atomically(self._draft(marker, alias, question), to_json(record))
+
+    def drop_draft(self, marker: str, alias: str, question: str) -> None:
+        self._draft(marker, alias, question).unlink(missing_ok=True)
+
+    def all_drafts(self) -> list[Record]:
+        return _read_all(self.drafts)
+
+    def _seat(self, tab: str) -> Path:
+        return self.seats / f"{digest(tab)}.json"
+
+    def _draft(self, marker: str, alias: str, question: str) -> Path:
+        return self.drafts / f"{digest(marker, alias, question)}.json"
+
+
+def _read_all(folder: Path) -> list[Record]:
+    records = []
+    for path in sorted(folder.glob("*.json")):
+        with suppress(OSError, GraderError):  # its owner has just removed it, or it is half synced
+            records.append(read_record(path))
+    return list(filter(None, records))

@@ -1,0 +1,109 @@
+"""One answer, as the desk shows it."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from autograder.classroom import feedback
+from autograder.classroom.companions import pdf_names
+from autograder.classroom.corrections import history
+from autograder.classroom.dossier import Dossier
+from autograder.classroom.gradebook import Gradebook
+from autograder.classroom.marks import UNPLACED, score_of, ticked_lines
+from autograder.classroom.outline import Question
+from autograder.classroom.records import Record
+from autograder.desk.queues import Visitor
+from autograder.pages import render
+from autograder.written.finding import Answer, Part
+from autograder.written.rendering import to_html
+
+
+def view_of(
+    book: Gradebook, dossier: Dossier, question: Question, visitor: Visitor, is_blind: bool
+) -> dict[str, Any]:
+    """For a blind second opinion, other people's marks are neither shown nor replaced."""
+    found, result = dossier.verdicts[question.name], dossier.result
+    standing = [mark for mark in found.standing if not is_blind or mark["by"] == visitor.marker]
+    given = [mark for mark in standing if not mark.get("withdrawn")]
+    earlier = [m for m in dossier.records("mark") if m["question"] == question.name][-1:]
+    is_settled = found.state == "marked" or is_blind
+    offers = (
+        []
+        if is_settled
+        else given or [m for m in earlier if not m.get("withdrawn") and not standing]
+    )
+    return {
+        "question": question.name,
+        "title": f"{question.name}. {question.title}",
+        "points": question.points,
+        "rubric": list(question.rubric.items()),
+        "is_written": question.is_written,
+        "state": ("marked" if given else "unmarked") if is_blind else found.state,
+        "score": None if is_blind else found.score,
+        "why": "" if is_blind else found.why,
+        "requests": [] if is_blind else [request["reason"] for request in found.requests],
+        "result": result.get("id", ""),
+        "seen": [mark["id"] for mark in standing] if is_blind else dossier.seen(question),
+        "form": _form(given[-1], question) if given and is_settled else None,
+        "offers": [
+            {
+                "by": mark["by"] or "A marker",
+                "score": score_of(mark, question),
+                "form": _form(mark, question),
+            }
+            for mark in offers
+        ],
+        "can_withdraw": bool(given or offers) and not question.is_written,
+        "history": [] if is_blind else history(book, dossier, question)[::-1],
+        "html": _html(
+            dossier,
+            question,
+            visitor,
+            earlier[0] if earlier and not standing and not is_blind else None,
+        ),
+        "reports": [
+            {"file": kept, "name": f"Report {number}" if visitor.hide_names else name}
+            for number, (name, kept) in enumerate(_reports(dossier).items(), 1)
+            if question.is_written
+        ],
+    }
+
+
+def _reports(dossier: Dossier) -> dict[str, str]:
+    files = dossier.attempt.get("companions", {})
+    return dossier.result.get("reports", {name: files[name] for name in pdf_names(files)})
+
+
+def _form(mark: Record, question: Question) -> dict[str, Any]:
+    return {
+        "typed": "" if mark["typed"] is None else f"{mark['typed']:g}",
+        "ticked": ticked_lines(mark, question),
+        "comment": mark["comment"] if question.is_written else mark["reason"],
+    }
+
+
+def _html(dossier: Dossier, question: Question, visitor: Visitor, earlier: Record | None) -> str:
+    result, answer = dossier.result, dossier.answer(question)
+    cells = dossier.notebook().cells if answer.automatic else []
+    code = [(n, text) for n, (kind, text) in enumerate(cells, 1) if kind == "code" and text.strip()]
+    if visitor.hide_names:
+        code = [(n, re.sub(r"(?m)^(student_id *=).*", r"\1 …", text)) for n, text in code]
+    return render(
+        "answer.html",
+        question=question,
+        prompt=_as_html(question.prompt or question.starter * question.is_written),
+        status="" if answer.is_graded else dossier.status.replace("_", " "),
+        notes=[] if visitor.hide_names else dossier.attempt.get("notes", []),
+        card=feedback.graders_card(result, question) if answer.automatic else None,
+        code=code,
+        problems=result.get("examination", {}).get("problems", []),
+        answer=feedback.shown(dossier.store, result, question.name) if question.is_written else "",
+        typed=result.get("work", {}).get(question.name, ""),
+        unplaced=feedback.shown(dossier.store, result, UNPLACED),
+        earlier=earlier["answer"] if earlier and earlier["answer"] != answer.text else None,
+    )
+
+
+@lru_cache(maxsize=64)
+def _as_html(markdown: str) -> str:
+    return to_html(Answer([Part("markdown", markdown)]), dict[str, bytes]().__getitem__)

@@ -1,0 +1,234 @@
+const EMPTY = { typed: "", ticked: [], comment: "" };
+let shown = null; // what the form's mark is given for
+let busy = false;
+let moves = 0; // so that a slow look at the folder does not undo a later move
+let drafting = Promise.resolve();
+let draftTimer = null;
+
+const sameForm = (a, b) => ["typed", "ticked", "comment"].every((key) => String(a[key]) === String(b[key]));
+const isEdited = () => view && !sameForm(entered(), view.form ?? EMPTY);
+const place = () => ({ queue: around.queue, alias: view?.alias ?? "", question: view?.question ?? "" });
+
+// One action at a time: a second click or key while the first is under way does nothing.
+async function act(action) {
+  if (busy) return;
+  busy = true;
+  $("panel").inert = true;
+  document.body.ariaBusy = "true";
+  try {
+    await action();
+  } catch (error) {
+    say(error.message, true);
+  }
+  busy = $("panel").inert = false;
+  document.body.ariaBusy = "false";
+  if (!document.querySelector("dialog[open]") && document.activeElement !== $("queue")) $("main").focus();
+}
+
+function show(reply) {
+  moves += 1;
+  ({ view, ...around } = reply);
+  drawView(reply.with_others);
+  drawAround();
+  $("items").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  if (!view) return;
+  const { alias, question, result, twin, rubric, points, seen, draft } = view;
+  shown = { alias, question, result, twin, rubric, points, seen };
+  fill(draft?.form ?? view.form ?? EMPTY);
+  if (!draft) return;
+  const stale = draft.twin === twin ? "" : " The answer has changed since, so read it again.";
+  say(`Your draft is back. It counts once you save it.${stale}`, Boolean(stale));
+}
+
+function edited() {
+  drawSum();
+  draftTimer ??= setTimeout(keepDraft, 150);
+}
+
+function keepDraft() {
+  if (draftTimer === null) return drafting;
+  clearTimeout(draftTimer);
+  draftTimer = null;
+  const draft = isEdited() ? { form: entered(), queue: around.queue, twin: shown.twin } : null;
+  const given = { alias: shown.alias, question: shown.question, draft };
+  const send = () => call("draft", given).then(
+    () => draft && say("Draft kept. Enter saves it as the mark."),
+    (error) => say(error.message, true),
+  );
+  return (drafting = document.hidden ? send() : drafting.then(send));
+}
+
+async function save(more = {}) {
+  await keepDraft();
+  const with_twins = Boolean(view.twins) && $("twins").checked;
+  const saved = await call("save", { shown, form: { ...entered(), ...more }, with_twins });
+  const twins = saved.twins ? `, and ${saved.twins} identical` : "";
+  if (saved.state === "disputed") say(`Saved. Another marker gave ${saved.name} a different mark: see Disagreements.`, true);
+  else if (saved.score !== null) say(`Saved ${rounded(saved.score)} for ${saved.name}${twins}.`);
+  else if (saved.has_changed) say(`Saved for the text that you saw. ${saved.name} has changed since, and will come up again.`, true);
+  else say(`Saved, but ${saved.name} has no score yet: open it again to see why.`, true);
+}
+
+// Leaving an answer saves it, if it has all that a mark needs. Otherwise it stays a draft.
+async function leave() {
+  await keepDraft();
+  if (!isEdited()) return say("");
+  const { typed, ticked, comment } = entered();
+  const isUntouchedDraft = view.draft && sameForm(entered(), view.draft.form);
+  if (!isUntouchedDraft && (typed.trim() || ticked.length) && (view.is_written || comment.trim())) await save();
+}
+
+const saveAndNext = () => act(async () => {
+  const isSettled = ["marked", "automatic", "blank"].includes(view.state) && !view.requests.length;
+  if (isEdited() || !isSettled) await save();
+  show(await call("next", place()));
+});
+
+const goTo = ({ alias, question }) => act(async () => {
+  await leave();
+  show(await call("open", { queue: around.queue, alias, question }));
+});
+
+function step(by) {
+  const items = listed();
+  const here = items.findIndex(isShown);
+  if (items.length) goTo(items.at((here < 0 ? Math.min(by, 0) : here + by) % items.length));
+}
+
+const chooseQueue = (queue) => act(async () => {
+  await leave();
+  $("find").value = "";
+  show(await call("next", { queue }));
+});
+
+const reopenWith = (changes) => act(async () => {
+  await leave();
+  remember(changes);
+  show(await call(view ? "open" : "next", place()));
+});
+
+async function look() {
+  if (busy || !around.queue) return;
+  const before = moves;
+  const reply = await call("look", place()).catch((error) => void ($("warning").textContent = error.message));
+  if (!reply || busy || moves !== before) return;
+  around = reply;
+  drawAround();
+}
+
+function showValues() {
+  const note = () => {
+    const sum = [...$("value-rows").querySelectorAll("input")].reduce((total, box) => total + Number(box.value.replace(",", ".")), 0);
+    $("value-note").className = "";
+    $("value-note").textContent = Math.abs(sum - view.points) < 1e-9 || Number.isNaN(sum) ? ""
+      : `The question will be worth ${rounded(sum)}, not ${rounded(view.points)}. Marks that were typed will come up again.`;
+  };
+  $("value-rows").replaceChildren(
+    ...view.rubric.map(([line, points]) => tableRow("td", line, make("input", { value: points, ariaLabel: line, oninput: note }))),
+  );
+  note();
+  $("values").showModal();
+}
+
+const revalue = () => act(async () => {
+  const values = Object.fromEntries([...$("value-rows").querySelectorAll("input")].map((box) => [box.ariaLabel, box.value]));
+  try {
+    await keepDraft();
+    await call("revalue", { question: view.question, values });
+  } catch (error) {
+    return Object.assign($("value-note"), { textContent: error.message, className: "bad" });
+  }
+  $("values").close();
+  show(await call("open", place()));
+  say("The values are changed for everyone.");
+});
+
+function set(changes) {
+  fill({ ...entered(), ...changes });
+  edited();
+}
+
+const ANYWHERE = {
+  ArrowRight: () => step(1), ArrowLeft: () => step(-1), j: () => step(1), k: () => step(-1),
+  q: () => $("queue").focus(), "/": () => $("find").focus(), n: () => $("hide").click(),
+  p: () => $("markers").showModal(), "?": () => $("keys").showModal(),
+};
+const ON_AN_ANSWER = {
+  Enter: saveAndNext, m: () => $("typed").select(), c: () => $("comment").focus(), r: () => $("reuse").focus(),
+  0: () => set({ typed: "0", ticked: [] }),
+  f: () => set({ typed: view.is_written ? "" : String(view.points), ticked: view.rubric.map(([line]) => line) }),
+  u: () => $("offers").firstChild?.click(), t: () => $("twins").click(),
+};
+
+const AT_THE_END = { Enter: () => $("answer").querySelector("button")?.click() };
+
+function addComment() {
+  if ($("reuse").value) set({ comment: `${$("comment").value}\n${$("reuse").value}`.trim() });
+  $("reuse").value = "";
+  $("main").focus();
+}
+
+addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (document.querySelector("dialog[open]") || event.isComposing) return;
+  const isHeld = event.ctrlKey || event.metaKey;
+  let action = null;
+  if (key === "Escape") action = () => $("main").focus();
+  else if (key === "Enter" && target === $("find")) action = () => listed()[0] && goTo(listed()[0]);
+  else if (key === "Enter" && target === $("reuse")) action = addComment;
+  else if (key === "Enter" && target === $("queue")) action = () => $("main").focus();
+  else if (key === "Enter" && view && (isHeld || target === $("typed"))) action = saveAndNext;
+  else if (isHeld || event.altKey || target.matches("textarea, select, input:not([type=checkbox])")) return;
+  else if (key === "Enter" && target.matches("button, summary, a")) return;
+  else if (/^[1-9]$/.test(key) && view) action = () => boxes()[key - 1]?.click();
+  else action = ANYWHERE[key] ?? (view ? ON_AN_ANSWER : AT_THE_END)[key];
+  if (!action) return;
+  event.preventDefault();
+  if (!busy && !(event.repeat && !key.startsWith("Arrow"))) action();
+});
+
+// Arrow keys change a closed list at each press, so by keyboard a comment is added on Enter.
+let byKeyboard = false;
+$("reuse").onkeydown = () => (byKeyboard = true);
+$("reuse").onpointerdown = () => (byKeyboard = false);
+$("reuse").onchange = () => byKeyboard || addComment();
+for (const id of ["rubric", "typed", "comment"]) $(id).oninput = edited;
+$("save").onclick = (event) => event.detail < 2 && saveAndNext();
+$("previous").onclick = () => step(-1);
+$("skip").onclick = () => step(1);
+$("withdraw").onclick = () => act(async () => {
+  await save({ withdrawn: true });
+  show(await call("open", place()));
+});
+$("queue").onpointerdown = () => (byKeyboard = false);
+$("queue").onkeydown = () => (byKeyboard = true);
+$("queue").onchange = () => byKeyboard || $("main").focus();
+$("queue").onblur = () => $("queue").value !== around.queue && chooseQueue($("queue").value);
+$("find").oninput = drawItems;
+$("hide").onchange = () => reopenWith({ hide_names: $("hide").checked });
+$("marker").onchange = () => $("marker").value.trim() && reopenWith({ marker: $("marker").value.trim() });
+$("share").onchange = () => (remember({ share: $("share").value.split(",").map(Number) }), chooseQueue(around.queue));
+$("show-markers").onclick = () => $("markers").showModal();
+$("show-keys").onclick = () => $("keys").showModal();
+$("show-values").onclick = showValues;
+$("revalue").onclick = revalue;
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.querySelector(".close").onclick = () => dialog.close();
+  dialog.onclose = () => $("main").focus();
+}
+document.addEventListener("visibilitychange", keepDraft);
+addEventListener("pagehide", () => (keepDraft(), call("leave").catch(() => {})));
+setInterval(look, 4000);
+
+$("share").append(new Option("the whole class", "1,1"));
+for (let parts = 2; parts <= 8; parts++)
+  for (let part = 1; part <= parts; part++) $("share").append(new Option(`part ${part} of ${parts}`, `${part},${parts}`));
+$("share").value = String(visitor.share ?? [1, 1]);
+act(async () => {
+  const reply = await call("start");
+  remember({ marker: reply.marker, hide_names: reply.hide_names });
+  $("marker").value = reply.marker;
+  $("hide").checked = reply.hide_names;
+  say(`Marking as ${reply.marker}. Press ? for the keys.`);
+  show(reply);
+});
