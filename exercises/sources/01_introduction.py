@@ -130,17 +130,23 @@ def reversed_difference(customers, buyers, picked, picked_buyers, value, cost):
     return (buyers * value - customers * cost) - (picked_buyers * value - picked * cost)
 
 
-q3 = Number(
-    worth_of_model,
-    points=2,
-    draw=lambda rng: {
+def draw_firm(rng):
+    given = {
         "customers": 100 * int(rng.integers(40, 60)),
         "buyers": 10 * int(rng.integers(55, 70)),
         "picked": 100 * int(rng.integers(12, 20)),
         "picked_buyers": 10 * int(rng.integers(42, 52)),
         "value": int(rng.integers(50, 70)),
         "cost": int(rng.integers(6, 10)),
-    },
+    }
+    # The question says that the model raises the profit, which a few draws would not.
+    return given if worth_of_model(**given) > 0 else draw_firm(rng)
+
+
+q3 = Number(
+    worth_of_model,
+    points=2,
+    draw=draw_firm,
     tolerance=0.5,
     mistakes=[no_baseline, only_the_saving, reversed_difference],
 )

@@ -420,6 +420,7 @@ def income_scores(X_train, y_train, X_test):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.datasets import load_adult
 from coursekit.metrics import roc_auc
 
@@ -437,7 +438,7 @@ def export(people, rng):
     return Trial(case(X_train, y[train], X_test), y[test])
 
 
-shuffler = np.random.default_rng(2)
+shuffler = np.random.default_rng(edition_seed(2))
 census = load_adult()
 census = census.iloc[shuffler.permutation(len(census))]
 

@@ -478,10 +478,11 @@ def predict_value(X_train, y_train, X_test):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.datasets import load_california_housing
 from coursekit.metrics import rmse
 
-districts = load_california_housing().sample(9000, random_state=0, ignore_index=True)
+districts = load_california_housing().sample(9000, random_state=edition_seed(), ignore_index=True)
 values = districts.pop("MedHouseVal").to_numpy()
 q8 = Challenge(
     predict_value,

@@ -438,10 +438,12 @@ def humidity(X_train, y_train, X_test):
 # %% tags=["grader"]
 # The cell above imports tools that the question offers and the solution does not use.
 # ruff: noqa: F401
+from autograder import edition_seed
 from coursekit.datasets import load_nyc_weather
 from coursekit.metrics import rmse
 
-hours = load_nyc_weather().dropna(subset="humid").sample(12_000, random_state=0, ignore_index=True)
+hours = load_nyc_weather().dropna(subset="humid")
+hours = hours.sample(12_000, random_state=edition_seed(), ignore_index=True)
 humid = hours["humid"].to_numpy()
 # The dew point and the temperature would fix the humidity exactly.
 hours = hours.drop(columns=["humid", "dewp", "year", "month", "day", "hour"])

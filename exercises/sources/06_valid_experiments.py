@@ -467,13 +467,14 @@ def predict_progress(X_train, y_train, patient, X_test):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.datasets import load_diabetes
 from coursekit.linear import Ridge
 from coursekit.metrics import rmse
 
 
 def returning_patients():
-    table, rng = load_diabetes(), np.random.default_rng(0)
+    table, rng = load_diabetes(), np.random.default_rng(edition_seed())
     target = table.pop("target").to_numpy()
     z = ((table - table.mean()) / table.std()).to_numpy()
     train, others = np.split(rng.permutation(len(z)), [100])

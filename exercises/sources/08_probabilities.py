@@ -472,6 +472,7 @@ def predict_probability(X_train, y_train, X_test, base_rate):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.datasets import load_adult
 from coursekit.metrics import log_loss
 
@@ -482,20 +483,34 @@ census = census[
 ]
 
 
-def census_trial(half):
+def census_rows(half):
     """Practice and grading use different halves of the people."""
     rng = np.random.default_rng(0)
     high, low = (rng.permutation(np.flatnonzero(high_income == c))[half::2] for c in (1, 0))
     train = rng.permutation(np.append(high[:1500], low[:1500]))
     test = rng.permutation(np.append(high[1500:2100], low[1500:6900]))
+    return train, test
+
+
+def census_trial(train, test):
     X_train, X_test = (census.iloc[rows].reset_index(drop=True) for rows in (train, test))
     return Trial(case(X_train, high_income[train], X_test, 0.1), high_income[test])
 
 
+trains, tests = zip(census_rows(0), census_rows(1))
+if seed := edition_seed():
+    # A fresh sample would often let a straight model reach the last level. So a term pairs
+    # similar test rows, and its secret says which of each pair is for grading.
+    rng, pool = np.random.default_rng(seed), np.concatenate(tests)
+    order = ["high", "capital_gain", "capital_loss", "marital_status", "education_num", "age"]
+    people = census.assign(high=high_income).iloc[pool].reset_index(drop=True)
+    pairs = pool[people.sort_values(order).index].reshape(-1, 2)
+    tests = [rng.permutation(rows) for rows in rng.permuted(pairs, axis=1).T]
+
 q8 = Challenge(
     predict_probability,
     points=3,
-    data=(census_trial(0), census_trial(1)),
+    data=tuple(map(census_trial, trains, tests)),
     score=log_loss,
     metric="log loss",
     levels=[0.30, 0.225, 0.209],

@@ -477,6 +477,7 @@ def choose_calls(train, y_train, test):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.datasets import load_bank_marketing
 from coursekit.imbalance import undersample
 
@@ -495,6 +496,12 @@ def campaign_trials():
     table = bank.drop(columns=["y", "duration"]).assign(value=value)
     known, *tests = np.array_split(np.arange(len(bank)), 3)
     known = known[undersample(bought[known])]
+    if seed := edition_seed():
+        # On most fresh samples the solution misses the last level. So a term pairs test customers
+        # of equal worth, and its secret says which of each pair is for grading.
+        rng, pool = np.random.default_rng(seed), np.concatenate(tests)
+        pairs = pool[np.argsort((bought * value)[pool], kind="stable")].reshape(-1, 2)
+        tests = [rng.permutation(rows) for rows in rng.permuted(pairs, axis=1).T]
     return tuple(
         Trial(
             case(

@@ -459,6 +459,9 @@ def predict_high_earner(X_train, s_train, X_test):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
+
+
 def census_trials():
     adult, rng = load_adult(), np.random.default_rng(10)
     married = adult.marital_status == "Married-civ-spouse"
@@ -472,9 +475,15 @@ def census_trials():
         ]
     )
     X, y = ((X - X.mean(axis=0)) / X.std(axis=0)).round(2), (adult.income == ">50K").to_numpy(int)
+    trains, tests = np.hsplit(rng.permutation(len(y))[:28_000].reshape(2, -1), [8000])
+    if seed := edition_seed():
+        # A fresh sample would often let plain scaling reach the last level. So a term pairs
+        # similar test rows, and its secret says which of each pair is for grading.
+        dealer, pool = np.random.default_rng(seed), tests.ravel()
+        pairs = pool[np.lexsort([*X[pool].T, y[pool]])].reshape(-1, 2)
+        tests = [dealer.permutation(rows) for rows in dealer.permuted(pairs, axis=1).T]
     trials = []
-    for rows, c in zip(rng.permutation(len(y))[:28_000].reshape(2, -1), [0.35, 0.3]):
-        train, test = rows[:8000], rows[8000:]
+    for train, test, c in zip(trains, tests, [0.35, 0.3]):
         trials.append(Trial(case(X[train], y[train] * (rng.random(8000) < c), X[test]), y[test]))
     return tuple(trials)
 

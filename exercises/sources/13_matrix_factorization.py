@@ -440,6 +440,7 @@ def label_posts(texts, known, labels):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.datasets import load_newsgroups
 from coursekit.metrics import accuracy
 
@@ -451,7 +452,7 @@ def few_labels(posts):
     return Trial(case(texts, known, groups[known]), groups)
 
 
-shuffled = load_newsgroups().iloc[np.random.default_rng(0).permutation(2965)]
+shuffled = load_newsgroups().iloc[np.random.default_rng(edition_seed()).permutation(2965)]
 q8 = Challenge(
     label_posts,
     points=3,

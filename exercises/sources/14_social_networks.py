@@ -409,6 +409,7 @@ def predict_topics(A, words, known, labels, wanted):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.metrics import accuracy
 from coursekit.networks import cora_network
 
@@ -418,7 +419,7 @@ def few_labels(cora, rows):
     return Trial(case(cora.A, cora.words, known, cora.topics[known], wanted), cora.topics[wanted])
 
 
-halves = np.split(np.random.default_rng(0).permutation(2708), 2)
+halves = np.split(np.random.default_rng(edition_seed()).permutation(2708), 2)
 q8 = Challenge(
     predict_topics,
     points=3,

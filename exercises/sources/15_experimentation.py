@@ -507,6 +507,9 @@ def choose_prices(prices, sold, cost):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
+
+
 def share_of_best_profit(truth, chosen):
     cost, median, steepness = np.transpose(truth)
 
@@ -518,7 +521,7 @@ def share_of_best_profit(truth, chosen):
 
 
 def catalogue(seed):
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(edition_seed(seed))
     cost = rng.uniform(5, 10, 150).round(2)
     median, steepness = cost * np.exp(rng.uniform(0.1, 1.6, 150)), rng.uniform(3, 5, 150)
     prices = np.outer(cost, np.geomspace(1.2, 7, 9)).round(2)

@@ -573,11 +573,12 @@ def choose_actions(states, actions, rewards, next_states, new_states):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.reinforcement import policy_iteration
 
 
 def donor_trial(seed):
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(edition_seed(seed))
     states = np.array([(warmth, wealth) for wealth in range(1, 6) for warmth in range(21)])
     warmth, wealth = states.T
     aims = np.column_stack([warmth + 0.25 * (10 - warmth), 0.7 * warmth - 1, 0.6 * warmth + 8])

@@ -505,6 +505,7 @@ def predict_vowel(X_train, y_train, X_test):
 
 
 # %% tags=["grader"]
+from autograder import edition_seed
 from coursekit.datasets import load_letter
 from coursekit.metrics import log_loss
 
@@ -512,7 +513,7 @@ letters = load_letter()
 is_vowel = letters.pop("lettr").isin(list("AEIOU")).to_numpy().astype(int)
 measurements = letters.to_numpy()
 train, practice, grading = np.split(
-    np.random.default_rng(0).permutation(20_000)[:8000], [2000, 5000]
+    np.random.default_rng(edition_seed()).permutation(20_000)[:8000], [2000, 5000]
 )
 q8 = Challenge(
     predict_vowel,
