@@ -59,11 +59,9 @@ def jupyterlab(subcommand, folder, home):
         )
     try:
         _wait_for(server, url, home / "log")
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        with chromium() as browser:
             page = browser.new_page(viewport={"width": 1280, "height": 900})
             page.set_default_timeout(PATIENCE)
-            expect.set_options(timeout=PATIENCE)
             page.goto(url)
             page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext")
             yield page
@@ -123,3 +121,26 @@ def drag(picture, start, end, steps=40):
         }""",
         [list(start), list(end), steps],
     )
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=PATIENCE)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@contextmanager
+def marking_desk(browser, folder, *options):
+    """Yield a page of 1280 × 720 at the address that `coursekit mark FOLDER` prints."""
+    arguments = command("mark", folder, "--no-browser", *options)
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
+            page.set_default_timeout(PATIENCE)
+            page.goto(server.stdout.readline().split()[-1])
+            expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+            yield page
+        finally:
+            server.terminate()
+            server.communicate()

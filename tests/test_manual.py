@@ -71,7 +71,7 @@ def test_the_authors_examples_make_an_assignment(tmp_path):
 @pytest.mark.parametrize(
     ("guide", "made", "content"),
     [
-        ("instructors", "upload.csv", "Student 01,student-01,A,1"),
+        ("instructors", "spring/totals.csv", "student-01,Student 01,97.5,"),
         ("authors", "week3/week3.ipynb", "q5"),
     ],
 )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.classroom.dossier import Dossier
+from autograder.classroom.gradebook import Standing
 from autograder.classroom.marks import parse_points, ticked_lines
 from autograder.classroom.outline import Question
 from autograder.classroom.publishing import Publisher
@@ -34,6 +35,7 @@ class Desk:
         self.warning = ""  # why the pages could not be written
         self._lock, self._publishing = threading.Lock(), threading.Lock()
         self._publisher, self._wake = Publisher(folder), threading.Event()
+        self._standings: list[Standing] = []
         self._is_closed = False
         threading.Thread(target=self._keep_publishing, daemon=True).start()
 
@@ -64,12 +66,13 @@ class Desk:
 
     def close(self) -> None:
         self._is_closed = True
+        self.presence.leave_all()
         self.publish()
 
     def publish(self) -> None:
         with self._publishing:
             try:
-                self._publisher.publish()
+                self._standings = self._publisher.publish()
                 self.warning = ""
             except (GraderError, OSError) as error:
                 self.warning = str(error)
@@ -135,7 +138,18 @@ class Desk:
             ),
             "twin": line and line.twin,
             "warning": self.warning,
+            "elsewhere": self._elsewhere(),
         }
+
+    def _elsewhere(self) -> list[str]:
+        """What keeps a score back and is not a matter of marking."""
+        waiting = Counter(
+            "held for a time of submission" if each.lateness.held else each.status.replace("_", " ")
+            for each in self._standings
+            if each.lateness.held or each.status not in ("graded", "held", "absent", "excused")
+        )
+        counts = ", ".join(f"{count} {why}" for why, count in waiting.items())
+        return [f"For the instructor: {counts}. See report.html."] * bool(waiting)
 
     def _next(self, visitor: Visitor, queue: str, alias: str = "", question: str = "") -> Json:
         """The next answer that is waiting, and that nobody else has open."""

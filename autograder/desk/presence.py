@@ -14,13 +14,19 @@ SEAT_SECONDS = 150  # an open page says that it is there every few seconds, or m
 class Presence:
     def __init__(self, folder: Path) -> None:
         self.seats, self.drafts = folder / "desk" / "seats", folder / "desk" / "drafts"
+        self._tabs: set[str] = set()
 
     def sit(self, tab: str, marker: str, question: str, twin: str) -> None:
+        self._tabs.add(tab)
         seat = {"tab": tab, "marker": marker, "question": question, "twin": twin}
         write_atomically(self._seat(tab), to_json(seat | {"at": time.time()}), durable=False)
 
     def leave(self, tab: str) -> None:
         self._seat(tab).unlink(missing_ok=True)
+
+    def leave_all(self) -> None:
+        for tab in list(self._tabs):
+            self.leave(tab)
 
     def others(self, tab: str) -> dict[tuple[str, str], Record]:
         """The other pages' seats, by question and answer."""

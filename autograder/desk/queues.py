@@ -36,7 +36,11 @@ class Item(NamedTuple):
 def items_in(index: Index, queue: str, visitor: Visitor) -> list[Item]:
     """A marker's share is of the routine marking. Problems are everyone's."""
     rows = list(index.rows.values())
-    rows = rows if visitor.hide_names else sorted(rows, key=lambda row: row.party.name)
+    rows = (
+        rows
+        if visitor.hide_names
+        else sorted(rows, key=lambda r: (not r.party.students, r.party.name))
+    )
     if queue in PROBLEMS:
         return [
             Item(row, name, line, True)

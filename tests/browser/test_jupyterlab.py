@@ -1,13 +1,15 @@
-"""The course and the marking widget in real JupyterLab."""
+"""The course, and the marking desk, in real JupyterLab."""
 
 import os
 import re
+import shutil
 
 import pytest
-from jupyterlab_driver import CHROMIUM, drag, jupyterlab, run_notebook
-from papers import grade_here, grades, paper, quiz, save
+from jupyterlab_driver import CHROMIUM, chromium, drag, jupyterlab, marking_desk, run_notebook
+from papers import QUIZ, grade_here, grades, paper, quiz, save
 from playwright.sync_api import expect
 
+from autograder.classroom.publishing import publish
 from autograder.release import release
 
 pytestmark = pytest.mark.skipif(
@@ -113,31 +115,21 @@ class TestCourse:
         expect(checks.last.locator(".check-card")).to_contain_text("not attempted")
 
 
-def test_marking_written_answers(tmp_path):
-    for student, answer in [
-        ("student-01", "<img src=x onerror=alert(1)> $5 or $6"),
-        ("student-02", "Order."),
-    ]:
-        save(tmp_path / "in" / f"{student}.ipynb", paper(written=answer))
-    grade_here([tmp_path / "in"], tmp_path / "out")
-    with jupyterlab("mark", tmp_path / "out", tmp_path) as page:
-        panel = run_notebook(page, "mark.ipynb")
-        answer = panel.locator(".written-answer")
-        expect(answer).to_have_text("<img src=x onerror=alert(1)> $5 or $6")
-        panel.get_by_label("Gives an example (2)").check()
-        expect(panel.get_by_label("Mark", exact=True)).to_have_value("2")
-        panel.get_by_label("Comment").fill("Say why.")
-        panel.get_by_role("button", name="Save and next").click()
-        expect(answer).to_have_text("Order.")
-        expect(panel.get_by_text("1 of 2 are left")).to_be_visible()
-        panel.get_by_label("Reuse").select_option(label="Say why.")
-        expect(panel.get_by_label("Comment")).to_have_value("Say why.")
-        panel.get_by_label("Mentions order (1)").check()
-        panel.get_by_role("button", name="Save and next").click()
-        expect(panel.get_by_text("Answers left, in all questions: 0")).to_be_visible()
+def test_the_desk_opens_in_the_notebook_of_a_format_1_folder(tmp_path):
+    out = shutil.copytree(QUIZ.parent / "format_1" / "graded", tmp_path / "out")
+    save(
+        out / "mark.ipynb",
+        [("code", 'from autograder.classroom.marking import Marker\n\nMarker(".")')],
+    )
+    with jupyterlab("lab", out, tmp_path) as page:
+        desk = run_notebook(page, "mark.ipynb").frame_locator("iframe")
+        desk.get_by_title("student-01").click()
+        expect(desk.get_by_label("Comment", exact=True)).to_have_value("Give an example.")
+        desk.get_by_label("Mark", exact=True).fill("3")
+        desk.get_by_role("button", name="Save and next").click()
+        expect(desk.get_by_role("status")).to_have_text("Saved 3 for student-01.")
         page.screenshot(path=tmp_path / "marking.png")
-    assert [row["q6"] for row in grades(tmp_path / "out").values()] == ["2", "1"]
-    assert "Say why." in (tmp_path / "out" / "feedback" / "student-02.html").read_text("utf-8")
+    assert publish(out)[0].score == 8.1  # a day late
 
 
 ANSWER = r"""**Your answer to q6**
@@ -172,8 +164,7 @@ def test_a_written_answer_from_the_students_screen_to_the_markers(tmp_path):
         page.screenshot(path=tmp_path / "student.png")
     grade_here([folder / "student-01.ipynb"], tmp_path / "out")
     assert grades(tmp_path / "out")["student-01"]["auto_score"] == "9"
-    with jupyterlab("mark", tmp_path / "out", tmp_path) as page:
-        expect_it_whole(run_notebook(page, "mark.ipynb").locator(".written-answer"))
-        page.screenshot(path=tmp_path / "marker.png")
+    with chromium() as browser, marking_desk(browser, tmp_path / "out") as page:
+        expect_it_whole(page.locator(".written-answer"))
         page.goto((tmp_path / "out" / "feedback" / "student-01.html").as_uri())
         expect_it_whole(page.locator(".written-answer"))

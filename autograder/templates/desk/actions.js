@@ -36,6 +36,8 @@ function show(reply) {
   shown = { alias, question, result, twin, rubric, points, seen };
   fill(draft?.form ?? view.form ?? EMPTY);
   if (!draft) return;
+  // A mark that someone gave since the draft was begun has not been weighed, so it must stand too.
+  if (draft.twin === twin) shown.seen = draft.seen;
   const stale = draft.twin === twin ? "" : " The answer has changed since, so read it again.";
   say(`Your draft is back. It counts once you save it.${stale}`, Boolean(stale));
 }
@@ -49,7 +51,7 @@ function keepDraft() {
   if (draftTimer === null) return drafting;
   clearTimeout(draftTimer);
   draftTimer = null;
-  const draft = isEdited() ? { form: entered(), queue: around.queue, twin: shown.twin } : null;
+  const draft = isEdited() ? { form: entered(), queue: around.queue, twin: shown.twin, seen: shown.seen } : null;
   const given = { alias: shown.alias, question: shown.question, draft };
   const send = () => call("draft", given).then(
     () => draft && say("Draft kept. Enter saves it as the mark."),
@@ -202,8 +204,12 @@ $("withdraw").onclick = () => act(async () => {
 });
 $("queue").onpointerdown = () => (byKeyboard = false);
 $("queue").onkeydown = () => (byKeyboard = true);
-$("queue").onchange = () => byKeyboard || $("main").focus();
-$("queue").onblur = () => $("queue").value !== around.queue && chooseQueue($("queue").value);
+$("queue").onchange = async () => {
+  if (!byKeyboard) $("main").focus();
+  const wanted = $("queue").value;
+  while (busy) await new Promise((resolve) => setTimeout(resolve, 20));
+  chooseQueue(wanted);
+};
 $("find").oninput = drawItems;
 $("hide").onchange = () => reopenWith({ hide_names: $("hide").checked });
 $("marker").onchange = () => $("marker").value.trim() && reopenWith({ marker: $("marker").value.trim() });

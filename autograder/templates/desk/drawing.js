@@ -65,12 +65,16 @@ function drawNotices() {
   const notices = [
     view.why && view.why[0].toUpperCase() + view.why.slice(1),
     ...view.requests.map((reason) => `A regrade is requested: ${reason}`),
+    view.reports.length && "A PDF was handed in too. It follows the answer.",
     item?.seat && `${item.seat} has this answer open too.`,
     around.twin && around.twin !== view.twin &&
       "This answer has been graded again since you opened it. A mark given now is for what you see here.",
   ];
   $("notices").replaceChildren(...notices.filter(Boolean).map((text) => make("div", { className: "notice" }, text)));
 }
+
+const numbered = (lines) =>
+  lines.length ? `(ticked ${lines.map((line) => view.rubric.findIndex(([text]) => text === line) + 1).join(", ")})` : "";
 
 function drawView(withOthers) {
   $("panel").hidden = !view;
@@ -91,7 +95,7 @@ function drawView(withOthers) {
   $("offers").replaceChildren(
     ...view.offers.map(({ by, score, form }) =>
       make("button", { onclick: () => (fill(form), edited(), $("main").focus()) },
-        make("b", {}, `Use ${by}'s ${rounded(score)}`), " ", [...form.ticked, form.comment].filter(Boolean).join("; "))),
+        make("b", {}, `Use ${by}'s ${rounded(score)}`), " ", `${numbered(form.ticked)} ${form.comment}`)),
   );
   $("comment-label").textContent = view.is_written ? "Comment" : "Reason, which the student sees";
   $("reuse").replaceChildren(new Option("Reuse a comment…", ""), ...view.comments.map((text) => new Option(text.slice(0, 120), text)));
@@ -116,6 +120,7 @@ function drawRest(withOthers) {
   $("answer").replaceChildren(
     make("p", {}, text),
     ...waiting.map(({ id, label, left }) => make("p", {}, make("button", { onclick: () => chooseQueue(id) }, `${label}: ${left} left`))),
+    ...around.elsewhere.map((text) => make("div", { className: "notice" }, text)),
   );
 }
 
