@@ -7,11 +7,11 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import algorithms, explorers, grading
+from benchmarks import algorithms, explorers, grading, term
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument(
-    "parts", nargs="*", help="algorithms, growth, explorers or grading (default: all)"
+    "parts", nargs="*", help="algorithms, growth, explorers, grading or term (default: all)"
 )
 parser.add_argument(
     "--only", default="", help="only the pairs or explorers with this in their name"
@@ -23,6 +23,7 @@ parts = {
     "growth": partial(algorithms.report, 10, options.only),
     "explorers": partial(explorers.report, options.only),
     "grading": partial(grading.report, options.nbgrader),
+    "term": term.report,
 }
 if unknown := set(options.parts) - parts.keys():
     parser.error(f"there is no part named {unknown.pop()}")

@@ -132,6 +132,7 @@ class Dossier:
         mark |= {"rubric": question.rubric, "points": question.points}
         mark |= {"comment": comment, "reason": reason, "withdrawn": withdrawn}
         mark |= {"answer": answer.text, "stamp": answer.stamp}
+        mark["automatic"] = answer.automatic and answer.automatic["score"]
         mark["replaces"] = self.seen(question) if replaces is None else list(replaces)
         return self.add("mark", mark, by)
 

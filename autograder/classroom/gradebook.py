@@ -7,21 +7,23 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
+from autograder.classroom.arrivals import Arrivals
 from autograder.classroom.clock import on_the_wall
 from autograder.classroom.dossier import Dossier
-from autograder.classroom.late import Arrival, Lateness, LatePolicy
+from autograder.classroom.late import Lateness, LatePolicy
 from autograder.classroom.marks import NEEDS_A_PERSON
 from autograder.classroom.outline import Question, with_values
 from autograder.classroom.parties import Party, parties_by_handle, parties_by_roster
 from autograder.classroom.records import Record, Store, file_stem
-from autograder.classroom.roster import Person, Roster, participant_id
+from autograder.classroom.roster import Person, Roster
 from autograder.classroom.sheets import plain_id
 from autograder.classroom.term import Term
 from autograder.errors import GraderError
 from autograder.storage import digest, read_record
 
-PARTICIPANT = "participant "  # before an id of Moodle's, which is of no other use
 ARRIVING = "arriving.json"  # whose files a run has found and not yet put on record
+NOT_RUN = "it has not been run since it or the assignment changed; grade again"
+HALF_READ = f"a download was not read to its end; grade it again, or delete {ARRIVING}"
 
 
 @dataclass(slots=True)
@@ -151,14 +153,14 @@ class Gradebook:
 
     def _marks(self, dossier: Dossier) -> Standing:
         party, status, verdicts = dossier.party, dossier.status, dossier.verdicts
-        if self._is_arriving(party):
-            status = "outdated"
+        is_arriving = self._is_arriving(party)
+        status = "outdated" if is_arriving else status
         scores = {name: None if status == "outdated" else v.score for name, v in verdicts.items()}
         standing = Standing(party.name, party, status, scores, dossier.attempt.get("name", ""))
         notes = [*dossier.attempt.get("notes", []), *dossier.result.get("notes", [])]
         standing.notes = list(dict.fromkeys(filter(None, [*notes, dossier.counted.note])))
         if status == "outdated":
-            standing.notes = ["it has not been run since it or the assignment changed; grade again"]
+            standing.notes = [HALF_READ if is_arriving else NOT_RUN]
             return standing
         if status == "absent" and self._absent_is_zero(party):
             standing.by_question = {name: score or 0.0 for name, score in scores.items()}
@@ -167,7 +169,7 @@ class Gradebook:
                 return standing
             standing.status, standing.notes = "graded", []  # every mark was set by hand
         for name, found in verdicts.items():
-            standing.notes += [f"{name}: {found.why}"] * bool(found.why)
+            standing.notes += [f"{name}: {text}" for text in (found.why, found.note) if text]
             standing.notes += [f"{name}: a regrade is requested"] * bool(found.requests)
             standing.unmarked += [name] * (found.state in ("unmarked", "changed"))
         if doubt := dossier.counted.doubt:
@@ -219,58 +221,14 @@ class Gradebook:
         return not (due and own and due < now < own)
 
     @cached_property
-    def _times(self) -> dict[str, tuple[str, str]]:
-        """Each time of submission that was given, and when it was, by `names_of`."""
-        times = {}
-        for record in self.settings("times"):
-            for name, time in record["submitted"].items():
-                times[PARTICIPANT * record.get("is_worksheet", False) + name] = (record["at"], time)
-        return times
-
-    def names_of(self, party: Party) -> list[str]:
-        """Every name by which a list of times may know them."""
-        names = [party.name, *party.students]
-        if self.term:  # where a course system's bare number could be another student's own id
-            people = [self.term.students[student] for student in party.students]
-            others = [text for person in people for text in person.ids.values()]
-            roster = self.term.roster(self.task) if self.task else Roster([])
-            others += [sender.id for sender in party.senders]
-            names += [name for name in others if not roster.with_id(name, ["student"])]
-            rows = [row for person in people for row in self.worksheet.same_as(person)]
-        else:
-            names, rows = names + [sender.id for sender in party.senders], []
-        rows += [row for sender in party.senders for row in self.worksheet.identify(sender).people]
-        return names + [PARTICIPANT + participant_id(row.ids["moodle"]) for row in rows]
+    def arrivals(self) -> Arrivals:
+        return Arrivals(self.settings("times"), self.worksheet, self.term, self.task)
 
     def _days_late(self, dossier: Dossier) -> Lateness:
-        attempt, party = dossier.attempt, dossier.party
-        if not attempt or not self.policy.due:
+        if not dossier.attempt or not self.policy.due:
             return Lateness()
-        names, before = self.names_of(party), dossier.attempts[: dossier.attempts.index(attempt)]
-        # A mended file came when the file that it mends did.
-        timed = (
-            [a for a in before if a["submitted"] or a["late"] is not None]
-            if attempt["alone"]
-            else []
-        )
-        origin = attempt if attempt["system"] or not timed else timed[-1]
-        first = next(a for a in dossier.attempts if a["text"] == attempt["text"])
-        arrival = Arrival(origin["submitted"], origin["late"], first["at"] if first["by"] else None)
-        own = self.term.submitted(self.task) if self.term and self.task else {}
-        stated = [own[key] for key in map(plain_id, party.students) if key in own]
-        given = [self._times[key] for key in map(plain_id, names) if key in self._times]
-        if stated:
-            arrival = arrival._replace(time=stated[0])
-        elif given:
-            at, time = max(given)
-            others = any(
-                a["status"] == "graded" and a["id"] < first["id"] for a in dossier.attempts
-            )
-            if not (others and not first["alone"] and first["at"] > at):
-                arrival = arrival._replace(time=time)
-            elif not arrival.time:
-                arrival = arrival._replace(is_resubmission=True)
-        return self.policy.days_late(party.students if self.term else names, arrival)
+        names = dossier.party.students if self.term else self.arrivals.names_of(dossier.party)
+        return self.policy.days_late(names, self.arrivals.of(dossier))
 
     @cached_property
     def _due_earlier(self) -> list["Gradebook"]:

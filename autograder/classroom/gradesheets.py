@@ -78,7 +78,14 @@ def read_grade_sheet(path: Path, system: str, columns: Columns) -> GradeSheet:
         maxima = [cell(row, limit) for row in rows]
     else:
         target = _item_column(sheet, system, items, rows, columns)
-        points = [row for _, row in sheet.body() if "points possible" in map(plain, row)]
+        # Canvas has the points in a row above the students, where it may also say how they post.
+        first = min((person.row for person in people.people), default=0)
+        points = [
+            row
+            for number, row in sheet.body()
+            if "points possible" in map(plain, row)
+            or (system == "canvas" and number < first and number_in(cell(row, target)))
+        ]
         rows += points
         stated = items[target].groupdict().get("max") if target in items else None
         maxima = [cell(row, target) for row in points] + [stated or ""]

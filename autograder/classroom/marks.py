@@ -24,6 +24,7 @@ class Verdict:
     score: float | None = None
     why: str = ""  # why it has no score
     standing: list[Record] = field(default_factory=list)  # the marks that nothing has replaced
+    note: str = ""
     requests: list[Record] = field(default_factory=list)  # regrade requests not yet answered
 
     @property
@@ -89,7 +90,10 @@ def _verdict(question: Question, answer: Answer, marks: Sequence[Record]) -> Ver
         views = [f"{mark['by'] or 'a marker'} gave {n:g}" for mark, n in zip(given, scores)]
         views += ["another went back to the grader's mark"] * (len(given) < len(current))
         return Verdict("disputed", None, f"Markers disagree: {', '.join(views)}.", current)
-    return Verdict("marked", scores[0], standing=sorted(current, key=lambda mark: mark in given))
+    found = Verdict("marked", scores[0], standing=sorted(current, key=lambda mark: mark in given))
+    if (now := default.score or 0) > max(scores[0], given[-1].get("automatic") or 0):
+        found.note = f"it was set to {scores[0]:g} by hand, and the grader now gives {now:g}"
+    return found
 
 
 def _without_a_person(answer: Answer) -> Verdict:

@@ -28,6 +28,7 @@ ID_HEADERS = {
 }
 HEADERS = ["ID", *(header for headers in ID_HEADERS.values() for header in headers)]
 SHARED_IDS = ("student", "number", "username", "email", "canvas")
+SUMMARIES = ("total", "totals", "sum", "count", "average", "mean")
 LEAST_ID = 5  # characters, for an id inside a longer name: hw_7 is not student 7
 
 
@@ -82,12 +83,23 @@ def read_people(sheet: Sheet, headers: Mapping[str, str] | None = None) -> list[
     for number, row in sheet.body():
         ids = {kind: sheet.id_at(number, column) for kind, column in columns.items()}
         name = " ".join(" ".join(cell(row, column) for column in names).split())
-        if any(ids.values()) and "points possible" not in map(plain, row):
+        if any(ids.values()) and not is_furniture(row):
             cells = {plain(header): cell(row, n) for n, header in enumerate(sheet.names)}
             ids = {kind: text for kind, text in ids.items() if text}
             name = name if re.search(r"[^\W\d]", name) else ""
             people.append(Person(ids, name.removeprefix("'"), cell(row, team), number, cells))
     return people
+
+
+def is_furniture(row: list[str]) -> bool:
+    """Canvas's row of points, a spreadsheet's row of totals, or a rule."""
+    texts = [plain(text) for text in row]
+    is_rule = (
+        bool(texts[0])
+        and not re.search(r"\w", texts[0])
+        and not any(map(str.isdigit, "".join(texts)))
+    )
+    return "points possible" in texts or texts[0].rstrip(":") in SUMMARIES or is_rule
 
 
 def participant_id(text: str) -> str:

@@ -110,7 +110,8 @@ class _Table:
         is_number = type(value) in (int, float) and math.isfinite(value)
         if not is_number or not 0 <= value <= most or (whole and value % 1):
             bound = f"from 0 to {most:g}" if most < 1e6 else "of 0 or more"
-            self.refuse(key, f"must be a {'whole ' * whole}number {bound}, not {value!r}")
+            bare = " with no quotes" * isinstance(value, str)
+            self.refuse(key, f"must be a {'whole ' * whole}number {bound}{bare}, not {value!r}")
         return int(value) if whole else value
 
     def time(self, key: str) -> str:

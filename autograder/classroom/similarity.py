@@ -110,17 +110,18 @@ def _close_pairs(
     if not texts:
         return
     runs = np.frombuffer(b"".join(texts), dtype=np.uint32)
-    owners = np.repeat(np.arange(len(texts)), [len(text) // 4 for text in texts])
-    _, which = np.unique(runs, return_inverse=True)
-    is_unusual = np.bincount(which, np.take(weights, owners))[which] <= most
+    owners = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) // 4 for text in texts])
+    owners, runs = owners[np.argsort(runs, kind="stable")], np.sort(runs)
+    starts = np.flatnonzero(np.append(True, runs[1:] != runs[:-1]))
+    holders = np.add.reduceat(np.array(weights, dtype=np.int32)[owners], starts)
+    is_unusual = np.repeat(holders <= most, np.diff(starts, append=len(runs)))
     runs, owners = runs[is_unusual], owners[is_unusual]
     sizes = np.bincount(owners, minlength=len(texts))
-    order = np.argsort(runs, kind="stable")
-    runs, owners = runs[order], owners[order]
     # Holders of one run now stand side by side. Each pair of them is written as one number.
     pairs = [
-        (owners[:-gap] * len(texts) + owners[gap:])[runs[:-gap] == runs[gap:]]
+        owners[first].astype(np.int64) * len(texts) + owners[first + gap]
         for gap in range(1, most)
+        for first in [np.flatnonzero(runs[:-gap] == runs[gap:])]
     ]
     codes, counts = np.unique(np.concatenate(pairs), return_counts=True)
     for code, count in zip(codes[counts >= LEAST_RUNS], counts[counts >= LEAST_RUNS]):

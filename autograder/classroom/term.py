@@ -4,7 +4,15 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from autograder.classroom.late import LatePolicy
-from autograder.classroom.roster import HEADERS, SHARED_IDS, Person, Roster, letters, read_people
+from autograder.classroom.roster import (
+    HEADERS,
+    SHARED_IDS,
+    Person,
+    Roster,
+    is_furniture,
+    letters,
+    read_people,
+)
 from autograder.classroom.settings import Task, read_settings
 from autograder.classroom.sheets import plain, plain_id, read_sheet
 from autograder.errors import GraderError
@@ -151,11 +159,12 @@ def has_dropped(person: Person) -> bool:
 def read_roster(path: Path) -> list[Person]:
     sheet = read_sheet(path, HEADERS, one_column_will_do=True)
     people = read_people(sheet)
+    is_gradebook = sheet.find("SIS Login ID") is not None  # which has rows of its own
     listed = {person.row for person in people}
     for number, row in sheet.body():
         if any(text.strip() for text in row[len(sheet.names) :]):
             raise GraderError(f"{path}, row {number} has more cells than the header")
-        if number not in listed and "points possible" not in map(plain, row):
+        if number not in listed and not is_furniture(row) and not is_gradebook:
             raise GraderError(f"{path}, row {number} has no id; fill in its `student` cell")
     require_distinct(people, path)
     return people

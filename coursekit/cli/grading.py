@@ -1,7 +1,6 @@
 """The commands that grade a class, and write its pages again."""
 
 import os
-from collections import Counter, defaultdict
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -15,14 +14,14 @@ from autograder.classroom import intake
 from autograder.classroom.clock import on_the_wall, parse_time
 from autograder.classroom.earlier import Earlier
 from autograder.classroom.export import keep_worksheet
-from autograder.classroom.gradebook import Gradebook, Standing
+from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.grading import ClassRun
 from autograder.classroom.inbox import find_submissions
 from autograder.classroom.late import read_times
 from autograder.classroom.publishing import Publisher
 from autograder.classroom.records import Record, Store
 from autograder.classroom.roster import Roster, read_people
-from autograder.classroom.sheets import plain_id, read_sheet
+from autograder.classroom.sheets import read_sheet
 from coursekit.cli.common import (
     Found,
     Memory,
@@ -35,9 +34,8 @@ from coursekit.cli.common import (
     near,
     open_results,
     required,
-    say,
-    some,
 )
+from coursekit.cli.summary import summarise
 
 
 def grade(
@@ -129,13 +127,13 @@ def grade(
         results = run.run(tasks, jobs or os.cpu_count() or 1) if tasks else []
         for _ in progress.track(results, len(tasks), description="Grading"):
             pass
-    _summarise(Gradebook(folder), bring_up_to_date(book, publisher), run, strays)
+    summarise(Gradebook(folder), bring_up_to_date(book, publisher), run, strays)
 
 
 def report(folder: Results) -> None:
     """Write grades.csv, the feedback and the report again, as after editing course.toml."""
     book = open_results(folder)
-    _summarise(book, bring_up_to_date(book))
+    summarise(book, bring_up_to_date(book))
 
 
 def _downloads(found: Found) -> list[Path]:
@@ -194,58 +192,3 @@ def _times(path: Path, in_term: bool) -> Record:
         "is_worksheet": sheet.find("student") is None,
         "people": Roster(read_people(sheet) if sheet.find("student") is None else []),
     }
-
-
-def _summarise(
-    book: Gradebook,
-    standings: list[Standing],
-    run: ClassRun | None = None,
-    strays: list[str] | None = None,
-) -> None:
-    statuses = Counter(standing.status for standing in standings)
-    counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
-    say(f"{counts}." + (f" Notebooks run this time: {len(run.examined)}." if run else ""))
-    say(f"Wrote {book.folder / 'grades.csv'}, report.html and feedback/.")
-    place = (
-        book.task.name
-        if book.task and book.term and Path.cwd().is_relative_to(book.term.folder)
-        else book.folder
-    )
-    if unmarked := sum({each.party.name: len(each.unmarked) for each in standings}.values()):
-        say(f"Written answers to mark: {unmarked}. Run: coursekit mark {place}")
-    if strays:
-        say(f"Files that belong to no submission ({len(strays)}): {some(strays)}")
-    known = {plain_id(name) for party in book.parties for name in book.names_of(party)}
-    if not book.term and (unknown := sorted(book.policy.extensions.keys() - known)):
-        say(f"Extensions that match no submission: {some(unknown)}")
-    if absent := [
-        each.student for each in standings if each.status == "absent" and each.score is None
-    ]:
-        is_asked = book.task and book.task.absent == "zero"
-        how = (
-            "They get 0 once every file is matched and their extensions have ended."
-            if is_asked
-            else 'To give them 0, set absent = "zero" in course.toml.'
-        )
-        say(f"Handed in nothing ({len(absent)}): {some(absent)}. {how}")
-    for risk in sorted(run.unprotected if run else []):
-        say(f"Not contained on this machine: {risk}.")
-    needs = defaultdict(list)
-    for each in standings:
-        for note in each.notes:
-            needs[note if each.status == "graded" else f"[{each.status}] {note}"].append(
-                each.student
-            )
-    if needs:
-        say("Needs a person:")
-    for note, students in needs.items():
-        say(f"  {some(students)}: {note}")
-    if statuses["unmatched"]:
-        say(f"Mend roster.csv, or say whose a file is with: coursekit match {place} ID STUDENT")
-    if any(each.lateness.held for each in standings):
-        say("Give times of submission with --submitted: a CSV file of student and submitted.")
-    if any(each.status == "held" and each.auto_score is None for each in standings):
-        say(
-            f"Grade again with the cause mended, or settle a held score in the marking desk "
-            f"or with: coursekit adjust {place} STUDENT QUESTION POINTS --reason TEXT"
-        )

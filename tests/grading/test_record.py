@@ -155,6 +155,16 @@ def test_nothing_is_ever_changed_or_removed(tmp_path):
         assert words in history
 
 
+def test_a_mark_by_hand_that_the_grader_has_overtaken_is_pointed_out(tmp_path):
+    out, plain = tmp_path / "out", paper(rms="return np.sqrt(np.mean(np.square(x)))")
+    grade_here([save(tmp_path / "a.ipynb", plain)], out)
+    here("adjust", out, "a", "q1", 2.5, "--reason", "The empty list was not asked for clearly.")
+    printed = here("grade", edited_quiz(tmp_path, '"empty": [case([])], ', ""), "--out", out)
+    assert "set to 2.5 by hand, and the grader now gives 3" in printed and graded(out) == {
+        "a": "8.5"
+    }
+
+
 def test_copies_that_were_marked_apart_merge_without_loss(tmp_path):
     out = tmp_path / "out"
     for student in "abc":
