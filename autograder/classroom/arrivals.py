@@ -1,49 +1,100 @@
 """When a party's work was handed in, from its download, the sheets of times and course.toml."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
+from autograder.classroom.clock import on_the_wall
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.late import Arrival
 from autograder.classroom.parties import Party
 from autograder.classroom.records import Record
-from autograder.classroom.roster import Roster, participant_id
+from autograder.classroom.roster import Person, Roster, participant_id
 from autograder.classroom.settings import Task
 from autograder.classroom.sheets import plain_id
 from autograder.classroom.term import Term
 
 PARTICIPANT = "participant "  # before an id of Moodle's, which is of no other use
+MODIFIED, STATUS = "last modified (submission)", "status"
+
+
+class _Given(NamedTuple):
+    at: str
+    time: str
+    first_at: str
+    name: str
 
 
 class Arrivals:
     def __init__(
-        self, sheets: Sequence[Record], worksheet: Roster, term: Term | None, task: Task | None
+        self, settings: Sequence[Record], worksheet: Roster, term: Term | None, task: Task | None
     ) -> None:
         self.worksheet, self.term, self.task = worksheet, term, task
         self._stated = term.submitted(task) if term and task else {}
-        self._given = {  # when each time was given, and the time
-            PARTICIPANT * sheet.get("is_worksheet", False) + name: (sheet["at"], time)
-            for sheet in sheets
-            for name, time in sheet["submitted"].items()
-        }
+        self._given: dict[str, _Given] = {}
+        self._superseded: dict[str, str] = {}  # when a worksheet last had a participant's old time
+        for sheet in (record for record in settings if record["kind"] == "times"):
+            for name, time in sheet["submitted"].items():
+                name = PARTICIPANT * sheet.get("is_worksheet", False) + name
+                old = self._given.get(name)
+                is_same = old and old.time == time
+                self._given[name] = _Given(
+                    sheet["at"], time, old.first_at if old and is_same else sheet["at"], name
+                )
+        self.named_in_sheets = self._given.keys()
+        last: dict[str, tuple[str, str]] = {}
+        for sheet in (record for record in settings if record["kind"] == "worksheet"):
+            for row in sheet["people"]:
+                if (time := row["cells"].get(MODIFIED, "-")) not in ("", "-"):
+                    name = PARTICIPANT + participant_id(row["ids"]["moodle"])
+                    if name in last and last[name][0] != time:
+                        self._superseded[name] = last[name][1]
+                    last[name] = (time, sheet["at"])
+
+    def rows_of(self, party: Party) -> list[Person]:
+        """Their rows in Moodle's worksheet."""
+        if not self.worksheet.people:
+            return []
+        senders = [s for s in party.senders if s.system in ("moodle", "") or not self.term]
+        rows = [row for sender in senders for row in self.worksheet.identify(sender).people]
+        for student in party.students if self.term else []:
+            same = self.worksheet.same_as(self.term.students[student]) if self.term else []
+            rows += same if len(same) == 1 else []
+        return rows
+
+    def is_undownloaded(self, dossier: Dossier) -> bool:
+        """Whether a term's worksheet tells of work that came after every download."""
+        rows = self.rows_of(dossier.party) if self.term else []
+        if not dossier.attempts:
+            return any(row.cells.get(MODIFIED, "-") not in ("", "-") for row in rows)
+        if not rows or not self.term:
+            return False
+        seen = max(record["at"] for record in dossier.attempts + dossier.records("choice"))
+        zone, names = (
+            self.term.settings.zone,
+            {PARTICIPANT + participant_id(row.ids["moodle"]) for row in rows},
+        )
+        earliest, now = (on_the_wall(time, zone) for time in (seen, datetime.now(UTC).isoformat()))
+        times = (on_the_wall(self._given[name].time, zone) for name in names & self._given.keys())
+        return any(self._superseded.get(name, "") > seen for name in names) or any(
+            zone and earliest + timedelta(minutes=1) < time <= now for time in times
+        )
 
     def names_of(self, party: Party) -> list[str]:
         """Every name by which a list of times may know them."""
-        names, others = [party.name, *party.students], [sender.id for sender in party.senders]
-        senders = [
-            sender for sender in party.senders if sender.system in ("moodle", "") or not self.term
-        ]
-        rows = [row for sender in senders for row in self.worksheet.identify(sender).people]
+        names, others = (
+            [party.name, *party.students, *party.former],
+            [sender.id for sender in party.senders],
+        )
         if self.term and self.task:
-            roster, people = (
-                self.term.roster(self.task),
-                map(self.term.students.get, party.students),
-            )
-            for person in filter(None, people):
-                others += person.ids.values()
-                rows += same if len(same := self.worksheet.same_as(person)) == 1 else []
+            roster = self.term.roster(self.task)
+            others += [text for s in party.students for text in self.term.students[s].ids.values()]
             # A course system's bare number could be another student's own id.
             others = [name for name in others if not roster.with_id(name, ["student"])]
-        participants = [PARTICIPANT + participant_id(row.ids["moodle"]) for row in rows]
+        others += [row.team for row in self.rows_of(party) if row.team and not self.term]
+        participants = [
+            PARTICIPANT + participant_id(row.ids["moodle"]) for row in self.rows_of(party)
+        ]
         return [*map(plain_id, names + others), *participants]
 
     def of(self, dossier: Dossier) -> Arrival:
@@ -54,14 +105,18 @@ class Arrivals:
         origin = attempt if attempt["system"] or not timed else timed[-1]
         first = next(each for each in attempts if each["text"] == attempt["text"])
         arrival = Arrival(origin["submitted"], origin["late"], first["at"] if first["by"] else None)
-        for student in map(plain_id, party.students):
+        for student in map(plain_id, party.students + party.former):
             if student in self._stated:
                 return arrival._replace(time=self._stated[student])
         given = [self._given[name] for name in self.names_of(party) if name in self._given]
         if not given:
             return arrival
-        at, time = max(given)
-        is_second = any(a["status"] == "graded" and a["id"] < first["id"] for a in attempts)
-        if is_second and not first["alone"] and first["at"] > at:
+        latest = max(given)
+        # A new upload's id proves a resubmission, so the same time, given again, is not its own.
+        given_at = latest.first_at if first["count"] else latest.at
+        earlier = [a for a in attempts if a["status"] == "graded" and a["id"] < first["id"]]
+        # A worksheet that changed while the earlier file still counted was ahead of the download.
+        was_ahead = earlier and self._superseded.get(latest.name, "") > earlier[-1]["at"]
+        if earlier and not first["alone"] and first["at"] > given_at and not was_ahead:
             return arrival._replace(is_resubmission=not arrival.time)
-        return arrival._replace(time=time)
+        return arrival._replace(time=latest.time)

@@ -4,6 +4,7 @@ unless nothing else does."""
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from autograder.classroom.lms import account_of
 from autograder.classroom.records import Record
 
 
@@ -31,6 +32,8 @@ def counted(attempts: Sequence[Record], choices: Sequence[Record]) -> Counted:
                 return counted([each for each in attempts if _sender(each) != _sender(best)], [])
             return Counted(best, f"both {best['file']} and {rival['file']} were handed in")
     rivals = [each for each in others if each["status"] == "graded"]
+    if best.get("is_blank") and not all(each.get("is_blank") for each in rivals):
+        return Counted(best, f"{best['file']} is the blank hand-out, and an earlier attempt is not")
     if any(
         (each["count"], each["modified"]) == (best["count"], best["modified"]) for each in rivals
     ):
@@ -40,6 +43,8 @@ def counted(attempts: Sequence[Record], choices: Sequence[Record]) -> Counted:
 
 def _sender(attempt: Record) -> str:
     """Canvas names a group's work after the group, with any member's id."""
+    if attempt["system"] == "blackboard":
+        return account_of(attempt["file"])
     return (attempt["system"] == "canvas" and attempt["name"]) or attempt["student"]
 
 

@@ -37,7 +37,7 @@ def read_companions(
 
 
 def _may_be_given(name: str, entry: Entry) -> bool:
-    is_plain = not re.search(r"[\\:\0]|[^/]{200}", name) and len(name) < 1000
+    is_plain = not re.search(r"[\\:\0]|[^/]{200}", name) and 0 < len(name) < 1000
     return is_plain and not entry.is_notebook and not name.endswith((".checks", ".pyc", ".whl"))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from autograder.classroom.clock import on_the_wall
 from autograder.classroom.dossier import Dossier
+from autograder.classroom.enrolment import remember_id
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.marks import is_for, parse_points, ticked_lines
 from autograder.classroom.outline import Question
@@ -63,6 +64,10 @@ def set_owner(book: Gradebook, handle: str, student: str, by: str = "") -> str:
         raise GraderError(f"No file in {book.folder} came under the id {handle!r}; see grades.csv")
     if book.term and book.task and student != NOBODY:
         student = book.term.student(book.task, student)
+        # Brightspace's id is in no sheet, and is the same in the next assignment.
+        senders = [sender for party in book.parties for sender in party.senders]
+        if any((sender.id, sender.system) == (handle, "brightspace") for sender in senders):
+            remember_id(book.term.folder, student, "brightspace", handle)
     book.store.add(handle, "owner", {"owner": student}, by)
     return student
 
@@ -127,7 +132,8 @@ def when(book: Gradebook, record: Record) -> str:
 
 def history_lines(book: Gradebook, student: str) -> Iterator[str]:
     dossier = book.open(book.party(student))
-    counts = (dossier.attempt.get("content"), dossier.attempt.get("count"))
+    attempt = {} if dossier.counted.doubt else dossier.attempt
+    counts = (attempt.get("content"), attempt.get("count"))
     for number, attempt in enumerate(distinct_attempts(dossier), 1):
         note = ", which counts" * ((attempt["content"], attempt["count"]) == counts)
         fault = "" if attempt["status"] == "graded" else f" ({attempt['status']})"

@@ -19,11 +19,12 @@ class Earlier:
         self, files: Mapping[str, str] | None = None, told: str = "", has_roster: bool = False
     ) -> None:
         self.told, self.has_roster = told, has_roster
-        self.students = set((files or {}).values())
+        self.files = files or {}
+        self.students = set(self.files.values())
         self.by_name: dict[str, set[str]] = defaultdict(set)
         self.downloads = set()  # the folders that held a folder for each student
         self.foldered = set()
-        for label, student in (files or {}).items():
+        for label, student in self.files.items():
             *folders, name = label.split("/")
             self.by_name[name].add(student)
             for parent, folder in zip(["", *folders], folders):

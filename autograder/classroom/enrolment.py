@@ -69,8 +69,7 @@ def start_term(
 def enrol(folder: Path, sheet_path: Path) -> Enrolment:
     """Add the sheet's new students, and fill in empty cells. Nothing is changed or removed."""
     path = folder / ROSTER
-    roster, sheet = Roster(read_roster(path)), read_sheet(path, HEADERS, one_column_will_do=True)
-    header = sheet.names + [name for name in COLUMNS[:6] if sheet.find(name) is None]
+    roster = Roster(read_roster(path))
     rows = {p: dict(p.cells) | p.ids for p in roster.people}
     done, present = Enrolment(), set()
     newcomers = Roster(_read(sheet_path)[1])
@@ -95,16 +94,31 @@ def enrol(folder: Path, sheet_path: Path) -> Enrolment:
         row |= {name: text for name, text in cells.items() if not row.get(name)}
         present.update(same)
     done.missing = [p.label for p in roster.people if p not in present and not has_dropped(p)]
+    _write(path, list(rows.values()), COLUMNS[:6])
+    return done
+
+
+def remember_id(folder: Path, student: str, kind: str, text: str) -> None:
+    """Fill in a student's id in a system, unless they have one, or it is someone else's."""
+    people = read_roster(folder / ROSTER)
+    if not Roster(people).with_id(text, [kind]):
+        rows = [
+            p.cells | {kind: text} | p.ids if p.label == student else p.cells | p.ids
+            for p in people
+        ]
+        _write(folder / ROSTER, rows, [kind])
+
+
+def _write(path: Path, rows: list[dict[str, str]], needed: list[str]) -> None:
+    sheet = read_sheet(path, HEADERS, one_column_will_do=True)
+    header = sheet.names + [name for name in needed if sheet.find(name) is None]
     everyone = [
         Person({kind: row[kind] for kind in SHARED_IDS if row.get(kind)}, row=number)
-        for number, row in enumerate(rows.values(), 2)
+        for number, row in enumerate(rows, 2)
     ]
     require_distinct(everyone, path)
-    table = [
-        [row.get(plain(name), "").removeprefix("'") for name in header] for row in rows.values()
-    ]
+    table = [[row.get(plain(name), "").removeprefix("'") for name in header] for row in rows]
     write_atomically(path, "\ufeff" + to_csv([header, *table]))  # so that Excel reads it as UTF-8
-    return done
 
 
 def _read(path: Path) -> tuple[Sheet, list[Person]]:

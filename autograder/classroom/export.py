@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from autograder.classroom.arrivals import MODIFIED, STATUS
 from autograder.classroom.gradebook import Gradebook, Standing
 from autograder.classroom.gradesheets import (
     NO_GRADE,
@@ -46,7 +47,11 @@ class Export:
 def keep_worksheet(store: Store, people: Roster) -> None:
     """Moodle's worksheet is the only list of an assignment's participants and groups."""
     if "moodle" in people.kinds:
-        rows = [asdict(replace(p, cells={})) for p in people.people if "moodle" in p.ids]
+        rows = [
+            asdict(replace(p, cells={k: p.cells[k] for k in (MODIFIED, STATUS) if k in p.cells}))
+            for p in people.people
+            if "moodle" in p.ids
+        ]
         change_setting(store, "worksheet", {"people": rows})
 
 
@@ -57,14 +62,14 @@ def export_grades(
     out: Path,
     columns: Columns | None = None,
     scale: bool = True,
-    comment: Callable[[Standing], str] | None = None,
+    comment: Callable[[Standing, str], str] | None = None,
 ) -> Export:
-    """`comment` gives the text for Blackboard's column of feedback."""
+    """`comment` gives the text for Blackboard's column of feedback, from what it had."""
     if out.resolve() == sheet_path.resolve():
         raise GraderError(f"--out would overwrite {sheet_path}; choose another name")
     columns = columns or Columns()
-    used = [record["header"] for record in book.settings("column")]
-    titles = [book.name, book.title, *([book.task.name] if book.task else []), *used[-1:]]
+    last = book.setting("export")
+    titles = [book.name, book.title, book.task.name if book.task else "", last.get("column", "")]
     grade = columns.grade or (book.task and book.task.column) or None
     grades = read_grade_sheet(sheet_path, system, replace(columns, grade=grade, titles=titles))
     sheet, maximum = grades.sheet, grades.maximum
@@ -81,20 +86,23 @@ def export_grades(
     export = Export(sheet.names[grades.target], maximum=maximum, scaled=factor != 1)
     placed = place_on_rows(book, grades.people, export.remarks)
     if not placed:
-        raise _nobody_matches(book, sheet_path)
+        raise _nobody_matches(book, sheet_path, export.remarks)
     for person in grades.people.people:
         row = sheet.rows[person.row - 1]
         row += [""] * (len(sheet.names) - len(row))
         if person not in placed:
-            export.remarks["In the sheet, with no submission"].append(
-                person.ids.get(system, person.label)
-            )
+            why = "and not on the roster" if book.term else "with no submission"
+            export.remarks[f"In the sheet, {why}"].append(person.ids.get(system, person.label))
         elif (standing := placed[person]) and _fill(row, standing, grades, factor, system, export):
             export.filled.append(standing.student)
             if comment:
-                row[comments] = as_text(comment(standing))
+                row[comments] = as_text(comment(standing, row[comments]))
     write_atomically(out, grades.to_bytes())
-    change_setting(book.store, "column", {"header": export.column})
+    scores = {each.student: each.settled for each in placed.values() if each}
+    for student, then in last.get("scores", {}).items():
+        if then not in (None, scores.get(student)):
+            export.remarks["Changed since the last export"].append(f"{student} (was {then:g})")
+    change_setting(book.store, "export", {"column": export.column, "scores": scores})
     return export
 
 
@@ -108,8 +116,9 @@ def place_on_rows(
         if standing.status == "unmatched":
             remarks["Not matched to the roster, so left out"].append(standing.student)
         elif len(rows) == 1 or (rows and is_team):
-            for row in rows:
-                claims[row].append(standing)
+            for row in rows:  # a Moodle group's copies are one claim
+                if not is_team or all(each.party is not standing.party for each in claims[row]):
+                    claims[row].append(standing)
         else:
             problem = "On several rows of the sheet" if rows else "Not in the sheet"
             remarks[f"{problem}, so not exported"].append(standing.student)
@@ -175,13 +184,19 @@ def _fill(
         row[target] = f"{score:.2f}".rstrip("0").rstrip(".").replace(".", grades.decimal)
         if was and number_in(was) != score:
             remarks["Had another grade, now replaced"].append(f"{student} (was {was})")
+        if standing.status == "absent":
+            remarks["Handed in nothing"].append(student)
         if standing.lateness.share_lost and system == "canvas":
             remarks["Have a late penalty; see that Canvas's own policy is off"].append(student)
         return True
     return False
 
 
-def _nobody_matches(book: Gradebook, path: Path) -> GraderError:
+def _nobody_matches(book: Gradebook, path: Path, remarks: Remarks) -> GraderError:
+    if twice := remarks.get("On several rows of the sheet, so not exported"):
+        return GraderError(
+            f"{twice[0]} is on several rows of {path}; name one column of ids with --id-column"
+        )
     senders = [sender for party in book.parties for sender in party.senders]
     if any(sender.system == "canvas" and not sender.name for sender in senders):
         return GraderError(

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from autograder.classroom.arrivals import Arrivals
+from autograder.classroom.arrivals import PARTICIPANT, STATUS, Arrivals
 from autograder.classroom.clock import on_the_wall
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.late import Lateness, LatePolicy
 from autograder.classroom.marks import NEEDS_A_PERSON
-from autograder.classroom.outline import Question, with_values
+from autograder.classroom.outline import Question, text_digest, with_values
 from autograder.classroom.parties import Party, parties_by_handle, parties_by_roster
 from autograder.classroom.records import Record, Store, file_stem
 from autograder.classroom.roster import Person, Roster
@@ -23,6 +23,7 @@ from autograder.storage import digest, read_record
 
 ARRIVING = "arriving.json"  # whose files a run has found and not yet put on record
 NOT_RUN = "it has not been run since it or the assignment changed; grade again"
+UNDOWNLOADED = "Moodle's worksheet has a later submission than the download; download it again"
 HALF_READ = f"a download was not read to its end; grade it again, or delete {ARRIVING}"
 
 
@@ -40,6 +41,7 @@ class Standing:
     lateness: Lateness = Lateness()
     unmarked: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # for a person to read
+    needs_choice: bool = False  # between attempts
 
     @property
     def settled(self) -> float | None:
@@ -101,7 +103,7 @@ class Gradebook:
     def parties(self) -> list[Party]:
         if self.term and self.task:
             return parties_by_roster(self.store, self.term.roster(self.task), self.worksheet)
-        return parties_by_handle(self.store)
+        return parties_by_handle(self.store, self.worksheet)
 
     @cached_property
     def _party_of(self) -> dict[str, Party]:
@@ -115,7 +117,11 @@ class Gradebook:
             [p for p in self.parties if name in (p.name, *p.students)],
             [p for p in self.parties if plain in map(plain_id, (p.name, *p.students))],
             [self._party_of[person.label] for person in people if person.label in self._party_of],
-            [p for p in self.parties if any(sender.id == name for sender in p.senders)],
+            [
+                p
+                for p in self.parties
+                if any(name in (sender.id, sender.name) for sender in p.senders)
+            ],
         ):
             if len(found) == 1:
                 return found[0]
@@ -162,6 +168,13 @@ class Gradebook:
         if status == "outdated":
             standing.notes = [HALF_READ if is_arriving else NOT_RUN]
             return standing
+        if self.arrivals.is_undownloaded(dossier):
+            standing.status, standing.notes = "outdated", [UNDOWNLOADED]
+            return standing
+        if any(
+            row.cells.get(STATUS, "").startswith("Draft") for row in self.arrivals.rows_of(party)
+        ):
+            standing.notes.append("Moodle has it as a draft that was not submitted")
         if status == "absent" and self._absent_is_zero(party):
             standing.by_question = {name: score or 0.0 for name, score in scores.items()}
         elif status != "graded":
@@ -173,6 +186,7 @@ class Gradebook:
             standing.notes += [f"{name}: a regrade is requested"] * bool(found.requests)
             standing.unmarked += [name] * (found.state in ("unmarked", "changed"))
         if doubt := dossier.counted.doubt:
+            standing.needs_choice = True
             standing.notes.append(f"{doubt}; say which counts with `coursekit choose`")
         if doubt or any(found.state in NEEDS_A_PERSON for found in verdicts.values()):
             standing.status = "held"
@@ -197,9 +211,7 @@ class Gradebook:
         if standing.status not in ("graded", "held"):
             return standing
         if lateness.days:
-            left = self._slip_days_left(student)
-            held = Lateness(held="its slip days depend on an earlier assignment's lateness")
-            lateness = held if left is None else self.policy.charge(lateness.days, left)
+            lateness = self._charge(student, lateness.days)
         standing.lateness = lateness
         standing.notes += filter(None, [lateness.held, lateness.note])
         if lateness.held:
@@ -222,34 +234,65 @@ class Gradebook:
 
     @cached_property
     def arrivals(self) -> Arrivals:
-        return Arrivals(self.settings("times"), self.worksheet, self.term, self.task)
+        return Arrivals(self._settings, self.worksheet, self.term, self.task)
 
     def _days_late(self, dossier: Dossier) -> Lateness:
         if not dossier.attempt or not self.policy.due:
             return Lateness()
-        names = dossier.party.students if self.term else self.arrivals.names_of(dossier.party)
+        party = dossier.party
+        names = party.students + party.former if self.term else self.arrivals.names_of(party)
+        for number in self._unclear_ids & {name.removeprefix(PARTICIPANT) for name in names}:
+            return Lateness(
+                held=f"the id {number} in a list of times is a group's and a participant's; "
+                f"write “Participant {number}” or the group's name"
+            )
         return self.policy.days_late(names, self.arrivals.of(dossier))
 
     @cached_property
-    def _due_earlier(self) -> list["Gradebook"]:
+    def _unclear_ids(self) -> set[str]:
+        """Outside a term, Moodle's groups and participants can have the same number."""
+        listed = {*self.policy.extensions, *self.arrivals.named_in_sheets}
+        return {
+            sender.id
+            for party in ([] if self.term else self.parties)
+            for sender in party.senders
+            if sender.system == "moodle" and sender.id in listed
+            if set(self.worksheet.with_id(sender.id, ["moodle"]))
+            - set(self.arrivals.rows_of(party))
+        }
+
+    @cached_property
+    def _due_earlier(self) -> dict[str, "Gradebook | None"]:
+        """The assignments that have first call on slip days. None if one is not graded yet."""
         assert self.term and self.task
         term = self.term
         tasks = [task for task in term.settings.tasks.values() if task.due and task.slip_days]
         tasks.sort(key=lambda task: term.policy(task).deadline([]) or datetime.min)
-        folders = (term.results(task.name) for task in tasks[: tasks.index(self.task)])
-        return [Gradebook(folder) for folder in folders if Store(folder).settings()]
+        folders = {task.name: term.results(task.name) for task in tasks[: tasks.index(self.task)]}
+        return {name: Gradebook(f) if Store(f).settings() else None for name, f in folders.items()}
 
-    def _slip_days_left(self, student: str) -> int | None:
-        """They are spent in the order of the deadlines. None if that cannot be known yet."""
+    def _charge(self, student: str, days: int) -> Lateness:
+        """Slip days are spent in the order of the deadlines."""
         if not self.term or not self.policy.slip_days:
-            return 0
+            return self.policy.charge(days, 0)
         left = self.term.settings.slip_days
-        for book in self._due_earlier:
-            assert book.task
-            if left and student not in self.term.excused[book.task.name]:
-                dossier = book.open(book._party_of[student])
-                lateness = book._days_late(dossier)
-                if lateness.held or (not dossier.attempt and book.has_unmatched):
-                    return None
-                left -= min(left, lateness.days, book.policy.slip_days)
-        return min(left, self.policy.slip_days)
+        for name, book in self._due_earlier.items():
+            if not left or student in self.term.excused[name]:
+                continue
+            if not book:
+                return Lateness(held=f"its slip days depend on {name}, which is not graded yet")
+            dossier = book.open(book._party_of[student])
+            lateness = book._days_late(dossier)
+            if lateness.held or book._arriving or (not dossier.attempt and book.has_unmatched):
+                return Lateness(held=f"its slip days depend on {name}, whose time is not settled")
+            left -= min(left, lateness.days, book.policy.slip_days)
+        return self.policy.charge(days, min(left, self.policy.slip_days))
+
+    def unread_changes(self) -> str:
+        """A reminder, if the term's own source was edited after the last grading."""
+        path = self.term.own_source(self.task) if self.term and self.task else None
+        if not path or self.outline.get("text") in (None, text_digest(path)):
+            return ""
+        return (
+            f"{path.name} has changed since it was last used to grade; these scores are from before"
+        )

@@ -106,7 +106,9 @@ def _item_column(
 ) -> int:
     takes_points = {n for n, found in items.items() if found.groupdict().get("points", True)}
     exact = sheet.find(columns.grade) if columns.grade else None
-    titles = {letters(title) for title in ([columns.grade] if columns.grade else columns.titles)}
+    titles = {
+        letters(title) for title in ([columns.grade] if columns.grade else columns.titles)
+    } - {""}
     named = [
         n for n, found in items.items() if {letters(found["title"]), letters(found[0])} & titles
     ]

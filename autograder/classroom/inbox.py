@@ -58,7 +58,7 @@ def find_submissions(
     everything = [entry for listing in listings for entry in listing]
     if earlier.told:
         return [_all_as(earlier.told, everything, assignment)], []
-    known = origins(everything, assignment.name, earlier.students)
+    known = origins(everything, assignment.name, earlier.files)
     by_student: dict[str, dict[Entry, Origin]] = defaultdict(dict)
     for entry, origin in known.items():
         by_student[origin.student][entry] = origin
@@ -224,28 +224,37 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
     work = Work(submission.student, best, origin, submission.alone, cells, status, data=data)
     own = _own_files(best, files)
     reports = [*submission.reports, *companions.pdf_names(own)]
+    later = {
+        n: files[e]
+        for n, e in own.items()
+        if origin.submitted and files[e].attempt > origin.attempt
+    }
+
+    def is_wanted(name: str, text: str) -> bool:
+        wanted = companions.named if name in later else submission.wanted
+        return name in reports or (status == "graded" and wanted(name, text))
+
     work.companions, too_large = companions.read_companions(
-        submission.shared | own,
-        cells,
-        lambda name, text: (
-            name in reports or (status == "graded" and submission.wanted(name, text))
-        ),
+        submission.shared | own, cells, is_wanted
     )
     if status != "graded":
         work.notes.append(f"{best.label}: {reason}")
         return work
+    if needed := sorted(later.keys() & work.companions.keys(), key=lambda n: later[n].attempt):
+        work.origin = later[needed[-1]]
+        work.notes.append(f"{needed[-1]} came after the notebook, so its time counts")
     if too_large:
         work.notes.append(
             f"too large or damaged, so not there when it ran: {', '.join(too_large[:5])}"
         )
     for entry, other in readings.items():
-        later = files[entry].attempt - origin.attempt  # by the system's own count
+        gap = files[entry].attempt - origin.attempt  # by the system's own count
         rival = other.status != "wrong_assignment" and other.cells not in (
             cells,
             assignment.starter,
         )
         # Only a dated attempt surely replaces another. Two Canvas uploads may have come together.
-        if later > 0 or (rival and (later == 0 or not origin.submitted)):
+        if gap > 0 or (rival and (gap == 0 or not origin.submitted)):
             why = f": {other.reason}" if other.reason else ""
             work.notes.append(f"graded {best.label}, not {entry.label}{why}")
     return work
@@ -260,7 +269,7 @@ def _own_files(notebook: Entry, files: dict[Entry, Origin]) -> dict[str, Entry]:
         if first != (own := own_name(first, files[entry])):
             first = own
             # Canvas calls a second upload of helpers.py helpers-1.py.
-            if not rest and not companions.pdf_names([first]):
+            if first and not rest and not companions.pdf_names([first]):
                 beside[re.sub(r"-\d\d?(?=\.\w+$)", "", first)] = entry
         if rest and first.lower().endswith(".zip"):  # as if it had been unpacked
             beside[rest] = entry
@@ -269,7 +278,7 @@ def _own_files(notebook: Entry, files: dict[Entry, Origin]) -> dict[str, Entry]:
     # A report may have come beside the zip or folder that has the notebook.
     inside = set(beside.values())
     for entry, origin in files.items():
-        is_same_attempt = not origin.submitted or origin.submitted == files[notebook].submitted
-        if entry not in inside and is_same_attempt and companions.pdf_names([entry.parts[-1]]):
+        is_replaced = origin.submitted and origin.attempt < files[notebook].attempt
+        if entry not in inside and not is_replaced and companions.pdf_names([entry.parts[-1]]):
             beside.setdefault(own_name(entry.parts[-1], origin), entry)
     return beside

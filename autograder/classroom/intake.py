@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from autograder.assignment import Assignment
+from autograder.assignment import Assignment, Cell
 from autograder.classroom.gradebook import ARRIVING
 from autograder.classroom.inbox import Submission, Work, choose_work
 from autograder.classroom.outline import difference, outline_of
@@ -96,14 +96,14 @@ def receive(store: Store, submissions: Sequence[Submission], assignment: Assignm
     for submission in submissions:
         stem = file_stem(submission.student)
         earlier = list(store.newest_first(stem, listing.get(stem, ()), "attempt"))
-        attempt = _attempt(store, choose_work(submission, assignment), earlier)
+        attempt = _attempt(store, choose_work(submission, assignment), earlier, assignment.starter)
         sighting = ("content", "system", "count", "submitted", "late", "modified", "alone")
         if not any(all(old[key] == attempt[key] for key in sighting) for old in earlier):
             store.add(submission.student, "attempt", attempt)
     _set_arriving(store.folder, _arriving(store.folder) - {each.student for each in submissions})
 
 
-def _attempt(store: Store, work: Work, earlier: list[Record]) -> Record:
+def _attempt(store: Store, work: Work, earlier: list[Record], starter: list[Cell]) -> Record:
     origin, entry = work.origin, work.entry
     companions = {name: store.keep(data) for name, data in sorted(work.companions.items())}
     if work.alone and earlier:  # a mended notebook still has the files that came with it
@@ -113,6 +113,7 @@ def _attempt(store: Store, work: Work, earlier: list[Record]) -> Record:
         "name": origin.name,
         "file": entry.label,
         "system": origin.system,
+        "aliases": origin.aliases,
         "count": origin.attempt,
         "submitted": origin.submitted,
         "late": origin.late,
@@ -121,6 +122,7 @@ def _attempt(store: Store, work: Work, earlier: list[Record]) -> Record:
         "alone": work.alone,
         "status": work.status,
         "notes": work.notes,
+        "is_blank": work.cells == starter,
         "notebook": notebook,
         "companions": companions,
         "text": digest(work.cells, work.status),

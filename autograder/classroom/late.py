@@ -43,9 +43,9 @@ class LatePolicy:
     needs_times: bool = False  # work with no time is held, not taken to be on time
 
     def deadline(self, names: Iterable[str]) -> datetime | None:
-        """An extension for any member of a team is the whole team's."""
+        """An extension for any member of a team is the whole team's. It never shortens."""
         own = [self.extensions[key] for key in map(plain_id, names) if key in self.extensions]
-        times = own or ([self.due] if self.due else [])
+        times = [*own, self.due] if self.due else []
         return max((on_the_wall(time, self.zone) for time in times), default=None)
 
     def days_late(self, names: Iterable[str], arrival: Arrival) -> Lateness:

@@ -1,9 +1,10 @@
 """Who handed a file in, going by the names that Canvas, Moodle, Brightspace and Blackboard give."""
 
+import os
 import re
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -41,6 +42,7 @@ class Origin:
     late: bool | None = None  # Canvas says whether, but not when
     system: str = ""
     prefix: str = ""  # what the system put before the file's own name
+    aliases: tuple[str, ...] = ()  # other ids that the name could mean
 
 
 def own_name(name: str, origin: Origin) -> str:
@@ -60,9 +62,10 @@ def named_part(label: str) -> str:
 
 
 def origins(
-    entries: Sequence[Entry], assignment: str = "", known: Collection[str] = ()
+    entries: Sequence[Entry], assignment: str = "", earlier: Mapping[str, str] | None = None
 ) -> dict[Entry, Origin]:
-    """The origin of each entry whose path has one of those forms. `known` ids were seen before."""
+    """The origin of each entry whose path has one of those forms. `earlier` has past files' ids."""
+    earlier = earlier or {}
     digits = [
         len(named["upload"])
         for entry in entries
@@ -76,8 +79,8 @@ def origins(
         part, origin = _first_named(entry.parts, usual)
         if origin:
             found[entry], parts[entry] = origin, part
-    _find_usernames(found, parts, known)
-    for entry in _only_like_canvas(found, parts, assignment, known):
+    _find_usernames(found, parts, earlier)
+    for entry in _only_like_canvas(found, parts, assignment, set(earlier.values())):
         del found[entry]
     return found
 
@@ -176,29 +179,33 @@ def _only_like_canvas(
 
 
 def _find_usernames(
-    found: dict[Entry, Origin], parts: dict[Entry, str], known: Collection[str]
+    found: dict[Entry, Origin], parts: dict[Entry, str], earlier: Mapping[str, str]
 ) -> None:
     """Blackboard writes "{title}_{username}", and either may have underscores of its own."""
-    entries = [entry for entry, origin in found.items() if origin.system == "blackboard"]
-    pieces = {found[entry].student: found[entry].student.split("_") for entry in entries}
-    people = {}
-    for entry in entries:
-        if found[entry].prefix == parts[entry] and (
-            person := _receipt(entry, found[entry].student)
-        ):
-            people[found[entry].student] = person
-    shared = 0  # the title is what they all start with
-    while pieces and all(len(p) > shared + 1 for p in pieces.values()):
-        if len({p[shared] for p in pieces.values()}) > 1:
-            break
-        shared += 1
-    for owner, split in pieces.items():
-        endings = ["_".join(split[n:]) for n in range(1, shared + 1)]
-        username = next((text for text in endings if text in known), "_".join(split[shared:]))
-        people.setdefault(owner, (username, ""))
-    for entry in entries:
-        username, name = people[found[entry].student]
-        found[entry] = replace(found[entry], student=username, name=name)
+    owners = {e: origin.student for e, origin in found.items() if origin.system == "blackboard"}
+    if not owners:
+        return
+    notes = (entry for entry in owners if found[entry].prefix == parts[entry])
+    receipts = {owners[e]: person for e in notes if (person := _receipt(e, owners[e]))}
+    known = [(account_of(label), who) for label, who in earlier.items()]
+    known += [(owner, username) for owner, (username, _) in receipts.items()]
+    shared = os.path.commonprefix([owner[:-1] for owner in owners.values()])
+    titles = {owner.removesuffix(who) for owner, who in known if owner.endswith(f"_{who}")}
+    title = min(filter(shared.startswith, titles), key=len, default=shared[: shared.rfind("_") + 1])
+    for entry, owner in owners.items():
+        if owner in receipts:
+            found[entry] = replace(
+                found[entry], student=receipts[owner][0], name=receipts[owner][1]
+            )
+        else:  # with few files, what seems to be the title's end may be a username's start
+            aliases = tuple(owner[cut.end() :] for cut in re.finditer("_", title[:-1]))
+            found[entry] = replace(found[entry], student=owner[len(title) :], aliases=aliases)
+
+
+def account_of(label: str) -> str:
+    """All that a Blackboard file's name says of its sender."""
+    named = BLACKBOARD.fullmatch(named_part(label))
+    return named["owner"] if named else ""
 
 
 def _receipt(entry: Entry, owner: str) -> tuple[str, str] | None:

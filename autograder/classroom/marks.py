@@ -4,13 +4,12 @@ A mark names the marks that were on its marker's screen. Two that do not name ea
 given independently, so both stand, and if they differ a person must settle it.
 """
 
-import difflib
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from autograder.classroom.outline import Question
+from autograder.classroom.outline import Question, earlier_lines
 from autograder.classroom.records import Record
 from autograder.errors import GraderError
 
@@ -120,20 +119,8 @@ def is_for(mark: Record, answer: Answer, question: Question) -> bool:
 
 def ticked_lines(mark: Record, question: Question) -> list[str]:
     """The mark's ticks on the rubric as it is now."""
-    earlier = _earlier_lines(mark, question)
+    earlier = earlier_lines(mark["rubric"], question.rubric)
     return [line for line in question.rubric if earlier.get(line) in mark["ticked"]]
-
-
-def _earlier_lines(mark: Record, question: Question) -> dict[str, str]:
-    """What each line was called when the mark was given: its wording may have been mended."""
-    gone = [line for line in mark["rubric"] if line not in question.rubric]
-    earlier = {}
-    for line in question.rubric:
-        if line in mark["rubric"]:
-            earlier[line] = line
-        elif close := difflib.get_close_matches(line, gone, 1, 0.8):
-            earlier[line] = gone.pop(gone.index(close[0]))
-    return earlier
 
 
 def score_of(mark: Record, question: Question) -> float:
@@ -145,7 +132,11 @@ def score_of(mark: Record, question: Question) -> float:
 def _doubt(mark: Record, question: Question) -> str:
     typed, points = mark["typed"], question.points
     if typed is None:
-        new = [line for line in question.rubric if line not in _earlier_lines(mark, question)]
+        new = [
+            line
+            for line in question.rubric
+            if line not in earlier_lines(mark["rubric"], question.rubric)
+        ]
         return f"It was marked before the rubric had the line “{new[0]}”." if new else ""
     if typed > points or (typed and mark["points"] != points):
         return f"It was given {typed:g} of {mark['points']:g}, and is now out of {points:g}."

@@ -1,7 +1,10 @@
 """What a results folder knows of its assignment, so that marking needs no source."""
 
+import difflib
 import re
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from autograder.assignment import Assignment, Cell
@@ -40,8 +43,13 @@ def outline_of(source: Source) -> Record:
         # Written answers are found by setting a notebook beside the hand-out.
         "version": digest(assignment.fingerprint(), assignment.starter),
         "source": digest(str(source.path)),
+        "text": text_digest(source.path),
         "setup": "\n".join(text for _, text in assignment.starter if LEAD in text),
     }
+
+
+def text_digest(path: Path) -> str:
+    return digest(path.read_text("latin-1"))  # with any kind of line ending
 
 
 def difference(earlier: Record, source: Source) -> str:
@@ -68,13 +76,26 @@ def difference(earlier: Record, source: Source) -> str:
     return ""
 
 
+def earlier_lines(then: Collection[str], now: Collection[str]) -> dict[str, str]:
+    """What each of a rubric's lines was called before: its wording may have been mended."""
+    gone = [line for line in then if line not in now]
+    earlier = {}
+    for line in now:
+        if line in then:
+            earlier[line] = line
+        elif close := difflib.get_close_matches(line, gone, 1, 0.8):
+            earlier[line] = gone.pop(gone.index(close[0]))
+    return earlier
+
+
 def with_values(question: Question, changes: list[Record]) -> Question:
     """With the rubric's values as markers changed them. A later change to the source prevails."""
     rubric = dict(question.rubric)
     for change in changes:
         if change["question"] == question.name:
-            for line, (source_value, value) in change["lines"].items():
-                if question.rubric.get(line) == source_value:
+            for line, then in earlier_lines(change["lines"], question.rubric).items():
+                source_value, value = change["lines"][then]
+                if question.rubric[line] == source_value:
                     rubric[line] = value
     if rubric == question.rubric:
         return question

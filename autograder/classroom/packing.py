@@ -40,9 +40,10 @@ def pack_feedback(book: Gradebook, system: str, out: Path) -> Export:
 def fill_in_feedback(book: Gradebook, sheet: Path, out: Path, columns: Columns) -> Export:
     """Blackboard takes feedback only as text, beside the grade in its sheet."""
 
-    def comment(standing: Standing) -> str:
+    def comment(standing: Standing, earlier: str) -> str:
         blocks = feedback.text(book, book.open(standing.party), standing)
-        return "".join(f"<p>{escape(block)}</p>".replace("\n", "<br>") for block in blocks)
+        own = earlier.partition(f"<p>{escape(book.title)}<br>")[0]  # without ours of last time
+        return own + "".join(f"<p>{escape(block)}</p>".replace("\n", "<br>") for block in blocks)
 
     return export_grades(book, "blackboard", sheet, out, columns, comment=comment)
 

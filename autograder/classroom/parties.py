@@ -1,5 +1,6 @@
 """Whose records are whose. It is worked out afresh from the roster, so mending that mends all."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,6 +12,7 @@ from autograder.classroom.roster import Match, Person, Roster, Sender, letters
 from autograder.classroom.term import has_dropped
 
 NOBODY = "nobody"  # the owner of a file that is to be left out
+GROUP = re.compile(r"(team|group)(\d+|[a-z])")
 
 
 @dataclass
@@ -22,6 +24,7 @@ class Party:
     listing: dict[str, tuple[str, ...]] = field(default_factory=dict)
     senders: list[Sender] = field(default_factory=list)
     doubt: str = ""
+    former: list[str] = field(default_factory=list)  # members who have dropped
 
 
 class _Claim(NamedTuple):
@@ -34,14 +37,14 @@ class _Claim(NamedTuple):
 def _claim(folder: Path, stem: str, names: tuple[str, ...]) -> _Claim:
     store = Store(folder)
     attempts = [
-        (Sender(each["student"], each["system"], each["name"]))
+        Sender(each["student"], each["system"], each["name"], tuple(each.get("aliases", ())))
         for each in store.newest_first(stem, names, "attempt")
     ]
     # A mended file that is named by its id alone says less than the download did.
     senders = [sender for sender in attempts if sender.system] or attempts
     owner = next(store.newest_first(stem, names, "owner"), {})
     handle = owner.get("student") or (senders[0].id if senders else "")
-    latest = {sender.system: sender for sender in reversed(senders)}
+    latest = {(sender.system, sender.aliases): sender for sender in reversed(senders)}
     return _Claim(handle, tuple(latest.values()), owner.get("owner", ""))
 
 
@@ -50,12 +53,16 @@ def _claims(store: Store) -> dict[str, tuple[tuple[str, ...], _Claim]]:
     return {s: pair for s, pair in found.items() if pair[1].handle and pair[1].owner != NOBODY}
 
 
-def parties_by_handle(store: Store) -> list[Party]:
-    """Outside a term, a file's id is the student."""
+def parties_by_handle(store: Store, worksheet: Roster) -> list[Party]:
+    """Outside a term, a file's id is the student. A Moodle group's copies are one piece of work."""
     parties: dict[str, Party] = {}
     for stem, (names, claim) in _claims(store).items():
         name = claim.owner or claim.handle
-        party = parties.setdefault(name, Party(name, [name]))
+        senders = [each for each in claim.senders if each.system == "moodle" and not claim.owner]
+        team = worksheet.identify(senders[0]).team if senders and worksheet.people else ""
+        party = parties.setdefault(f"team {team}" if team else name, Party(name, []))
+        party.students += [name] * (name not in party.students)
+        party.name = team if len(party.students) > 1 else party.name
         party.listing[stem] = names
         party.senders += [Sender(name)] if claim.owner else claim.senders
     return sorted(parties.values(), key=lambda party: party.name)
@@ -70,11 +77,13 @@ def parties_by_roster(store: Store, roster: Roster, worksheet: Roster) -> list[P
     }
     namesakes = defaultdict(list)
     for stem, match in matches.items():
-        if match.by_name and not doubts[stem] and claims[stem][1].senders[0].system:
+        if not doubts[stem] and any(
+            s.system in ("moodle", "brightspace") for s in claims[stem][1].senders
+        ):
             namesakes[match.people[0]].append(stem)
     for person, stems in namesakes.items():
-        if len(stems) > 1:
-            doubts |= dict.fromkeys(stems, f"{len(stems)} people named {person.name} handed in")
+        doubt = f"{len(stems)} people named {person.name} handed in"
+        doubts |= {stem: doubt for stem in stems if len(stems) > 1 and matches[stem].by_name}
 
     teams = {person: person.team for person in roster.people}
     for stem, match in matches.items():  # Moodle's own groups, if the roster has no teams
@@ -88,13 +97,16 @@ def parties_by_roster(store: Store, roster: Roster, worksheet: Roster) -> list[P
             name = f"team {team}" if team and roster.with_id(team, ["student"]) else team
             party_of[person] = by_key.setdefault(key, Party(name or person.label, []))
             party_of[person].students.append(person.label)
+    for person, team in teams.items():
+        if has_dropped(person) and (team, "") in by_key:
+            by_key[team, ""].former.append(person.label)
     unmatched = []
     for stem, (names, claim) in claims.items():
         owners = [party_of[person] for person in matches[stem].people if person in party_of]
         if doubts[stem]:
             unmatched.append(Party(f"{claim.handle} (unmatched)", [], doubt=doubts[stem]))
             owners = unmatched[-1:]
-        elif not owners and (team := matches[stem].people[0].team):  # its sender has since dropped
+        elif not owners and (team := teams[matches[stem].people[0]]):  # its sender has dropped
             owners = [by_key[team, ""]] if (team, "") in by_key else []
         for party in owners[:1]:
             party.listing[stem] = names
@@ -130,6 +142,14 @@ def _doubt(match: Match, claim: _Claim, roster: Roster, worksheet: Roster) -> st
     teams = {letters(person.team) for person in people}
     if len(people) > 1 and not match.team and (len(teams) > 1 or teams == {""}):
         return f"it matches {' and '.join(person.label for person in people[:5])}"
+    name = claim.senders[0].name if claim.senders and not claim.owner else ""
+    is_group = GROUP.fullmatch(letters(name)) or letters(name) == letters(
+        people[0].cells.get("team", "?")
+    )
+    if letters(name) and is_group and not match.team and not roster.has_teams:
+        return (
+            f"it is the work of the group {name}, and course.toml gives this assignment no `teams`"
+        )
     if match.team and teams != {""}:
         on_roster = {person for person in roster.in_team(people[0].team) if not has_dropped(person)}
         if on_roster != {person for person in people if not has_dropped(person)}:

@@ -17,6 +17,7 @@ ID_HEADERS = {
         "SIS User ID",
         "ID number",
         "OrgDefinedId",
+        "Org Defined ID",
         "Student ID",
         "Student number",
     ],
@@ -51,6 +52,7 @@ class Sender(NamedTuple):
     id: str
     system: str = ""
     name: str = ""
+    aliases: tuple[str, ...] = ()
 
 
 class Match(NamedTuple):
@@ -82,10 +84,10 @@ def read_people(sheet: Sheet, headers: Mapping[str, str] | None = None) -> list[
     people = []
     for number, row in sheet.body():
         ids = {kind: sheet.id_at(number, column) for kind, column in columns.items()}
+        ids = {kind: text for kind, text in ids.items() if re.search(r"\w", text)}
         name = " ".join(" ".join(cell(row, column) for column in names).split())
         if any(ids.values()) and not is_furniture(row):
             cells = {plain(header): cell(row, n) for n, header in enumerate(sheet.names)}
-            ids = {kind: text for kind, text in ids.items() if text}
             name = name if re.search(r"[^\W\d]", name) else ""
             people.append(Person(ids, name.removeprefix("'"), cell(row, team), number, cells))
     return people
@@ -122,6 +124,7 @@ class Roster:
     def __init__(self, people: Iterable[Person]) -> None:
         self.people = list(people)
         self.kinds = {kind for person in self.people for kind in person.ids}
+        self.has_teams = any(person.team for person in self.people)
         self._index: dict[tuple[str, object], list[Person]] = defaultdict(list)
         for person in self.people:
             for kind, text in person.ids.items():
@@ -166,11 +169,17 @@ class Roster:
                 return Match(team, team[0].team)
             if found := self._inside(sender.name):
                 return Match(found)
-            return Match(self.named(sender.name), by_name=True)
+            return Match(
+                [p for p in self.named(sender.name) if sender.system not in p.ids], by_name=True
+            )
         if sender.system in self.kinds:
             return Match([])
-        if sender.system == "blackboard" and (found := self.with_id(sender.id, ["username"])):
-            return Match(found)
+        if sender.system == "blackboard":
+            kinds = ["username"] if "username" in self.kinds else ID_HEADERS
+            if found := [
+                p for text in (sender.id, *sender.aliases) for p in self.with_id(text, kinds)
+            ]:
+                return Match(found)
         if found := self.with_id(sender.id):
             return Match(found)
         if team := self.in_team(sender.id):
@@ -184,9 +193,11 @@ class Roster:
     def _participant(self, sender: Sender) -> Match:
         """A folder's number is a group's or a participant's, so its name must agree as well."""
         for person in self.with_id(sender.id, ["moodle"]):
-            names = [person.name, f"{person.team}-{person.name}"]
+            # Up to Moodle 4.0, each member has a copy of the group's work.
+            if letters(person.team) and letters(sender.name) == letters(person.team + person.name):
+                return Match(self.in_team(person.team), person.team)
             is_blind = letters(person.ids["moodle"]) == letters(sender.name) + sender.id
-            agrees = letters(sender.name) in map(letters, names) or person in self.named(
+            agrees = letters(sender.name) == letters(person.name) or person in self.named(
                 sender.name
             )
             if agrees or is_blind or not (person.name or person.team):

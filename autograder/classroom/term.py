@@ -63,6 +63,11 @@ class Term:
             raise GraderError(f"{self.settings.path} has no [assignments.{name}]; add it there")
         return self.settings.tasks[name]
 
+    def own_source(self, task: Task) -> Path | None:
+        name = task.source or task.name
+        paths = (self.folder / name, self.folder / "sources" / f"{name}.py")
+        return next((path for path in paths if path.suffix == ".py" and path.is_file()), None)
+
     def results(self, name: str) -> Path:
         return self.folder / "results" / name
 
@@ -91,7 +96,9 @@ class Term:
         """The roster's id for any of a student's ids or, for a team's name, one member's."""
         if not (people := self._people_called(task, text)):
             raise GraderError(f"{text!r} is not one student or team in {self.folder / ROSTER}")
-        return people[0].label
+        if not (present := [person for person in people if not has_dropped(person)]):
+            raise GraderError(f"{text} has dropped, according to {self.folder / ROSTER}")
+        return present[0].label
 
     def _people_called(self, task: Task, text: str) -> list[Person]:
         roster = self.roster(task)

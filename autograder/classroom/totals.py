@@ -42,6 +42,7 @@ class Totals:
     graded: list[str]  # in the order of their deadlines
     shares: dict[str, float]  # of the total so far, by group
     unmatched: list[str]
+    reminders: list[str]
 
 
 def group_score(
@@ -73,9 +74,18 @@ def work_out(term: Term) -> Totals:
     rows = {student: Row(student, person.name) for student, person in term.students.items()}
     tasks = [task for task in settings.tasks.values() if Store(term.results(task.name)).settings()]
     tasks.sort(key=lambda task: term.policy(task).deadline([]) or datetime.max)
-    unmatched = []
+    unmatched, folders = (
+        [],
+        (path for path in term.folder.glob("results/*") if Store(path).settings()),
+    )
+    reminders = [
+        f"results/{path.name} is not counted: course.toml has no such assignment"
+        for path in folders
+        if path.name not in settings.tasks
+    ]
     for task in tasks:
-        maximum = Gradebook(term.results(task.name)).max_score
+        book = Gradebook(term.results(task.name))
+        reminders += filter(None, [book.unread_changes()])
         for standing in publish(term.results(task.name)):
             if not standing.party.students:
                 unmatched.append(f"{task.name}: {standing.student}")
@@ -88,12 +98,12 @@ def work_out(term: Term) -> Totals:
             elif standing.settled is None:
                 row.waiting[task.name] = standing.waiting_for
             else:
-                row.scores[task.name] = 100 * standing.settled / maximum
+                row.scores[task.name] = 100 * standing.settled / book.max_score
     for row in rows.values():
         _add_up(row, settings)
     weights = {t.group: settings.groups[t.group].weight for t in tasks if _counts(t.name, settings)}
     shares = {group: 100 * weight / sum(weights.values()) for group, weight in weights.items()}
-    return Totals(list(rows.values()), [task.name for task in tasks], shares, unmatched)
+    return Totals(list(rows.values()), [task.name for task in tasks], shares, unmatched, reminders)
 
 
 def _counts(name: str, settings: Settings) -> bool:

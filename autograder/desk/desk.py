@@ -12,7 +12,7 @@ from typing import Any
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.gradebook import Standing
 from autograder.classroom.marks import parse_points, ticked_lines
-from autograder.classroom.outline import Question
+from autograder.classroom.outline import Question, earlier_lines
 from autograder.classroom.publishing import Publisher
 from autograder.classroom.records import Record, login_name
 from autograder.desk import queues
@@ -144,9 +144,15 @@ class Desk:
     def _elsewhere(self) -> list[str]:
         """What keeps a score back and is not a matter of marking."""
         waiting = Counter(
-            "held for a time of submission" if each.lateness.held else each.status.replace("_", " ")
+            "held for their lateness"
+            if each.lateness.held
+            else "held for a choice of attempt"
+            if each.needs_choice
+            else each.status.replace("_", " ")
             for each in self._standings
-            if each.lateness.held or each.status not in ("graded", "held", "absent", "excused")
+            if each.lateness.held
+            or each.needs_choice
+            or each.status not in ("graded", "held", "absent", "excused")
         )
         counts = ", ".join(f"{count} {why}" for why, count in waiting.items())
         return [f"For the instructor: {counts}. See report.html."] * bool(waiting)
@@ -205,7 +211,8 @@ class Desk:
             "twins": 0
             if is_blind
             else len(self._twins(row, asked, twin, dossier.verdicts[question].mark)),
-            "draft": drafts[0] if drafts else None,
+            "draft": _on_todays_rubric(drafts[0], asked) if drafts else None,
+            "draft_name": drafts[0]["name"] if drafts else visitor.tab,
             "comments": [] if is_blind else [text for text, _ in comments.most_common(100)],
         }
         return self._look(visitor, queue, alias, question) | {"view": view}
@@ -234,11 +241,11 @@ class Desk:
                 found.append(dossier)
         return found
 
-    def _draft(self, visitor: Visitor, alias: str, question: str, draft: Record | None) -> None:
-        if draft:
+    def _draft(self, visitor: Visitor, alias: str, question: str, draft: Record) -> None:
+        if draft["form"]:
             self.presence.keep_draft(visitor.marker, alias, question, draft)
         else:
-            self.presence.drop_draft(visitor.marker, alias, question)
+            self.presence.drop_draft(draft["name"], alias, question)
 
     def _save(self, visitor: Visitor, shown: Json, form: Json, with_twins: bool = False) -> Json:
         """`shown` is what the page had: the result, the rubric, and the marks that were seen."""
@@ -258,7 +265,7 @@ class Desk:
         dossier.give(as_shown, **mark, by=visitor.marker, shown=result, replaces=shown["seen"])
         for twin in twins:
             twin.give(as_shown, **mark, by=visitor.marker)
-        self.presence.drop_draft(visitor.marker, shown["alias"], question.name)
+        self.presence.drop_draft(shown["draft_name"], shown["alias"], question.name)
         self.presence.leave(visitor.tab)
         self.index.refresh()
         self._wake.set()
@@ -280,14 +287,14 @@ class Desk:
         source = next(q["rubric"] for q in book.outline["questions"] if q["name"] == question)
         if values.keys() != source.keys():
             raise GraderError("The rubric has changed since this answer was opened; open it again")
-        numbers = {
-            line: parse_points(text, replace(asked, points=1000)) for line, text in values.items()
-        }
+        try:
+            numbers = {k: parse_points(v, replace(asked, points=1000)) for k, v in values.items()}
+        except GraderError:
+            raise GraderError("Each value must be a number from 0 to 1000") from None
         if not sum(numbers.values()):
             raise GraderError("At least one line must be worth something")
-        if lines := {
-            k: [source[k], value] for k, value in numbers.items() if value != asked.rubric[k]
-        }:
+        if numbers != asked.rubric:
+            lines = {line: [source[line], value] for line, value in numbers.items()}
             book.store.add_setting("rubric", {"question": question, "lines": lines}, visitor.marker)
             self._wake.set()
 
@@ -307,6 +314,12 @@ class Desk:
                 f"This PDF cannot be drawn: it may be damaged, or need a password. It is {path}"
             ) from None
         return json.loads(done.stdout)
+
+
+def _on_todays_rubric(draft: Record, question: Question) -> Record:
+    earlier = earlier_lines(dict(draft["rubric"]), question.rubric)
+    ticked = [line for line, then in earlier.items() if then in draft["form"]["ticked"]]
+    return draft | {"form": draft["form"] | {"ticked": ticked}}
 
 
 def _mark_from(form: Json, question: Question) -> dict[str, Any]:

@@ -36,19 +36,21 @@ class Presence:
 
     def keep_draft(self, marker: str, alias: str, question: str, draft: Record) -> None:
         record = draft | {"marker": marker, "alias": alias, "question": question}
-        write_atomically(self._draft(marker, alias, question), to_json(record))
+        path = self._draft(draft["name"], alias, question)
+        write_atomically(path, to_json(record | {"at": time.time()}))
 
-    def drop_draft(self, marker: str, alias: str, question: str) -> None:
-        self._draft(marker, alias, question).unlink(missing_ok=True)
+    def drop_draft(self, name: str, alias: str, question: str) -> None:
+        self._draft(name, alias, question).unlink(missing_ok=True)
 
     def all_drafts(self) -> list[Record]:
-        return _read_all(self.drafts)
+        """The latest first. Each has a name of its own, so two tabs keep two drafts."""
+        return sorted(_read_all(self.drafts), key=lambda draft: -draft["at"])
 
     def _seat(self, tab: str) -> Path:
         return self.seats / f"{digest(tab)}.json"
 
-    def _draft(self, marker: str, alias: str, question: str) -> Path:
-        return self.drafts / f"{digest(marker, alias, question)}.json"
+    def _draft(self, name: str, alias: str, question: str) -> Path:
+        return self.drafts / f"{digest(name, alias, question)}.json"
 
 
 def _read_all(folder: Path) -> list[Record]:

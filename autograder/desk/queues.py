@@ -100,7 +100,7 @@ def progress(index: Index) -> list[dict[str, Any]]:
             for marker, given in sorted(scores.items())
         ]
         if question.is_written or markers:
-            left = sum(line.state in TO_MARK for line in lines)
+            left = sum(line.state in (*TO_MARK, "held") for line in lines)
             disputed = sum(line.state == "disputed" for line in lines)
             table.append(
                 {"question": question.name, "left": left, "disputed": disputed, "markers": markers}

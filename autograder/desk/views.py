@@ -25,13 +25,11 @@ def view_of(
     found, result = dossier.verdicts[question.name], dossier.result
     standing = [mark for mark in found.standing if not is_blind or mark["by"] == visitor.marker]
     given = [mark for mark in standing if not mark.get("withdrawn")]
-    earlier = [m for m in dossier.records("mark") if m["question"] == question.name][-1:]
+    marks = [m for m in dossier.records("mark") if m["question"] == question.name]
+    earlier = [mark for mark in marks if not mark.get("withdrawn")]
     is_settled = found.state == "marked" or is_blind
-    offers = (
-        []
-        if is_settled
-        else given or [m for m in earlier if not m.get("withdrawn") and not standing]
-    )
+    # After a withdrawal, the mark to go back to may be the one before the last.
+    offers = [] if is_settled else given or earlier[-2 if standing else -1 :]
     return {
         "question": question.name,
         "title": f"{question.name}. {question.title}",
@@ -53,13 +51,13 @@ def view_of(
             }
             for mark in offers
         ],
-        "can_withdraw": bool(given or offers) and not question.is_written,
+        "can_withdraw": bool(given or (offers and not standing)) and not question.is_written,
         "history": [] if is_blind else history(book, dossier, question)[::-1],
         "html": _html(
             dossier,
             question,
             visitor,
-            earlier[0] if earlier and not standing and not is_blind else None,
+            earlier[-1] if earlier and not standing and not is_blind else None,
         ),
         "reports": [
             {"file": kept, "name": f"Report {number}" if visitor.hide_names else name}

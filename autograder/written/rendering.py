@@ -36,6 +36,9 @@ IMAGE = re.compile(r"""<img\b[^>]*?\bsrc=("[^"]*"|'[^']*'|[^\s>]*)[^>]*>""", re.
 BRACKETS = re.compile(
     r"(```.*?```|`[^`\n]*`)|\\\\\((.{1,999}?)\\\\\)|\\\\\[(.{1,999}?)\\\\\]", re.DOTALL
 )
+INLINE_MATH = re.compile(
+    r"(```.*?```|`[^`\n]*`)|(?<![\\$\d])\$(?![\s$])[^$\n]{1,999}(?<![\s\\])\$(?![\d$])", re.DOTALL
+)
 TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 GUESS = "<p><i>[Nothing was found under this question. This text may be meant for it.]</i></p>"
 ReadFile = Callable[[str], bytes]  # a file that was handed in; it may raise KeyError or OSError
@@ -75,7 +78,11 @@ def _from_markdown(text: str) -> str:
     def with_dollars(found: re.Match[str]) -> str:  # Jupyter also reads \\( … \\) and \\[ … \\]
         return found[1] or (f"${found[2]}$" if found[2] else f"$${found[3]}$$")
 
-    return _markdown().render(BRACKETS.sub(with_dollars, text))
+    def without_bars(found: re.Match[str]) -> str:  # or a table would be cut at P(y|x)
+        is_code = found[1] or "\\begin" in found[0]
+        return found[0] if is_code else found[0].replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+
+    return _markdown().render(INLINE_MATH.sub(without_bars, BRACKETS.sub(with_dollars, text)))
 
 
 @cache

@@ -88,9 +88,8 @@ def find_source(name: str, out: Path | None = None, must_be_listed: bool = True)
 
 def _source_of(term: Term, task: Task) -> Path:
     name = task.source or task.name
-    for path in (term.folder / name, term.folder / "sources" / f"{name}.py"):
-        if path.suffix == ".py" and path.is_file():
-            return path
+    if path := term.own_source(task):
+        return path
     if name not in assignment_names():
         wanted = task.source or f"sources/{name}.py"
         term.settings.refuse(("assignments", task.name, "source"), f"there is no source {wanted}")

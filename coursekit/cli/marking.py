@@ -112,10 +112,13 @@ def history(folder: Results, student: Student) -> None:
 def _say_standing(book: Gradebook, student: str, question: str = "") -> None:
     standings, party = bring_up_to_date(book), Gradebook(book.folder).party(student)
     for each in (standing for standing in standings if standing.party.name == party.name):
+        who = (
+            f"{each.student} ({each.name})" if each.name not in ("", each.student) else each.student
+        )
         given = each.by_question.get(question)
         mark = "" if given is None else f" has {given:g} for {question}, and"
         if each.score is None:
-            say(f"{each.student}{mark} has no total: {'; '.join(each.notes) or each.status}")
+            say(f"{who}{mark} has no total: {'; '.join(each.notes) or each.status}")
         else:
             rest = f" so far ({each.waiting_for})" if each.unmarked else ""
-            say(f"{each.student}{mark} has a total of {each.score:g} of {book.max_score:g}{rest}.")
+            say(f"{who}{mark} has a total of {each.score:g} of {book.max_score:g}{rest}.")

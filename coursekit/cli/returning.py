@@ -12,6 +12,7 @@ from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.gradesheets import Columns, read_participants
 from autograder.classroom.packing import fill_in_feedback, pack_feedback
 from autograder.classroom.publishing import publish
+from autograder.classroom.term import ROSTER, SECRET, SETTINGS
 from coursekit.cli.common import Results, near, open_results, required, say, say_remarks
 
 
@@ -57,7 +58,7 @@ def export(
         raise GraderError(
             f"Save the course system's sheet as sheets/{book.task.name}.csv, or add --sheet"
         )
-    target = required("--out", out or _upload(book, ".csv"))
+    target = _target(book, out, ".csv")
     done = export_grades(book, system, required("--sheet", source), target, columns, scale)
     say(f"Wrote {target}. Grades filled in under {done.column!r}: {len(done.filled)}.")
     if done.scaled:
@@ -84,7 +85,7 @@ def feedback(
     system, columns = _system(book, to), Columns(column, id_column, None, group_column)
     sheet = sheet or _sheet(book, system)
     ending = "-feedback.csv" if system == "blackboard" else "-feedback.zip"
-    target = required("--out", out or _upload(book, ending))
+    target = _target(book, out, ending)
     if system == "blackboard":
         if not sheet:
             raise GraderError(
@@ -106,6 +107,8 @@ def feedback(
 
 def _refresh(book: Gradebook) -> None:
     """The pages should say what was sent, but a locked grades.csv does not undo the sending."""
+    if reminder := book.unread_changes():
+        say(f"{reminder}.")
     try:
         publish(book.folder)
     except (GraderError, OSError) as error:
@@ -127,9 +130,15 @@ def _sheet(book: Gradebook, system: str) -> Path | None:
     return next((near(path) for path in paths if path.exists()), None)
 
 
-def _upload(book: Gradebook, ending: str) -> Path | None:
-    return (
-        near(book.term.folder / "uploads" / f"{book.task.name}{ending}")
-        if book.term and book.task
-        else None
-    )
+def _target(book: Gradebook, out: Path | None, ending: str) -> Path:
+    if not out and book.term and book.task:
+        return near(book.term.folder / "uploads" / f"{book.task.name}{ending}")
+    target: Path = required("--out", out)
+    own = [book.folder / name for name in ("grades.csv", "results", "marks", "settings", "files")]
+    names = (SETTINGS, ROSTER, SECRET, "sources", "downloads", "editions")
+    own += [book.term.folder / name for name in names] if book.term else []
+    if any(target.resolve().is_relative_to(path.resolve()) for path in own):
+        raise GraderError(
+            f"--out would write over the class's own files at {target}; choose another name"
+        )
+    return target

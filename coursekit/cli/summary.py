@@ -58,7 +58,7 @@ def _say_needs(standings: list[Standing], place: str | Path) -> None:
         say(f"  {some(students)}: {note}")
     if any(each.status == "unmatched" for each in standings):
         say(f"Mend roster.csv, or say whose a file is with: coursekit match {place} ID STUDENT")
-    if any(each.lateness.held for each in standings):
+    if any("time of submission" in each.lateness.held for each in standings):
         say("Give times of submission with --submitted: a CSV file of student and submitted.")
     if any(each.status == "held" and each.auto_score is None for each in standings):
         say(

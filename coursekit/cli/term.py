@@ -60,6 +60,8 @@ def totals(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) ->
         say(f"No total yet, for the reason under waiting_for ({len(waiting)}): {some(waiting)}")
     if behind := [row.student for row in done.rows if row.concerns]:
         say(f"Falling behind ({len(behind)}): {some(behind)}")
+    for reminder in done.reminders:
+        say(f"{reminder}.")
     if done.unmatched:
         say(f"Files that are matched to nobody ({len(done.unmatched)}): {some(done.unmatched)}")
 

@@ -122,6 +122,35 @@ def test_slips_of_the_hand_cost_no_student_anything(browser, tmp_path):
     assert marks(out) == ["1.5", "", "2"]
 
 
+def test_keys_never_give_a_mark_that_was_not_meant(browser, tmp_path):
+    out = graded(tmp_path, 3)
+    for student in ("student-02", "student-03"):
+        here("request", out, student, "q1", "--reason", "Please look again.")
+    with marking_desk(browser, out) as page:
+        at(page, "student-02").type("m1\n")
+        expect(page.get_by_label("Reason")).to_be_focused()
+        page.keyboard.type("Half credit for it.")
+        page.keyboard.press("Control+Enter")
+        at(page, "student-03").press("Enter")
+        expect(page.get_by_role("status")).to_contain_text("write a reply")
+        page.get_by_label("Queue").select_option("q6")
+        expect(page.locator("#question")).to_contain_text("q6")
+        at(page, "student-01").type("01")
+        # The first key for the next answer comes too early, and the rest just after it appears.
+        page.evaluate("""async () => {
+            const press = key => document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+            press("Enter");
+            const timer = setInterval(() => press("1"), 5);
+            while (document.body.ariaBusy === "true") await new Promise(requestAnimationFrame);
+            clearInterval(timer);
+            ["2", "Enter"].forEach(press);
+        }""")
+        expect(page.locator("#early")).to_be_visible()
+        at(page, "student-02")
+    assert marks(out) == ["1", "", ""] and grades(out)["student-02"]["q1"] == "1"
+    assert "</b> Half credit for it." in feedback_of(out, "student-02")
+
+
 SCRIPTS = (
     "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
     "<a href='javascript:window.ran = 1'>link</a><svg onload='window.ran = 1'></svg>"

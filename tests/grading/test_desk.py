@@ -164,6 +164,26 @@ def test_ticks_follow_a_rubric_that_is_mended_in_the_source(out, tmp_path, new, 
     assert marks(out)[0] == mark
 
 
+def test_a_changed_value_and_a_draft_follow_a_mended_line(out, tmp_path):
+    seat = Seat(out)
+    seat.save(ticked=[ORDER])
+    seat.call("revalue", question="q6", values={ORDER: "2", EXAMPLE: "1"})
+    view = seat.open("b").view
+    for tab in ("first", "second"):
+        form = {"typed": "", "ticked": [ORDER], "comment": tab}
+        draft = {"form": form, "queue": "q6", "name": tab, "rubric": view["rubric"]}
+        seat.call("draft", alias=view["alias"], question="q6", draft=draft)
+    here("grade", edited_quiz(tmp_path, ORDER, f"{ORDER}."), "--out", out)
+    assert (marks(out)[0], grades(out)["a"]["max_score"]) == ("2", "12")
+    for tab in ("second", "first"):
+        assert seat.open("b").view["draft"]["form"] == {
+            "typed": "",
+            "ticked": [f"{ORDER}."],
+            "comment": tab,
+        }
+        seat.save(1)
+
+
 def test_a_mark_belongs_to_the_text_shown_and_follows_todays_rules(out, tmp_path):
     first, second = Seat(out).open("a"), Seat(out, "marker-2").open("b")
     (tmp_path / "t.csv").write_text("student,submitted\nb,2027-02-01 09:00\n")
@@ -209,6 +229,7 @@ def test_a_regrade_request_waits_until_it_is_answered(out):
 def test_a_draft_comes_back_and_does_not_count(out):
     seat = Seat(out).open("b")
     draft = {"form": {"typed": "", "ticked": [ORDER], "comment": "Half"}, "queue": "q6", "twin": ""}
+    draft |= {"name": "a tab", "rubric": seat.view["rubric"]}
     seat.call("draft", alias=seat.view["alias"], question="q6", draft=draft)
     back = Seat(out)
     assert (back.view["name"], back.view["draft"]["form"]) == ("b", draft["form"])

@@ -198,6 +198,20 @@ def test_another_assignments_grades_are_never_overwritten(book, tmp_path):
     ]
 
 
+def test_an_upload_never_takes_the_place_of_the_record(book):
+    with pytest.raises(GraderError, match="the class's own files"):
+        here(
+            "export",
+            book.folder,
+            "--to",
+            "canvas",
+            "--sheet",
+            "x.csv",
+            "--out",
+            book.folder / "grades.csv",
+        )
+
+
 def test_only_the_sheets_numbers_decide_its_decimal_mark(book, tmp_path):
     sheet = 'Identifier,Grade,Maximum grade,Online text\nParticipant 101,,{},"3,5"\n'
     for maximum, grade in [("12.00", "10.5"), ('"12,00"', "10,5")]:
@@ -246,6 +260,12 @@ TEAMS = (
 def test_a_moodle_groups_mark_goes_to_its_members(tmp_path, files):
     book = marked(tmp_path, files)
     assert column(fill(book, tmp_path, "moodle", TEAMS)[0], 3) == ["12", "12", "10", ""]
+    here("adjust", book.folder, "Team A", "q1", 1, "--reason", "Copied from the lesson.")
+    upload, done = fill(book, tmp_path, "moodle", TEAMS)
+    assert (
+        column(upload, 3) == ["10", "10", "10", ""]
+        and done.remarks["Changed since the last export"]
+    )
 
 
 def test_a_moodle_group_is_never_taken_for_a_participant(tmp_path):

@@ -132,8 +132,29 @@ def test_canvas_says_late_and_the_score_waits_for_a_time(tmp_path):
         here("grade", QUIZ, "--out", out, "--submitted", times)
     assert scores(out) == {"1": "6.3", "2": "8.1", "3": "9"}
     again = save_zip(tmp_path / "again.zip", {"b_LATE_2_60_q.ipynb": paper("x = 1")})
-    here("grade", QUIZ, again, "--out", out)
-    assert scores(out)["2"] == ""  # that time was the earlier attempt's
+    for options in ([], ["--submitted", times]):
+        here("grade", QUIZ, again, "--out", out, *options)
+        assert scores(out)["2"] == ""  # that time was the earlier attempt's
+
+
+def test_a_module_that_comes_late_makes_the_work_late(tmp_path):
+    cells, name = (
+        paper("from helpers import best", centre="return best * x - x.mean()"),
+        "W_{}_attempt_2027-{}-10-00-00_{}",
+    )
+    files = {name.format(student, "01-31", "q.ipynb"): cells for student in ("s1", "s2")}
+    files |= {name.format("s1", "02-02", "helpers.py"): "best = 1"}
+    files |= {
+        name.format("s2", "01-31", "helpers.py"): "best = 1",
+        name.format("s2", "02-02", "sorry.txt"): "x",
+    }
+    here("grade", QUIZ, save_zip(tmp_path / "in.zip", files), "--out", tmp_path / "out", *POLICY)
+    assert scores(tmp_path / "out") == {"s1": "7.2", "s2": "9"}
+
+
+def test_an_extension_never_shortens_a_deadline():
+    policy = LatePolicy("2027-02-08T23:59:59", 10, {"a": "2027-02-03T23:59:59"})
+    assert policy.days_late(["a"], Arrival("2027-02-07T10:00:00")).days == 0
 
 
 def test_a_moodle_groups_time_is_its_members(tmp_path):
@@ -146,3 +167,7 @@ def test_a_moodle_groups_time_is_its_members(tmp_path):
     download, out = save_zip(tmp_path / "in.zip", files), tmp_path / "out"
     here("grade", QUIZ, download, "--out", out, *POLICY, "--submitted", tmp_path / "w.csv")
     assert scores(out) == {"13": "8.1", "11": "9"}
+    for who, score in [("13", ""), ("Participant 13", "8.1"), ("Team A", "9")]:
+        (tmp_path / "more.csv").write_text(f"student,due\n{who},2027-02-05\n")
+        here("grade", QUIZ, "--out", out, "--extensions", tmp_path / "more.csv")
+        assert scores(out)["13"] == score

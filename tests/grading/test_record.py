@@ -16,8 +16,10 @@ from papers import (
     grades,
     here,
     paper,
+    quiz,
     records_in,
     save,
+    save_zip,
 )
 
 from autograder import GraderError
@@ -80,6 +82,37 @@ def test_an_earlier_download_does_not_undo_a_resubmission(tmp_path, student):
     here("choose", out, student, 2, "--reason", "The second came after the solutions were out.")
     here("grade", QUIZ, "--out", out)
     assert graded(out) == {student: "6"}
+
+
+def test_a_systems_own_notes_beside_a_notebook_do_no_harm(tmp_path):
+    files = {
+        "W_s1_attempt_2027-01-11-10-00-00_quiz.ipynb": RIGHT,
+        "W_s1_attempt_2027-01-11-10-00-00.txt": "Name: Student 01 (s1)",
+        "Student 02_12_assignsubmission_file_quiz.ipynb": RIGHT,
+        "Student 02_12_assignsubmission_onlinetext_onlinetext.html": "<p>",
+    }
+    grade_here([save_zip(tmp_path / "in.zip", files)], tmp_path / "out")
+    assert graded(tmp_path / "out") == {"s1": "9", "12": "9"}
+
+
+def test_one_username_that_ends_another_is_not_taken_for_it(tmp_path):
+    def hand_in(out, *who):
+        files = {
+            f"W_{name}_attempt_2027-01-1{len(name)}-10-00-00_q.ipynb": cells for name, cells in who
+        }
+        grade_here([save_zip(tmp_path / "in.zip", files)], tmp_path / out)
+        return {student: row["auto_score"] for student, row in grades(tmp_path / out).items()}
+
+    hand_in("known", ("lee", RIGHT))
+    assert hand_in("known", ("a_lee", WRONG)) == {"a_lee": "6", "lee": "9"}
+    hand_in("unknown", ("a_lee", WRONG))  # alone, it looks like lee's work for W_a
+    assert hand_in("unknown", ("lee", RIGHT), ("kim", RIGHT))["lee"] == ""
+
+
+def test_a_later_blank_notebook_does_not_quietly_replace_work(tmp_path):
+    for day, cells in [(11, RIGHT), (12, quiz().assignment.starter)]:
+        grade_here([download(tmp_path, "501", day, cells)], tmp_path / "out")
+    assert grades(tmp_path / "out")["501"]["status"] == "held"
 
 
 def test_a_file_that_could_be_anyones_is_asked_about(tmp_path):

@@ -284,6 +284,62 @@ def test_moodles_ids_are_read_from_each_assignments_own_worksheet(tmp_path, monk
     here("feedback", "hw1")
     assert len(zipfile.ZipFile(term / "uploads" / "hw1-feedback.zip").namelist()) == 3
 
+    # Team B hands in again. Until that is downloaded, its first notebook has no score.
+    (term / "sheets" / "hw1.csv").write_text(
+        worksheet(21).replace("2 February 2026, 11", "1 February 2026, 11")
+    )
+    assert "download it again" in here("grade", "hw1")
+    assert [score for _, score in statuses(term).values()] == ["9", "9", ""]
+    save_zip(term / "downloads" / "hw1.zip", {"Team B_21_assignsubmission_file/q.ipynb": NO_ESSAY})
+    here("grade", "hw1")
+    assert [score for _, score in statuses(term).values()] == ["9", "9", "9"]
+
+
+def test_a_brightspace_namesake_gets_nobody_elses_marks(tmp_path, monkeypatch):
+    monkeypatch.chdir(
+        term := start(tmp_path, PEOPLE, PLAIN + '[assignments.hw2]\nedition = "public"')
+    )
+    name = "{}-77 - Student One - Sep 24, 2026 926 PM/q.ipynb"
+    save_zip(term / "downloads" / "hw1.zip", {name.format(n): NO_ESSAY for n in (501, 909)})
+    save_zip(term / "downloads" / "hw2.zip", {name.format(909): NO_ESSAY})
+    assert "2 unmatched" in here("grade", "hw1")
+    here("match", "hw1", 501, "student-01")
+    assert all("1 unmatched" in here("grade", task) for task in ("hw1", "hw2"))
+
+
+def test_a_team_keeps_its_work_and_time_when_its_sender_drops(tmp_path, monkeypatch):
+    late = 'teams = "team"\ndue = "2026-02-01"\npercent_per_day = 10\nsubmitted = { s01 = "2026-02-02" }'
+    monkeypatch.chdir(term := start(tmp_path, GRADEBOOK, PLAIN + late, TEAMS))
+    save(term / "downloads" / "hw1" / "owls_LATE_101_7_q.ipynb", NO_ESSAY)
+    roster = term / "roster.csv"
+    roster.write_text(roster.read_text().replace("Owls,", "Owls,yes", 1))
+    here("grade", "hw1")
+    with pytest.raises(GraderError, match="student-01 has dropped"):
+        here("match", "hw1", 101, "student-01")
+    assert list(statuses(term).items())[0] == ("student-02", ("graded", "8.1"))
+    roster.write_text(roster.read_text().replace("yes", ""))
+    (term / "course.toml").write_text(PLAIN)
+    assert "no `teams`" in here("report", "hw1") and statuses(term)["student-02"] == ("absent", "")
+
+
+def test_slip_days_wait_for_an_earlier_assignment(tmp_path, monkeypatch):
+    settings = 'timezone = "UTC"\n[late]\npercent_per_day = 10\nslip_days = 2\n'
+    for name, day in [("hw1", 1), ("hw2", 8)]:
+        settings += f'[assignments.{name}]\nedition = "public"\ndue = "2026-02-0{day}"\n'
+    monkeypatch.chdir(term := start(tmp_path, PEOPLE, settings))
+    for name, day in [("hw1", "03"), ("hw2", "10")]:
+        save(
+            term / "downloads" / name / f"W_student-01_attempt_2026-02-{day}-10-00-00_q.ipynb",
+            NO_ESSAY,
+        )
+    assert "depend on hw1, which is not graded" in here("grade", "hw2")
+    here("grade", "hw1")
+    assert grades(term / "results" / "hw2")["student-01"]["score"] == "7.2"
+    edited_quiz(term / "sources", "points=3", "points=4", name="hw1.py")
+    (term / "course.toml").write_text(settings.replace("hw2", "homework2"))
+    printed = here("term", "totals")
+    assert "hw1.py has changed" in printed and "results/hw2 is not counted" in printed
+
 
 @pytest.mark.parametrize(
     ("sheet", "row"),

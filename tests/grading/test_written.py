@@ -237,6 +237,12 @@ def test_the_marker_and_the_feedback_have_the_pictures_and_outputs(tmp_path):
     assert grades(book.folder)["a"]["q6"] == "" and seat.open("a").view["state"] == "changed"
 
 
+def test_a_bar_in_a_formula_does_not_cut_a_table():
+    shown = html("| $P(A|B)$ | b |\n|---|---|\n| $|w|$ | 0.41 |\n| $5 | $6 |\n\n`$a|b$`")
+    assert shown.count("<math") == 2 and "<code>$a|b$</code>" in shown
+    assert all(f"<td>{cell}</td>" in shown for cell in ("0.41", "$5", "$6"))
+
+
 def test_check_shows_what_the_marker_will_get(tmp_path, monkeypatch):
     from autograder.notebook import Session
 

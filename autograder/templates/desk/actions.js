@@ -4,6 +4,9 @@ let busy = false;
 let moves = 0; // so that a slow look at the folder does not undo a later move
 let drafting = Promise.resolve();
 let draftTimer = null;
+let isTouched = false; // a draft that has only come back is not saved by leaving it
+let isZeroed = false; // by its key, which a tick then takes back
+let deafUntil = 0;
 
 const sameForm = (a, b) => ["typed", "ticked", "comment"].every((key) => String(a[key]) === String(b[key]));
 const isEdited = () => view && !sameForm(entered(), view.form ?? EMPTY);
@@ -15,14 +18,17 @@ async function act(action) {
   busy = true;
   $("panel").inert = true;
   document.body.ariaBusy = "true";
+  let next = $("main");
   try {
     await action();
   } catch (error) {
     say(error.message, true);
+    // What is typed next must go into the box that is asked for, and not be taken for shortcuts.
+    next = /reason|reply|comment/.test(error.message) ? $("comment") : /number|^Type/.test(error.message) ? $("typed") : next;
   }
   busy = $("panel").inert = false;
   document.body.ariaBusy = "false";
-  if (!document.querySelector("dialog[open]") && document.activeElement !== $("queue")) $("main").focus();
+  if (!document.querySelector("dialog[open]") && document.activeElement !== $("queue")) next.focus();
 }
 
 function show(reply) {
@@ -32,17 +38,17 @@ function show(reply) {
   drawAround();
   $("items").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   if (!view) return;
-  const { alias, question, result, twin, rubric, points, seen, draft } = view;
-  shown = { alias, question, result, twin, rubric, points, seen };
+  const { alias, question, result, twin, rubric, points, seen, draft, draft_name } = view;
+  shown = { alias, question, result, twin, rubric, points, seen, draft_name };
+  isTouched = isZeroed = false;
   fill(draft?.form ?? view.form ?? EMPTY);
   if (!draft) return;
   // A mark that someone gave since the draft was begun has not been weighed, so it must stand too.
   if (draft.twin === twin) shown.seen = draft.seen;
-  const stale = draft.twin === twin ? "" : " The answer has changed since, so read it again.";
-  say(`Your draft is back. It counts once you save it.${stale}`, Boolean(stale));
 }
 
 function edited() {
+  isTouched = true;
   drawSum();
   draftTimer ??= setTimeout(keepDraft, 150);
 }
@@ -51,10 +57,11 @@ function keepDraft() {
   if (draftTimer === null) return drafting;
   clearTimeout(draftTimer);
   draftTimer = null;
-  const draft = isEdited() ? { form: entered(), queue: around.queue, twin: shown.twin, seen: shown.seen } : null;
+  const { twin, seen, rubric, draft_name: name } = shown;
+  const draft = { form: isEdited() ? entered() : null, queue: around.queue, twin, seen, rubric, name };
   const given = { alias: shown.alias, question: shown.question, draft };
   const send = () => call("draft", given).then(
-    () => draft && say("Draft kept. Enter saves it as the mark."),
+    () => draft.form && !busy && say("Draft kept. Enter saves it as the mark."),
     (error) => say(error.message, true),
   );
   return (drafting = document.hidden ? send() : drafting.then(send));
@@ -74,15 +81,17 @@ async function save(more = {}) {
 // Leaving an answer saves it, if it has all that a mark needs. Otherwise it stays a draft.
 async function leave() {
   await keepDraft();
-  if (!isEdited()) return say("");
+  say("");
+  if (!isEdited()) return;
   const { typed, ticked, comment } = entered();
-  const isUntouchedDraft = view.draft && sameForm(entered(), view.draft.form);
-  if (!isUntouchedDraft && (typed.trim() || ticked.length) && (view.is_written || comment.trim())) await save();
+  if (isTouched && (typed.trim() || ticked.length) && (view.is_written || comment.trim())) await save();
+  else say(`${view.name} is still a draft.`);
 }
 
 const saveAndNext = () => act(async () => {
-  const isSettled = ["marked", "automatic", "blank"].includes(view.state) && !view.requests.length;
-  if (isEdited() || !isSettled) await save();
+  if (view.requests.length && !isEdited()) throw new Error("Change the mark, or write a reply to the request");
+  if (isEdited() || !["marked", "automatic", "blank"].includes(view.state)) await save();
+  else say("");
   show(await call("next", place()));
 });
 
@@ -112,7 +121,7 @@ const reopenWith = (changes) => act(async () => {
 async function look() {
   if (busy || !around.queue) return;
   const before = moves;
-  const reply = await call("look", place()).catch((error) => void ($("warning").textContent = error.message));
+  const reply = await call("look", place()).catch((error) => void say(error.message, true));
   if (!reply || busy || moves !== before) return;
   around = reply;
   drawAround();
@@ -157,7 +166,7 @@ const ANYWHERE = {
 };
 const ON_AN_ANSWER = {
   Enter: saveAndNext, m: () => $("typed").select(), c: () => $("comment").focus(), r: () => $("reuse").focus(),
-  0: () => set({ typed: "0", ticked: [] }),
+  0: () => (set({ typed: "0", ticked: [] }), (isZeroed = true)), v: () => view.is_written && showValues(),
   f: () => set({ typed: view.is_written ? "" : String(view.points), ticked: view.rubric.map(([line]) => line) }),
   u: () => $("offers").firstChild?.click(), t: () => $("twins").click(),
 };
@@ -186,7 +195,15 @@ addEventListener("keydown", (event) => {
   else action = ANYWHERE[key] ?? (view ? ON_AN_ANSWER : AT_THE_END)[key];
   if (!action) return;
   event.preventDefault();
-  if (!busy && !(event.repeat && !key.startsWith("Arrow"))) action();
+  // Keys meant for an answer that is not on the screen yet are refused together: half would be a wrong mark.
+  const isMove = key === "Enter" || key.startsWith("Arrow");
+  if ((busy && !isMove) || event.timeStamp < deafUntil) {
+    deafUntil = event.timeStamp + 500;
+    $("early").hidden = false;
+  } else if (!busy && !(event.repeat && !key.startsWith("Arrow"))) {
+    $("early").hidden = true;
+    action();
+  }
 });
 
 // Arrow keys change a closed list at each press, so by keyboard a comment is added on Enter.
@@ -194,7 +211,10 @@ let byKeyboard = false;
 $("reuse").onkeydown = () => (byKeyboard = true);
 $("reuse").onpointerdown = () => (byKeyboard = false);
 $("reuse").onchange = () => byKeyboard || addComment();
-for (const id of ["rubric", "typed", "comment"]) $(id).oninput = edited;
+$("comment").oninput = edited;
+$("typed").oninput = () => ((isZeroed = false), edited());
+$("rubric").oninput = () => (isZeroed ? set({ typed: "" }) : edited());
+$("value-rows").onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), revalue());
 $("save").onclick = (event) => event.detail < 2 && saveAndNext();
 $("previous").onclick = () => step(-1);
 $("skip").onclick = () => step(1);

@@ -65,6 +65,9 @@ function drawNotices() {
   const notices = [
     view.why && view.why[0].toUpperCase() + view.why.slice(1),
     ...view.requests.map((reason) => `A regrade is requested: ${reason}`),
+    view.draft && "Your draft is back. It counts once you save it." +
+      (view.draft.twin !== view.twin ? " The answer has changed since, so read it again."
+        : String(view.draft.seen) !== String(view.seen) ? ` Since you began it, ${view.history[0]?.by ?? "someone"} ${view.history[0]?.what ?? "marked it"}.` : ""),
     view.reports.length && "A PDF was handed in too. It follows the answer.",
     item?.seat && `${item.seat} has this answer open too.`,
     around.twin && around.twin !== view.twin &&
