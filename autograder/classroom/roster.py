@@ -116,6 +116,7 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(sorted(re.sub(r"[\s,_]+", " ", re.sub(r"[^\w\s,]", "", plain(name))).split()))
 
 
+@lru_cache(maxsize=20_000)
 def letters(name: str) -> str:
     return re.sub(r"[\W_]", "", plain(name))
 
