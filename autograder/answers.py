@@ -62,7 +62,9 @@ def is_outside_cause(error: BaseException) -> bool:
 def describe(error: BaseException) -> str:
     """The error, with the last line of the notebook's own code that led to it."""
     if isinstance(error, SyntaxError):
-        return f"SyntaxError: {error.msg}\nat: {(error.text or '').strip()[:200]}"
+        return f"SyntaxError: {error.msg}\nat: {(error.text or '').strip()[:200]}".removesuffix(
+            "\nat: "
+        )
     text = f"{type(error).__name__}: {error}".removesuffix(": ")[:400]
     frames = zip(traceback.walk_tb(error.__traceback__), traceback.extract_tb(error.__traceback__))
     own = [s.line for (frame, _), s in frames if frame.f_globals.get("__name__") == "__main__"]

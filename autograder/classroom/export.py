@@ -70,6 +70,7 @@ def export_grades(
     columns = columns or Columns()
     last = book.setting("export")
     titles = [book.name, book.title, book.task.name if book.task else "", last.get("column", "")]
+    titles.append(book.title.partition(". ")[2])  # a course may number its assignments otherwise
     grade = columns.grade or (book.task and book.task.column) or None
     grades = read_grade_sheet(sheet_path, system, replace(columns, grade=grade, titles=titles))
     sheet, maximum = grades.sheet, grades.maximum

@@ -113,7 +113,7 @@ def _written(dossier: Dossier, question: Question, found: Verdict) -> Card:
         return card
     ticked, typed = ticked_lines(mark, question), mark["typed"]
     by_rubric = score_of(mark | {"typed": None}, question)
-    if ticked or typed in (None, 0):
+    if ticked or not (typed or mark["reason"]):
         card.lines += [
             ("✓" if line in ticked else "✗ Missing:", f"{line} ({points:g})")
             for line, points in question.rubric.items()
@@ -123,7 +123,7 @@ def _written(dossier: Dossier, question: Question, found: Verdict) -> Card:
             card.lines.append(
                 ("", f"The lines ticked make {by_rubric:g}; the marker gave {typed:g}.")
             )
-    elif typed != question.points:
+    elif typed != question.points and (typed or not mark["reason"]):
         asked = "; ".join(f"{line} ({points:g})" for line, points in question.rubric.items())
         card.lines.append(("Marked as a whole.", f"A full answer: {asked}."))
     card.lines += [

@@ -53,7 +53,7 @@ def _is_ready(standing: Standing, done: Export) -> bool:
         return False
     if standing.settled is None:
         done.remarks["Not settled, so left out"].append(
-            f"{standing.student} ({standing.waiting_for})"
+            f"{standing.student.removesuffix(' (unmatched)')} ({standing.waiting_for})"
         )
     return standing.settled is not None
 

@@ -43,7 +43,7 @@ def entry_for(dossier: Dossier, standings: list[Standing]) -> Entry:
             entry.broken.append(name)
         elif answer.is_blank or (answer.automatic or {}).get("status") == "not attempted":
             entry.blank.append(name)
-        if dossier.verdicts[name].score != question.points:
+        if dossier.verdicts[name].score not in (None, question.points):
             entry.losses += [(name, intern(a), intern(b)) for a, b in _losses(dossier, question)]
         if question.kind in ("function", "challenge", "written") and name not in entry.blank:
             own = result["work"].get(name, "")
@@ -56,7 +56,7 @@ def entry_for(dossier: Dossier, standings: list[Standing]) -> Entry:
 def _losses(dossier: Dossier, question: Question) -> Iterator[tuple[str, str]]:
     if question.is_written:
         mark = dossier.verdicts[question.name].mark
-        if mark and (mark["ticked"] or not mark["typed"]):
+        if mark and (mark["ticked"] or not (mark["typed"] or mark["reason"])):
             ticked = ticked_lines(mark, question)
             yield from (
                 ("Rubric line missed", line) for line in question.rubric if line not in ticked

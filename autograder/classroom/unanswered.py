@@ -30,7 +30,10 @@ def why_unanswered(
         if number in defining:
             is_syntax = problem.startswith(("SyntaxError", "IndentationError", "TabError"))
             kind = "syntax error" if is_syntax else "error"
-            return {"kind": kind, "cause": f"Its cell failed. {problem}", "code": own[number]}
+            hint = "\nA bracket or quotation mark is never closed." * (
+                "incomplete input" in problem
+            )
+            return {"kind": kind, "cause": f"Its cell failed. {problem}{hint}", "code": own[number]}
     taken = {n for _, text in assignment.starter for pair in DEFINITION.findall(text) for n in pair}
     section = _section(key, cells, assignment)
     for number, text in reversed(own.items()):

@@ -50,6 +50,8 @@ def test_a_mistake_is_named_and_then_mended(run, folder):
     assert repr(show_progress(folder)) == "0 of 5 checked questions solved"
     assert "q1: solved" in run("rms = lambda x: np.mean(np.square(x)) ** 0.5\ncheck('q1')")
     assert repr(show_progress(folder)) == "1 of 5 checked questions solved"
+    assert "not attempted" in run("del rms\ncheck('q1')")  # as after a restart
+    assert repr(show_progress(folder)) == "1 of 5 checked questions solved"
 
 
 def test_a_mistake_is_named_when_the_student_also_checks_the_input():

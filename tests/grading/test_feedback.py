@@ -4,6 +4,7 @@ import html
 import io
 import json
 import re
+import shutil
 import zipfile
 
 import pytest
@@ -72,6 +73,13 @@ def out(tmp_path_factory):
 def test_the_true_reason(out, student, parts):
     page = words(feedback_of(out, student))
     assert [part for part in parts if part not in page] == []
+
+
+def test_a_zero_for_another_reason_does_not_blame_the_rubric(out, tmp_path):
+    copy = shutil.copytree(out, tmp_path / "out")
+    here("adjust", copy, "refused", "q6", 0, "--reason", "Copied.")
+    page = words(feedback_of(copy, "refused"))
+    assert "Set by hand. Copied." in page and "Missing" not in page
 
 
 def test_the_report_counts_every_kind_of_loss(out):
