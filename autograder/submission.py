@@ -71,6 +71,12 @@ def read_cells(data: bytes) -> list[Cell]:
     return read_notebook(data).cells
 
 
+def id_in(data: bytes) -> str:
+    """The `student_id` in a notebook's file, without running it. It is evidence, never proof."""
+    found = re.search(rb"""student_id *= *\\?["']([^"'\\]{1,80})""", data)
+    return found[1].decode("utf-8", "replace").strip().casefold() if found else ""
+
+
 def cell_stamp(text: str) -> str:
     return digest(text.split())[:10]
 

@@ -1,10 +1,12 @@
 """When a party's work was handed in, from its download, the sheets of times and course.toml."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
-from autograder.classroom.clock import on_the_wall
+from autograder.classroom.clock import on_the_wall, parse_time
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.late import Arrival
 from autograder.classroom.parties import Party
@@ -13,9 +15,11 @@ from autograder.classroom.roster import Person, Roster, participant_id
 from autograder.classroom.settings import Task
 from autograder.classroom.sheets import plain_id
 from autograder.classroom.term import Term
+from autograder.errors import GraderError
 
 PARTICIPANT = "participant "  # before an id of Moodle's, which is of no other use
 MODIFIED, STATUS = "last modified (submission)", "status"
+_parsed = lru_cache(maxsize=4096)(parse_time)
 
 
 class _Given(NamedTuple):
@@ -63,22 +67,22 @@ class Arrivals:
         return rows
 
     def is_undownloaded(self, dossier: Dossier) -> bool:
-        """Whether a term's worksheet tells of work that came after every download."""
-        rows = self.rows_of(dossier.party) if self.term else []
-        if not dossier.attempts:
-            return any(row.cells.get(MODIFIED, "-") not in ("", "-") for row in rows)
-        if not rows or not self.term:
-            return False
+        """Whether Moodle's worksheet tells of work that came after every download."""
+        rows = [
+            r for r in self.rows_of(dossier.party) if r.cells.get(MODIFIED, "-") not in ("", "-")
+        ]
+        if not rows or not dossier.attempts:
+            return bool(rows)
         seen = max(record["at"] for record in dossier.attempts + dossier.records("choice"))
-        zone, names = (
-            self.term.settings.zone,
-            {PARTICIPANT + participant_id(row.ids["moodle"]) for row in rows},
-        )
-        earliest, now = (on_the_wall(time, zone) for time in (seen, datetime.now(UTC).isoformat()))
-        times = (on_the_wall(self._given[name].time, zone) for name in names & self._given.keys())
-        return any(self._superseded.get(name, "") > seen for name in names) or any(
-            zone and earliest + timedelta(minutes=1) < time <= now for time in times
-        )
+        zone = self.term.settings.zone if self.term else None
+        last, now = (on_the_wall(time, zone) for time in (seen, datetime.now(UTC).isoformat()))
+        for row in rows:
+            with suppress(GraderError):  # it is in another language
+                time = on_the_wall(_parsed(row.cells[MODIFIED], ""), zone)
+                if last + timedelta(minutes=1) < time <= now:
+                    return True
+        names = (PARTICIPANT + participant_id(row.ids["moodle"]) for row in rows)
+        return bool(self.term) and any(self._superseded.get(name, "") > seen for name in names)
 
     def names_of(self, party: Party) -> list[str]:
         """Every name by which a list of times may know them."""

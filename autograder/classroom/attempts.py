@@ -21,23 +21,31 @@ def counted(attempts: Sequence[Record], choices: Sequence[Record]) -> Counted:
         chosen = [attempt for attempt in attempts if attempt["id"] == choice["attempt"]]
         if chosen and contents <= set(choice["among"]):
             return Counted(chosen[0])
-    best = _latest(attempts)
-    others = [each for each in attempts if each["content"] != best["content"]]
-    if best["alone"] or not others:
-        return Counted(best)
-    for sender in {_sender(each) for each in others} - {_sender(best)}:
-        rival = _latest([each for each in attempts if _sender(each) == sender])
-        if rival["status"] == "graded" and rival["text"] != best["text"]:
+    best, passed_over = _latest(attempts)
+    others = [a for a in attempts if a["status"] == "graded" and a["text"] != best["text"]]
+    for sender in sorted({_sender(each) for each in others} - {_sender(best)}):
+        rival, _ = _latest([each for each in attempts if _sender(each) == sender])
+        is_mend = rival["alone"] != best["alone"] or best["student"].startswith("@")
+        if rival in others and not is_mend:
             if best["status"] != "graded":  # such as a team-mate's note that the work is handed in
                 return counted([each for each in attempts if _sender(each) != _sender(best)], [])
             return Counted(best, f"both {best['file']} and {rival['file']} were handed in")
-    rivals = [each for each in others if each["status"] == "graded"]
-    if best.get("is_blank") and not all(each.get("is_blank") for each in rivals):
+    for other in others:
+        if _may_be_two_people(best, other):
+            ids = f"{other['typed']!r} and {best['typed']!r}"
+            return Counted(
+                best, f"its notebooks have the ids {ids} (pass two students' with --student)"
+            )
+    if best.get("is_blank") and not all(each.get("is_blank") for each in others):
         return Counted(best, f"{best['file']} is the blank hand-out, and an earlier attempt is not")
+    if passed_over and (passed_over["alone"] or not best["alone"]):
+        return Counted(
+            best, note=f"{passed_over['file']} is an earlier attempt, so {best['file']} counts"
+        )
     if any(
-        (each["count"], each["modified"]) == (best["count"], best["modified"]) for each in rivals
+        (each["count"], each["modified"]) == (best["count"], best["modified"]) for each in others
     ):
-        return Counted(best, note="two attempts have the same time; the last to be graded counts")
+        return Counted(best, note=f"two attempts have the same time; {best['file']} counts")
     return Counted(best)
 
 
@@ -48,27 +56,48 @@ def _sender(attempt: Record) -> str:
     return (attempt["system"] == "canvas" and attempt["name"]) or attempt["student"]
 
 
-def _latest(attempts: Sequence[Record]) -> Record:
-    best, seen = attempts[0], {attempts[0]["content"]}
-    for attempt in attempts[1:]:
-        if _replaces(attempt, best, is_known=attempt["content"] in seen):
-            best = attempt
-        seen.add(attempt["content"])
-    return best
+def _may_be_two_people(first: Record, second: Record) -> bool:
+    """Files that were passed one at a time, and that only their names put together."""
+    typed = {first.get("typed"), second.get("typed")}
+    are_alone = first["alone"] and second["alone"] and first["place"] != second["place"]
+    return are_alone and first["student"] == second["student"] and len(typed) == 2 and all(typed)
 
 
-def _replaces(new: Record, old: Record, is_known: bool) -> bool:
+def _latest(attempts: Sequence[Record]) -> tuple[Record, Record | None]:
+    """The one that counts, and the last to be seen if that was one that it had replaced."""
+    best, seen, passed_over = attempts[0], {_file(attempts[0])}, None
+    rank = best  # a mended file stands where the attempt that it mends did
+    for new in attempts[1:]:
+        is_known = bool({_file(new), new["text"]} & seen - {_file(best)})
+        if _replaces(new, best, rank, is_known):
+            is_mend = new["alone"] and not rank["alone"] and new["count"] <= rank["count"]
+            best, rank, passed_over = new, rank if is_mend else new, None
+        else:
+            passed_over = new if is_known else None
+        seen.add(_file(new))
+    return best, passed_over
+
+
+def _file(attempt: Record) -> str:
+    """Format 1 knew only the cells."""
+    return attempt.get("bytes") or attempt["text"]
+
+
+def _replaces(new: Record, old: Record, rank: Record, is_known: bool) -> bool:
     """`count` is the course system's own order. A file passed `alone` is taken as a mended one."""
-    counts = new["count"] and old["count"] and new["system"] == old["system"]
-    if counts and new["count"] != old["count"]:
-        return new["count"] > old["count"]
+    counts = new["count"] and rank["count"] and new["system"] == rank["system"]
+    if counts and new["count"] != rank["count"]:
+        return new["count"] > rank["count"]
+    if is_known:  # a copy's time says nothing, but a student may have gone back to earlier work
+        is_edited_back = new["place"] == old.get("place") and new["alone"] == old["alone"]
+        is_newer = new["modified"] > old["modified"] and not counts
+        return is_newer and (old["zipped"] if new["zipped"] else is_edited_back)
     if new["content"] == old["content"]:
         return not old["alone"] and new["modified"] >= old["modified"]
-    if new["alone"] and not old["alone"] and old["zipped"]:
-        return True  # a zip's times are on the server's clock
-    if (counts or old["alone"] or not old["modified"]) and not new["alone"]:
-        if is_known or new["status"] != "graded":
-            return False
-        if old["status"] != "graded":
-            return True
-    return new["modified"] >= old["modified"]
+    if new["alone"]:  # a zip's times are on the server's clock
+        return old["zipped"] or new["modified"] >= old["modified"]
+    if new["status"] != "graded" and (
+        counts or not old["modified"] or old is rank and old["alone"]
+    ):
+        return False
+    return bool(counts and old["status"] != "graded") or new["modified"] >= rank["modified"]

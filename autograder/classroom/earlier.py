@@ -52,6 +52,8 @@ class Earlier:
             for part in (place.parent if len(notebooks[0].parts) == 1 else place).parts
         ]
         is_generic = stem_of(name) == assignment or len(self.by_name[name]) > 1
+        if notebooks[0].label in self.files and len(notebooks[0].parts) == 2:
+            return self.files[notebooks[0].label]
         if stem_of(name) in self.students and not is_generic:
             return ""
         for parent, folder in reversed(list(zip(folders, folders[1:]))[-MOST_DEPTH:]):
@@ -59,7 +61,10 @@ class Earlier:
                 return folder
         if not is_generic:
             return next(iter(self.by_name[name]), "") if len(notebooks[0].parts) == 1 else ""
-        if self.has_roster:
+        is_another = len(notebooks[0].parts) == 2
+        if self.has_roster or (
+            is_another and self.by_name[name] and notebooks[0].parts[0] not in self.downloads
+        ):
             return folders[-1]
         if self.students - {stem_of(name)}:
             raise GraderError(f"The name of {path} does not say whose it is; add --student ID")

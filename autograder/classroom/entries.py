@@ -36,6 +36,7 @@ class Entry:
     size: int = 0
     refused: bool = False  # a zip or link in place of a submission; `read` says why not
     zipped: bool = False
+    place: str = ""  # on this machine, if it is not zipped
 
     @property
     def label(self) -> str:
@@ -53,7 +54,7 @@ def stem_of(name: str) -> str:
     return re.sub(r"\.(ipynb(\.json|\.txt)?|zip)$", "", name, flags=re.IGNORECASE)
 
 
-def list_entries(path: Path, skip: Sequence[Path] = ()) -> list[Entry]:
+def list_entries(path: Path, skip: Sequence[Path] = (), any_file: bool = False) -> list[Entry]:
     """Everything in one path from the command line, under that path's name."""
     if not path.exists():
         raise GraderError(f"{path} does not exist")
@@ -61,7 +62,7 @@ def list_entries(path: Path, skip: Sequence[Path] = ()) -> list[Entry]:
     if path.is_dir():
         return list(_in_folder(path, (name,), {folder.resolve() for folder in skip}))
     entries = list(_on_disk(path, (name,)))
-    if path.suffix.lower() != ".zip" and not entries[0].is_notebook:
+    if path.suffix.lower() != ".zip" and not entries[0].is_notebook and not any_file:
         raise GraderError(f"{path} is not a notebook (.ipynb), a zip or a folder")
     return entries
 
@@ -117,7 +118,8 @@ def _file(path: Path, parts: tuple[str, ...]) -> Entry:
             raise Unreadable("unreadable", f"it cannot be read: {error.strerror}") from None
 
     facts = path.stat()
-    return Entry(parts, read, datetime.fromtimestamp(facts.st_mtime).isoformat(), facts.st_size)
+    modified = datetime.fromtimestamp(facts.st_mtime).isoformat()
+    return Entry(parts, read, modified, facts.st_size, place=os.path.abspath(path))
 
 
 def _in_zip(open_file: Opener, parts: tuple[str, ...], depth: int) -> Iterator[Entry]:

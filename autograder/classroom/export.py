@@ -15,6 +15,7 @@ from autograder.classroom.gradesheets import (
     read_grade_sheet,
 )
 from autograder.classroom.intake import change_setting
+from autograder.classroom.lms import ANONYMOUS
 from autograder.classroom.records import Store
 from autograder.classroom.roster import Person, Roster
 from autograder.classroom.sheets import as_text, cell, plain
@@ -31,6 +32,10 @@ NOT_OURS = (
     "no_notebook",
     "too_large",
     "refused",
+)
+OTHER_NAME = (
+    "The participant of this number has another name, so not exported. If it is the same "
+    'person, run: coursekit match DIR ID "Participant ID"'
 )
 FEEDBACK_COLUMN = "Feedback to Learner"
 
@@ -120,6 +125,15 @@ def place_on_rows(
             for row in rows:  # a Moodle group's copies are one claim
                 if not is_team or all(each.party is not standing.party for each in claims[row]):
                     claims[row].append(standing)
+        elif (
+            not rows
+            and any(
+                s.system == "moodle" and people.with_id(s.id, ["moodle"])
+                for s in standing.party.senders
+            )
+            and not book.term
+        ):
+            remarks[OTHER_NAME].append(standing.student)
         else:
             problem = "On several rows of the sheet" if rows else "Not in the sheet"
             remarks[f"{problem}, so not exported"].append(standing.student)
@@ -196,10 +210,11 @@ def _fill(
 def _nobody_matches(book: Gradebook, path: Path, remarks: Remarks) -> GraderError:
     if twice := remarks.get("On several rows of the sheet, so not exported"):
         return GraderError(
-            f"{twice[0]} is on several rows of {path}; name one column of ids with --id-column"
+            f"{twice[0]} could be on several rows of {path}; say whose it is with "
+            "`coursekit match`, or name one column of ids with --id-column"
         )
     senders = [sender for party in book.parties for sender in party.senders]
-    if any(sender.system == "canvas" and not sender.name for sender in senders):
+    if any(sender.name == ANONYMOUS for sender in senders):
         return GraderError(
             "The download is anonymous. Canvas's sheet has no anonymous ids, and takes no grades "
             "for an anonymous assignment until they are posted. Enter those in grades.csv in "

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from autograder.classroom.lms import system_of
+from autograder.classroom.lms import ANONYMOUS, system_of
 from autograder.storage import digest, read_record
 
 PREFIX = "format-1"
@@ -39,6 +39,7 @@ def records(folder: Path, stem: str) -> list[Record]:
     student, content = old["student"], digest(old["cells"], old["status"])
     system, count = system_of(old["file"])
     attempt = {key: old[key] for key in ("student", "name", "file", "submitted", "late", "notes")}
+    attempt["name"] = old["name"] or ANONYMOUS * (system == "canvas")
     attempt |= {"system": system, "count": count, "modified": "", "alone": False, "zipped": True}
     attempt |= {
         "content": content,

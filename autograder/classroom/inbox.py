@@ -54,7 +54,10 @@ def find_submissions(
 ) -> tuple[list[Submission], list[str]]:
     """The submissions, and the names of the files that belong to nobody."""
     earlier = earlier or Earlier()
-    listings = [earlier.in_place(path, list_entries(path, skip)) for path in dict.fromkeys(paths)]
+    listings = [
+        earlier.in_place(path, list_entries(path, skip, len(paths) > 1))
+        for path in dict.fromkeys(paths)
+    ]
     everything = [entry for listing in listings for entry in listing]
     if earlier.told:
         return [_all_as(earlier.told, everything, assignment)], []

@@ -15,7 +15,7 @@ from autograder.errors import GraderError
 from autograder.kernel.limits import Limits
 from autograder.source import Source
 from autograder.storage import digest, read_record, write_record
-from autograder.submission import started_assignments
+from autograder.submission import id_in, started_assignments
 
 METADATA = ("id", "kind", "by", "at")
 
@@ -122,6 +122,9 @@ def _attempt(store: Store, work: Work, earlier: list[Record], starter: list[Cell
         "alone": work.alone,
         "status": work.status,
         "notes": work.notes,
+        "place": entry.place and digest(entry.place),
+        "typed": id_in(work.data),
+        "bytes": notebook or digest(work.status, entry.size),
         "is_blank": work.cells == starter,
         "notebook": notebook,
         "companions": companions,

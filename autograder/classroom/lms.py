@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from autograder.classroom.entries import Entry
-from autograder.submission import Unreadable
+from autograder.submission import Unreadable, id_in
 
 MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_\w.*")
 BRIGHTSPACE = re.compile(
@@ -18,9 +18,7 @@ BRIGHTSPACE = re.compile(
     r"(?P<time>(?:(?! - ).)*\d{4}(?:(?! - ).)*)( - (?P<file>.+))?"
 )
 BLACKBOARD = re.compile(r"(?P<owner>.+_.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(?P<file>_.+|\.txt)")
-CANVAS_ANONYMOUS = re.compile(
-    r"(?P<name>)(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?P<upload>\d+)_.+"
-)
+CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?P<upload>\d+)_.+")
 CANVAS_REST = r"(?P<late>_LATE)?_(?P<id>[1-9]\d*)_((?P<upload>[1-9]\d*)_.+|(text|link)\.html)"
 CANVAS = re.compile(rf"(?P<name>[^\sA-Z.-]*?){CANVAS_REST}")
 CANVAS_NUMBERED = re.compile(rf"(?P<name>[^\sA-Z.-]*?_\d\d?\d?){CANVAS_REST}")  # as is group_1
@@ -30,6 +28,7 @@ WORK_WORDS = re.compile(
 TEAM_WORDS = re.compile(
     r"(?i)(?<![^\W\d_])(team|group|gruppe|groupe|gruppo|grupo|equipo|équipe|pair)(?![^\W\d_])"
 )
+ANONYMOUS = "(anonymous)"
 RECEIPT_BYTES = 1024**2
 
 
@@ -112,7 +111,8 @@ def _origin(part: str, usual: float | None) -> Origin | None:
     if "." in part and (named := _canvas(part, usual)):
         prefix = part[: named.end("upload") + 1] if named["upload"] else ""
         upload, is_late = int(named["upload"] or 0), bool(named["late"])
-        return Origin(named["id"], named["name"], upload, None, is_late, "canvas", prefix)
+        name = ANONYMOUS if named.re is CANVAS_ANONYMOUS else named["name"]
+        return Origin(named["id"], name, upload, None, is_late, "canvas", prefix)
     return None
 
 
@@ -173,9 +173,23 @@ def _only_like_canvas(
             for e in entries
         )
         is_work = any(WORK_WORDS.fullmatch(name) or name == assignment for name in own)
-        if breaks_the_form or not has_proof and (is_work or len(names) == 1 < len(stems)):
+        is_sole = len(names) == 1 and not has_proof and own != {ANONYMOUS}
+        typed = {_typed_id(entry) for entry in entries if is_sole and entry.is_notebook} - {""}
+        names_students = len(typed) > 1 or any(str(upload) in typed for upload in uploads)
+        if (
+            breaks_the_form
+            or names_students
+            or (is_work and not has_proof)
+            or (is_sole and len(stems) > 1)
+        ):
             unsure += entries
     return unsure
+
+
+def _typed_id(entry: Entry) -> str:
+    with suppress(Unreadable):
+        return id_in(entry.read())
+    return ""
 
 
 def _find_usernames(

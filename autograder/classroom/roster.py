@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from autograder.classroom.lms import ANONYMOUS
 from autograder.classroom.sheets import Sheet, cell, plain, plain_id
 
 # The roster's own column for each kind of id, and then the course systems' headers for it.
@@ -161,6 +162,8 @@ class Roster:
         return list(dict.fromkeys(found))
 
     def identify(self, sender: Sender) -> Match:
+        if sender.name == ANONYMOUS:  # its id may happen to be someone's number
+            return Match(self.with_id(sender.id, ["student"] if "canvas" not in self.kinds else []))
         if sender.system == "moodle" and "moodle" in self.kinds:
             return self._participant(sender)
         if sender.system in self.kinds and (found := self.with_id(sender.id, [sender.system])):
@@ -198,9 +201,9 @@ class Roster:
             if letters(person.team) and letters(sender.name) == letters(person.team + person.name):
                 return Match(self.in_team(person.team), person.team)
             is_blind = letters(person.ids["moodle"]) == letters(sender.name) + sender.id
-            agrees = letters(sender.name) == letters(person.name) or person in self.named(
-                sender.name
-            )
+            fewer, more = sorted((set(words(sender.name)), set(words(person.name))), key=len)
+            is_same = letters(sender.name) == letters(person.name) or fewer == more
+            agrees = is_same or (len(fewer) > 1 and fewer < more)  # as with a middle name
             if agrees or is_blind or not (person.name or person.team):
                 return Match([person])
         team = self.in_team(sender.name)

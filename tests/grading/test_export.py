@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import shutil
 
@@ -10,7 +11,7 @@ from papers import Seat, coursekit, edited_quiz, grade_here, here, paper, quiz, 
 
 from autograder import GraderError
 from autograder.classroom import intake
-from autograder.classroom.export import export_grades
+from autograder.classroom.export import OTHER_NAME, export_grades
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.gradesheets import Columns
 from autograder.classroom.records import Store
@@ -268,6 +269,28 @@ def test_a_moodle_groups_mark_goes_to_its_members(tmp_path, files):
     )
 
 
+def test_a_participant_under_another_name_is_asked_about(tmp_path):
+    names = {"Student 01_11": 1, "Student Middle 02_12": 2, "New Name_13": 3}
+    book = marked(
+        tmp_path, {f"{name}_assignsubmission_file/q.ipynb": n for name, n in names.items()}
+    )
+    upload, done = fill(book, tmp_path, "moodle", TEAMS)
+    assert column(upload, 3) == ["10", "11", "", ""] and done.remarks[OTHER_NAME] == ["13"]
+    here("match", book.folder, 13, "Participant 13")
+    assert column(fill(book, tmp_path, "moodle", TEAMS)[0], 3) == ["10", "11", "12", ""]
+
+
+def test_a_submission_from_after_the_download_is_left_blank(tmp_path):
+    book = marked(tmp_path, {"Student 01_11_assignsubmission_file/q.ipynb": 1})
+    (path,) = book.folder.glob("results/11/*-attempt-*")  # as if it was graded in 2020
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"at": "2020-01-10T12:00:00+00:00"}))
+    sheet = "Identifier,Grade,Last modified (submission)\nParticipant 11,,{} January 2020\n"
+    assert [column(fill(book, tmp_path, "moodle", sheet.format(day))[0], 1) for day in (8, 12)] == [
+        ["10"],
+        [""],
+    ]
+
+
 def test_a_moodle_group_is_never_taken_for_a_participant(tmp_path):
     book = marked(tmp_path, {"Team A_13_assignsubmission_file/q.ipynb": 3})
     with pytest.raises(GraderError, match="--group-column"):
@@ -284,7 +307,7 @@ def test_a_scale_is_refused(book, tmp_path, header):
 
 
 def test_anonymous_canvas_is_refused(tmp_path):
-    book = marked(tmp_path, {"anon_aB3xZ_5006_quiz.ipynb": 1})
+    book = marked(tmp_path, {"anon_aB3xZ_5006_quiz.ipynb": 1, "anon_101_5007_quiz.ipynb": 2})
     with pytest.raises(GraderError, match="no anonymous ids"):
         fill(book, tmp_path, "canvas", ONE.format("quiz", "", ""))
 

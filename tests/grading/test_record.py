@@ -45,14 +45,14 @@ OTHERS = {
 }
 
 
-def download(folder, student, day, content):
-    """As a course system would have zipped it on that day of January, on a clock far ahead."""
+def download(folder, student, day, content, year=2097):
+    """As a course system would have zipped it on that day of January. Its clock may be far ahead."""
     files = {NAMES[student].format(n=day): content}
     files |= {OTHERS[student]: "{"} if student in OTHERS else {}
     with zipfile.ZipFile(path := folder / f"download-{day}.zip", "w") as archive:
         for name, cells in files.items():
             text = cells if isinstance(cells, str) else notebook_text(cells)
-            archive.writestr(zipfile.ZipInfo(name, (2097, 1, day, 0, 0, 0)), text)
+            archive.writestr(zipfile.ZipInfo(name, (year, 1, day, 0, 0, 0)), text)
     return path
 
 
@@ -82,6 +82,61 @@ def test_an_earlier_download_does_not_undo_a_resubmission(tmp_path, student):
     here("choose", out, student, 2, "--reason", "The second came after the solutions were out.")
     here("grade", QUIZ, "--out", out)
     assert graded(out) == {student: "6"}
+
+
+def unzipped(path):
+    """With today's date on every file."""
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(path.with_suffix(""))
+    return path.with_suffix("")
+
+
+@pytest.mark.parametrize("student", ["101", "11", "student-02"])
+def test_a_fresh_copy_of_a_replaced_attempt_stays_replaced(tmp_path, student):
+    first = download(tmp_path, student, 11, WRONG, 2020)
+    for out, second in [
+        (tmp_path / "resubmitted", download(tmp_path, student, 12, RIGHT, 2020)),
+        (tmp_path / "mended", save(tmp_path / "fix" / NAMES[student].format(n=11), RIGHT)),
+    ]:
+        for paths in ([first], [second]):
+            grade_here(paths, out)
+        for paths in ([unzipped(first)], list(unzipped(first).rglob("*.ipynb"))):
+            grade_here(paths, out)
+            assert graded(out) == {student: "9"}
+
+
+@pytest.mark.parametrize("student", NAMES)
+def test_a_mend_does_not_hide_a_resubmission_that_came_before_it(tmp_path, student):
+    out = tmp_path / "out"
+    grade_here([download(tmp_path, student, 11, "{", 2020)], out)
+    here("grade", QUIZ, save(tmp_path / "fix.ipynb", WRONG), "--out", out, "--student", student)
+    grade_here([download(tmp_path, student, 12, RIGHT, 2020)], out)
+    assert graded(out) == {student: "9"}
+
+
+def test_a_student_can_go_back_to_earlier_work(tmp_path):
+    for day, cells in [(11, RIGHT), (12, WRONG), (13, RIGHT)]:
+        grade_here([download(tmp_path, "11", day, cells)], tmp_path / "out")
+    assert graded(tmp_path / "out") == {"11": "9"}
+
+
+def test_students_who_are_graded_one_at_a_time_never_merge(tmp_path):
+    files = [save(tmp_path / who / "quiz.ipynb", paper(student_id=repr(who))) for who in "ab"]
+    for path in files:
+        grade_here([path.parent], tmp_path / "folders")
+        grade_here([path], tmp_path / "files")
+    assert len(graded(tmp_path / "folders")) == 2 and graded(tmp_path / "files") == {}
+    for number in (20231234, 20235678):
+        path = save(tmp_path / f"cs_4780_{number}_q.ipynb", paper(student_id=f"'{number}'"))
+        grade_here([path], tmp_path / "numbered")
+    assert len(graded(tmp_path / "numbered")) == 2
+
+
+def test_a_glob_over_a_download_is_the_download(tmp_path):
+    cells = paper("from helpers import best", centre="return best * x - x.mean()")
+    files = {"a_101_11_q.ipynb": cells, "a_101_12_helpers.py": "best = 1", "notes.txt": "x"}
+    grade_here(list(unzipped(save_zip(tmp_path / "in.zip", files)).iterdir()), tmp_path / "out")
+    assert graded(tmp_path / "out") == {"101": "9"}
 
 
 def test_a_systems_own_notes_beside_a_notebook_do_no_harm(tmp_path):
