@@ -40,7 +40,7 @@ def counted(attempts: Sequence[Record], choices: Sequence[Record]) -> Counted:
         return Counted(best, f"{best['file']} is the blank hand-out, and an earlier attempt is not")
     if passed_over and (passed_over["alone"] or not best["alone"]):
         return Counted(
-            best, note=f"{passed_over['file']} is an earlier attempt, so {best['file']} counts"
+            best, note=f"a copy of a replaced attempt does not count: {passed_over['file']}"
         )
     if any(
         (each["count"], each["modified"]) == (best["count"], best["modified"]) for each in others

@@ -23,7 +23,8 @@ CANVAS_REST = r"(?P<late>_LATE)?_(?P<id>[1-9]\d*)_((?P<upload>[1-9]\d*)_.+|(text
 CANVAS = re.compile(rf"(?P<name>[^\sA-Z.-]*?){CANVAS_REST}")
 CANVAS_NUMBERED = re.compile(rf"(?P<name>[^\sA-Z.-]*?_\d\d?\d?){CANVAS_REST}")  # as is group_1
 WORK_WORDS = re.compile(
-    r"(hw|homework|lab|assignment|assign|project|ps|pset|quiz|exercise|week)\d*"
+    r"(hw|homework|lab|assignment|assign|project|ps|pset|quiz|exercise|week"
+    r"|cs|cse|ece|stats?|math|data|info)\d*"
 )
 TEAM_WORDS = re.compile(
     r"(?i)(?<![^\W\d_])(team|group|gruppe|groupe|gruppo|grupo|equipo|équipe|pair)(?![^\W\d_])"

@@ -147,6 +147,7 @@ def test_names_in_a_code_page_stay_distinct(tmp_path, first, second, encoding):
             ["lab_2_555_x.ipynb", "lab_2_556_x.ipynb", "c_9_5001_x.ipynb"],
             ["9", "lab_2_555_x", "lab_2_556_x"],
         ),
+        (["cs_4780_555_q.ipynb", "cs_4780_556_q.ipynb"], ["cs_4780_555_q", "cs_4780_556_q"]),
         (["group_1_4567_89012_hw.ipynb"], ["4567"]),
         (
             ["owls_12_LATE_4567_89012_hw.ipynb", "b_4568_89013_10_nonstandard.ipynb"],
