@@ -1,7 +1,6 @@
 """The commands with which people mark, and set things right."""
 
 import signal
-import sys
 import threading
 import webbrowser
 from contextlib import suppress
@@ -34,7 +33,6 @@ def mark(
     from autograder.desk.server import DeskServer
 
     desk = Desk(Path(open_results(folder).folder), by, hide_names)
-    sys.setswitchinterval(0.0002)  # or each file that a call lists waits 5 ms for the pages' writer
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with DeskServer(desk, port) as server, suppress(KeyboardInterrupt):
         say(f"The desk is at {server.url}")
