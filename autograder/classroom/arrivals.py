@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
 from typing import NamedTuple
 
 from autograder.classroom.clock import on_the_wall, parse_time
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.late import Arrival
+from autograder.classroom.lms import named_part
 from autograder.classroom.parties import Party
 from autograder.classroom.records import Record
 from autograder.classroom.roster import Person, Roster, participant_id
@@ -27,6 +28,16 @@ class _Given(NamedTuple):
     time: str
     first_at: str
     name: str
+
+
+def _made_by(record: Record, zone: tzinfo | None) -> datetime:
+    """The latest that a download can be from. Since 4.1, Moodle dates files as it zips them."""
+    seen = on_the_wall(record["at"], zone)
+    is_dated = record.get("zipped") and record["modified"] > "2000"
+    if is_dated and named_part(record["file"]).endswith("_assignsubmission_file"):
+        with suppress(ValueError):  # a day more, for the server's clock
+            return min(seen, datetime.fromisoformat(record["modified"]) + timedelta(days=1))
+    return seen
 
 
 class Arrivals:
@@ -75,7 +86,8 @@ class Arrivals:
             return bool(rows)
         seen = max(record["at"] for record in dossier.attempts + dossier.records("choice"))
         zone = self.term.settings.zone if self.term else None
-        last, now = (on_the_wall(time, zone) for time in (seen, datetime.now(UTC).isoformat()))
+        now = on_the_wall(datetime.now(UTC).isoformat(), zone)
+        last = max(_made_by(r, zone) for r in dossier.attempts + dossier.records("choice"))
         for row in rows:
             with suppress(GraderError):  # it is in another language
                 time = on_the_wall(_parsed(row.cells[MODIFIED], ""), zone)
@@ -83,6 +95,14 @@ class Arrivals:
                     return True
         names = (PARTICIPANT + participant_id(row.ids["moodle"]) for row in rows)
         return bool(self.term) and any(self._superseded.get(name, "") > seen for name in names)
+
+    def draft_doubt(self, dossier: Dossier) -> str:
+        """Moodle's download has drafts too."""
+        is_draft = any(
+            r.cells.get(STATUS, "").startswith("Draft") for r in self.rows_of(dossier.party)
+        )
+        is_open = is_draft and dossier.attempts and not dossier.records("choice")
+        return "Moodle has it as a draft that was not submitted" if is_open else ""
 
     def names_of(self, party: Party) -> list[str]:
         """Every name by which a list of times may know them."""

@@ -1,13 +1,14 @@
 """A results folder as it is at one moment. No score is stored: each is derived from the records,
 the roster and the policy."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from autograder.classroom.arrivals import PARTICIPANT, STATUS, Arrivals
+from autograder.classroom.arrivals import PARTICIPANT, Arrivals
 from autograder.classroom.clock import on_the_wall
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.late import Lateness, LatePolicy
@@ -17,13 +18,16 @@ from autograder.classroom.parties import Party, parties_by_handle, parties_by_ro
 from autograder.classroom.records import Record, Store, file_stem
 from autograder.classroom.roster import Person, Roster
 from autograder.classroom.sheets import plain_id
-from autograder.classroom.term import Term
+from autograder.classroom.term import Term, outside_its_term
 from autograder.errors import GraderError
 from autograder.storage import digest, read_record
 
 ARRIVING = "arriving.json"  # whose files a run has found and not yet put on record
 NOT_RUN = "it has not been run since it or the assignment changed; grade again"
-UNDOWNLOADED = "Moodle's worksheet has a later submission than the download; download it again"
+UNDOWNLOADED = (
+    "Moodle's worksheet has a later submission than the download; download it again, "
+    "or keep this one with `coursekit choose`"
+)
 HALF_READ = f"a download was not read to its end; grade it again, or delete {ARRIVING}"
 
 
@@ -69,8 +73,10 @@ class Gradebook:
         self.auto_max = sum(each.points for each in self.questions if not each.is_written)
         self.term = Term.around(folder)
         tasks = self.term.settings.tasks if self.term else {}
-        self.task = tasks.get(folder.resolve().name) or tasks.get(self.name)
+        self.task = tasks.get(os.path.basename(os.path.abspath(folder))) or tasks.get(self.name)
         self.term = self.term if self.task else None
+        if self.setting("term") and not self.term:
+            raise outside_its_term(folder)
         self._arriving = set(map(file_stem, read_record(folder / ARRIVING).get("students", [])))
 
     def settings(self, kind: str) -> list[Record]:
@@ -171,10 +177,6 @@ class Gradebook:
         if self.arrivals.is_undownloaded(dossier):
             standing.status, standing.notes = "outdated", [UNDOWNLOADED]
             return standing
-        if any(
-            row.cells.get(STATUS, "").startswith("Draft") for row in self.arrivals.rows_of(party)
-        ):
-            standing.notes.append("Moodle has it as a draft that was not submitted")
         if status == "absent" and self._absent_is_zero(party):
             standing.by_question = {name: score or 0.0 for name, score in scores.items()}
         elif status != "graded":
@@ -185,7 +187,7 @@ class Gradebook:
             standing.notes += [f"{name}: {text}" for text in (found.why, found.note) if text]
             standing.notes += [f"{name}: a regrade is requested"] * bool(found.requests)
             standing.unmarked += [name] * (found.state in ("unmarked", "changed"))
-        if doubt := dossier.counted.doubt:
+        if doubt := dossier.counted.doubt or self.arrivals.draft_doubt(dossier):
             standing.needs_choice = True
             standing.notes.append(f"{doubt}; say which counts with `coursekit choose`")
         if doubt or any(found.state in NEEDS_A_PERSON for found in verdicts.values()):

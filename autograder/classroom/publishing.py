@@ -45,7 +45,7 @@ class Publisher:
         for party in book.parties:
             state = (book.rules, book.has_unmatched, party.students, party.listing)
             then, entry = earlier.pop(party.name, (None, None))
-            if entry is None or then != state:
+            if entry is None or then != state or any(map(_looks_elsewhere, entry.standings)):
                 dossier = book.open(party)
                 entry = entry_for(dossier, book.standings(dossier))
                 for standing in entry.standings:
@@ -77,6 +77,11 @@ class Publisher:
     def _write_once(self, name: str, text: str) -> None:
         if not (self.folder / name).exists():
             write_atomically(self.folder / name, text)
+
+
+def _looks_elsewhere(standing: Standing) -> bool:
+    """Slip days depend on other assignments' records, and an absentee's 0 on the time."""
+    return bool(standing.lateness.days or standing.lateness.held) or standing.status == "absent"
 
 
 def publish(folder: Path) -> list[Standing]:

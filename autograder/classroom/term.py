@@ -1,5 +1,6 @@
 """A term: a folder with its settings, its roster and its secret."""
 
+import os
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -39,11 +40,13 @@ class Term:
 
     @staticmethod
     def folder_around(place: Path) -> Path | None:
-        for folder in (place.resolve(), *place.resolve().parents):
+        """As the path is written first, since results may be a link to a shared drive."""
+        written, real = Path(os.path.abspath(place)), place.resolve()
+        for folder in (written, *written.parents, real, *real.parents):
             if (folder / SETTINGS).is_file() and any(
                 (folder / n).is_file() for n in (ROSTER, SECRET)
             ):
-                return folder
+                return folder.resolve()
         return None
 
     @staticmethod
@@ -157,6 +160,13 @@ class Term:
 @lru_cache(maxsize=2)
 def _cached(folder: Path, *contents: bytes) -> Term:
     return Term(folder)
+
+
+def outside_its_term(results: Path) -> GraderError:
+    return GraderError(
+        f"{results} belongs to a term, without whose roster and late policy its scores would be "
+        f"wrong; use it as results/NAME beside {SETTINGS} and {ROSTER}, with NAME in {SETTINGS}"
+    )
 
 
 def has_dropped(person: Person) -> bool:

@@ -22,6 +22,7 @@ from autograder.classroom.publishing import Publisher
 from autograder.classroom.records import Record, Store
 from autograder.classroom.roster import Roster, read_people
 from autograder.classroom.sheets import read_sheet
+from autograder.classroom.term import Term, outside_its_term
 from coursekit.cli.common import (
     Found,
     Memory,
@@ -87,7 +88,9 @@ def grade(
         raise GraderError(
             f"--out must not be the folder of submissions itself; try {folder / 'results'}"
         )
-    in_term = bool(term and folder.resolve().is_relative_to(term.folder))
+    in_term = bool(term and Term.folder_around(folder) == term.folder)
+    if intake.latest(store, "term") and not in_term:
+        raise outside_its_term(folder)
     late = _late_policy(store, in_term, due, late_penalty, extensions)
     sheet = submitted or _worksheet(found)
     times = _times(sheet, in_term) if sheet else {}
@@ -105,6 +108,8 @@ def grade(
     had_results = bool(store.settings())
     intake.expect(folder, submissions)
     limits = intake.set_assignment(store, source, chosen_limits(timeout, memory))
+    if in_term:
+        intake.change_setting(store, "term", {"is_in_term": True})
     if late:
         intake.change_setting(store, "late", late)
     if handle != student:

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+import zipfile
 
 import pytest
 from papers import Seat, coursekit, edited_quiz, grade_here, here, paper, quiz, save_zip
@@ -15,6 +16,7 @@ from autograder.classroom.export import OTHER_NAME, export_grades
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.gradesheets import Columns
 from autograder.classroom.records import Store
+from autograder.release import notebook_text
 from autograder.source import load_source
 
 CANVAS = (
@@ -289,6 +291,26 @@ def test_a_submission_from_after_the_download_is_left_blank(tmp_path):
         ["10"],
         [""],
     ]
+
+
+def test_a_zip_that_was_made_before_the_submission_is_left_blank(tmp_path):
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+        for n in (11, 12):
+            member = zipfile.ZipInfo(
+                f"S {n}_{n}_assignsubmission_file/q.ipynb", (2020, 1, 10, 0, 0, 0)
+            )
+            archive.writestr(member, notebook_text(paper()[:-1]))
+    book = grade_here([tmp_path / "in.zip"], tmp_path / "out").book
+    sheet = "Identifier,Grade,Last modified (submission)\nParticipant 11,,9 January 2020\nParticipant 12,,14 January 2020\n"
+    assert column(fill(book, tmp_path, "moodle", sheet)[0], 1) == ["9", ""]
+
+
+def test_a_draft_is_held_until_a_person_says_that_it_counts(tmp_path):
+    book = marked(tmp_path, {"Student 01_11_assignsubmission_file/q.ipynb": 1})
+    sheet = "Identifier,Grade,Status\nParticipant 11,,Draft (not submitted)\n"
+    assert column(fill(book, tmp_path, "moodle", sheet)[0], 1) == [""]
+    here("choose", book.folder, 11, 1, "--reason", "They forgot to press Submit.")
+    assert column(fill(book, tmp_path, "moodle", sheet)[0], 1) == ["10"]
 
 
 def test_a_moodle_group_is_never_taken_for_a_participant(tmp_path):

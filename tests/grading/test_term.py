@@ -21,12 +21,14 @@ from papers import (
     here,
     paper,
     quiz,
+    records_in,
     save,
     save_zip,
 )
 
 from autograder import GraderError
 from autograder.assignment import Assignment
+from autograder.classroom.publishing import Publisher
 from autograder.classroom.totals import group_score
 from autograder.submission import read_cells
 
@@ -322,6 +324,20 @@ def test_a_team_keeps_its_work_and_time_when_its_sender_drops(tmp_path, monkeypa
     assert "no `teams`" in here("report", "hw1") and statuses(term)["student-02"] == ("absent", "")
 
 
+def test_results_give_no_score_without_their_terms_rules(tmp_path, monkeypatch):
+    monkeypatch.chdir(term := start(tmp_path, PEOPLE, PLAIN))
+    (tmp_path / "drive").mkdir()
+    (term / "results").symlink_to(tmp_path / "drive")
+    save(term / "downloads" / "hw1" / "student-01.ipynb", NO_ESSAY)
+    assert "3 absent, 1 graded" in here("grade", "hw1")  # a link keeps them in the term
+    for command_line in (["report"], ["grade", QUIZ, "--out"]):
+        monkeypatch.chdir(tmp_path)
+        before = records_in(tmp_path / "drive" / "hw1")
+        with pytest.raises(GraderError, match="belongs to a term"):
+            here(*command_line, tmp_path / "drive" / "hw1")
+        assert records_in(tmp_path / "drive" / "hw1") == before
+
+
 def test_slip_days_wait_for_an_earlier_assignment(tmp_path, monkeypatch):
     settings = 'timezone = "UTC"\n[late]\npercent_per_day = 10\nslip_days = 2\n'
     for name, day in [("hw1", 1), ("hw2", 8)]:
@@ -333,7 +349,12 @@ def test_slip_days_wait_for_an_earlier_assignment(tmp_path, monkeypatch):
             NO_ESSAY,
         )
     assert "depend on hw1, which is not graded" in here("grade", "hw2")
+    open_desk = Publisher(term / "results" / "hw2")
+    open_desk.publish()
     here("grade", "hw1")
+    assert grades(term / "results" / "hw2")["student-01"]["score"] == "7.2"
+    here("adjust", "hw2", "student-02", "q1", 1, "--reason", "Shown in person.")
+    open_desk.publish()  # it must not write back the slip days that it saw before
     assert grades(term / "results" / "hw2")["student-01"]["score"] == "7.2"
     edited_quiz(term / "sources", "points=3", "points=4", name="hw1.py")
     (term / "course.toml").write_text(settings.replace("hw2", "homework2"))
