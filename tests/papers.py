@@ -191,7 +191,7 @@ class Seat:
     def save(self, typed="", ticked=(), comment="", with_twins=False, **more):
         form = {"typed": str(typed), "ticked": list(ticked), "comment": comment} | more
         saved = self.call("save", shown=self.view, form=form, with_twins=with_twins)
-        self.desk.publish()
+        self.desk.scribe.publish()
         return saved
 
     def next(self):

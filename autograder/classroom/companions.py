@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from autograder.assignment import Cell
 from autograder.classroom.entries import Entry
 from autograder.source_cells import is_source
+from autograder.storage import digest
 from autograder.submission import Unreadable
 
 MAX_BYTES = 100 * 1024**2
@@ -43,6 +44,15 @@ def _may_be_given(name: str, entry: Entry) -> bool:
 
 def pdf_names(names: Iterable[str]) -> list[str]:
     return [name for name in names if name.lower().endswith(".pdf")]
+
+
+def code_stamp(cells: Iterable[Cell], companions: Mapping[str, str]) -> str:
+    """What a mark that was set by hand on an automatic question was given for."""
+    code, reports = (
+        [text for kind, text in cells if kind == "code" and text.strip()],
+        pdf_names(companions),
+    )
+    return digest(code, {name: kept for name, kept in companions.items() if name not in reports})
 
 
 def everything(name: str, text: str) -> bool:

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.classroom.arrivals import MODIFIED, STATUS
 from autograder.classroom.gradebook import Gradebook, Standing
 from autograder.classroom.gradesheets import (
     NO_GRADE,
@@ -14,9 +13,8 @@ from autograder.classroom.gradesheets import (
     number_in,
     read_grade_sheet,
 )
-from autograder.classroom.intake import change_setting
+from autograder.classroom.intake import change_setting, keep_worksheet
 from autograder.classroom.lms import ANONYMOUS
-from autograder.classroom.records import Store
 from autograder.classroom.roster import Person, Roster
 from autograder.classroom.sheets import as_text, cell, plain
 from autograder.errors import GraderError
@@ -47,17 +45,6 @@ class Export:
     maximum: float | None = None  # the sheet's, if it states one
     scaled: bool = False
     remarks: Remarks = field(default_factory=lambda: defaultdict(list))
-
-
-def keep_worksheet(store: Store, people: Roster) -> None:
-    """Moodle's worksheet is the only list of an assignment's participants and groups."""
-    if "moodle" in people.kinds:
-        rows = [
-            asdict(replace(p, cells={k: p.cells[k] for k in (MODIFIED, STATUS) if k in p.cells}))
-            for p in people.people
-            if "moodle" in p.ids
-        ]
-        change_setting(store, "worksheet", {"people": rows})
 
 
 def export_grades(

@@ -56,17 +56,12 @@ def graders_card(result: Record, question: Question) -> Card:
     if mark["status"] == "solved":
         return card
     if question.options and (chosen := mark.get("chosen")):
-        card.lines = [
-            (
-                f"{letter} is right, and you left it out."
-                if option["is_right"]
-                else f"Not {letter}.",
-                option["why"],
+        card.lines = []
+        for letter, option in question.misjudged(chosen).items():
+            lead = (
+                f"Not {letter}." if letter in chosen else f"{letter} is right, and you left it out."
             )
-            for letter, option in question.options.items()
-            if (letter in chosen) != option["is_right"]
-            and (letter in chosen or sum(o["is_right"] for o in question.options.values()) > 1)
-        ]
+            card.lines.append((lead, option["why"]))
     if groups := mark["groups"]:
         if "credit" not in mark and not any(groups.values()):  # format 1 hid any that passed
             card.lines.append(("", f"It fails on {FRESH}. {NOT_COMPUTED}"))

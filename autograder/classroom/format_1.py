@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from autograder.classroom.companions import code_stamp
 from autograder.classroom.lms import ANONYMOUS, system_of
 from autograder.storage import digest, read_record
 
@@ -66,12 +67,6 @@ def records(folder: Path, stem: str) -> list[Record]:
         if name in questions:
             found.append(_record("mark", marks, _mark(student, questions[name], mark)))
     return found
-
-
-def code_stamp(cells: Any, companions: dict[str, str]) -> str:
-    """What a mark that was set by hand on an automatic question was given for."""
-    code = [text for kind, text in cells if kind == "code" and text.strip()]
-    return digest(code, {n: kept for n, kept in companions.items() if n[-4:].lower() != ".pdf"})
 
 
 def _failed_in_running(old: Record) -> bool:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from autograder.classroom.arrivals import PARTICIPANT, Arrivals
+from autograder.classroom.arrivals import Arrivals
 from autograder.classroom.clock import on_the_wall
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.late import Lateness, LatePolicy
@@ -16,9 +16,9 @@ from autograder.classroom.marks import NEEDS_A_PERSON
 from autograder.classroom.outline import Question, text_digest, with_values
 from autograder.classroom.parties import Party, parties_by_handle, parties_by_roster
 from autograder.classroom.records import Record, Store, file_stem
-from autograder.classroom.roster import Person, Roster
 from autograder.classroom.sheets import plain_id
 from autograder.classroom.term import Term, outside_its_term
+from autograder.classroom.worksheet import PARTICIPANT, Worksheet
 from autograder.errors import GraderError
 from autograder.storage import digest, read_record
 
@@ -101,15 +101,14 @@ class Gradebook:
         )
 
     @cached_property
-    def worksheet(self) -> Roster:
-        """Moodle's participants and groups, whose ids are new in each assignment."""
-        return Roster(Person(**row) for row in self.setting("worksheet").get("people", []))
+    def worksheet(self) -> Worksheet:
+        return Worksheet(self.settings("worksheet"), self.term)
 
     @cached_property
     def parties(self) -> list[Party]:
         if self.term and self.task:
-            return parties_by_roster(self.store, self.term.roster(self.task), self.worksheet)
-        return parties_by_handle(self.store, self.worksheet)
+            return parties_by_roster(self.store, self.term.roster(self.task), self.worksheet.roster)
+        return parties_by_handle(self.store, self.worksheet.roster)
 
     @cached_property
     def _party_of(self) -> dict[str, Party]:
@@ -174,7 +173,7 @@ class Gradebook:
         if status == "outdated":
             standing.notes = [HALF_READ if is_arriving else NOT_RUN]
             return standing
-        if self.arrivals.is_undownloaded(dossier):
+        if self.worksheet.is_undownloaded(dossier):
             standing.status, standing.notes = "outdated", [UNDOWNLOADED]
             return standing
         if status == "absent" and self._absent_is_zero(party):
@@ -187,7 +186,7 @@ class Gradebook:
             standing.notes += [f"{name}: {text}" for text in (found.why, found.note) if text]
             standing.notes += [f"{name}: a regrade is requested"] * bool(found.requests)
             standing.unmarked += [name] * (found.state in ("unmarked", "changed"))
-        if doubt := dossier.counted.doubt or self.arrivals.draft_doubt(dossier):
+        if doubt := dossier.counted.doubt or self.worksheet.draft_doubt(dossier):
             standing.needs_choice = True
             standing.notes.append(f"{doubt}; say which counts with `coursekit choose`")
         if doubt or any(found.state in NEEDS_A_PERSON for found in verdicts.values()):
@@ -236,7 +235,7 @@ class Gradebook:
 
     @cached_property
     def arrivals(self) -> Arrivals:
-        return Arrivals(self._settings, self.worksheet, self.term, self.task)
+        return Arrivals(self.settings("times"), self.worksheet, self.term, self.task)
 
     def _days_late(self, dossier: Dossier) -> Lateness:
         if not dossier.attempt or not self.policy.due:
@@ -259,19 +258,20 @@ class Gradebook:
             for party in ([] if self.term else self.parties)
             for sender in party.senders
             if sender.system == "moodle" and sender.id in listed
-            if set(self.worksheet.with_id(sender.id, ["moodle"]))
-            - set(self.arrivals.rows_of(party))
+            if set(self.worksheet.roster.with_id(sender.id, ["moodle"]))
+            - set(self.worksheet.rows_of(party))
         }
 
     @cached_property
     def _due_earlier(self) -> dict[str, "Gradebook | None"]:
         """The assignments that have first call on slip days. None if one is not graded yet."""
         assert self.term and self.task
-        term = self.term
-        tasks = [task for task in term.settings.tasks.values() if task.due and task.slip_days]
-        tasks.sort(key=lambda task: term.policy(task).deadline([]) or datetime.min)
-        folders = {task.name: term.results(task.name) for task in tasks[: tasks.index(self.task)]}
-        return {name: Gradebook(f) if Store(f).settings() else None for name, f in folders.items()}
+        term, tasks = self.term, self.term.by_deadline
+        return {
+            task.name: Gradebook(term.results(task.name)) if term.is_graded(task) else None
+            for task in tasks[: tasks.index(self.task)]
+            if task.slip_days
+        }
 
     def _charge(self, student: str, days: int) -> Lateness:
         """Slip days are spent in the order of the deadlines."""

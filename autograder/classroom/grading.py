@@ -9,9 +9,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from autograder.assignment import Assignment
-from autograder.classroom.companions import pdf_names
+from autograder.classroom.companions import code_stamp, pdf_names
 from autograder.classroom.dossier import Dossier
-from autograder.classroom.format_1 import code_stamp
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.marks import UNPLACED
 from autograder.classroom.parties import Party

@@ -1,7 +1,7 @@
 """Put an assignment and a download on record, before anything is run."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,8 @@ from autograder.classroom.gradebook import ARRIVING
 from autograder.classroom.inbox import Submission, Work, choose_work
 from autograder.classroom.outline import difference, outline_of
 from autograder.classroom.records import Record, Store, file_stem
+from autograder.classroom.roster import Roster
+from autograder.classroom.worksheet import MODIFIED, STATUS
 from autograder.edition import changed_questions
 from autograder.errors import GraderError
 from autograder.kernel.limits import Limits
@@ -29,6 +31,17 @@ def latest(store: Store, kind: str) -> Record:
 def change_setting(store: Store, kind: str, content: Record) -> None:
     if digest(content) != digest(latest(store, kind)):
         store.add_setting(kind, content)
+
+
+def keep_worksheet(store: Store, people: Roster) -> None:
+    """Moodle's worksheet is the only list of an assignment's participants and groups."""
+    if "moodle" in people.kinds:
+        rows = [
+            asdict(replace(p, cells={k: p.cells[k] for k in (MODIFIED, STATUS) if k in p.cells}))
+            for p in people.people
+            if "moodle" in p.ids
+        ]
+        change_setting(store, "worksheet", {"people": rows})
 
 
 def known_files(store: Store) -> dict[str, str]:

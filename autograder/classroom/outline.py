@@ -33,6 +33,15 @@ class Question:
     def is_written(self) -> bool:
         return self.kind == "written"
 
+    def misjudged(self, chosen: str) -> dict[str, dict[str, Any]]:
+        """The wrong options that were chosen and, if several are right, those left out."""
+        several = sum(option["is_right"] for option in self.options.values()) > 1
+        return {
+            letter: option
+            for letter, option in self.options.items()
+            if (letter in chosen) != option["is_right"] and (letter in chosen or several)
+        }
+
 
 def outline_of(source: Source) -> Record:
     assignment = source.assignment

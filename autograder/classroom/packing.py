@@ -98,8 +98,8 @@ def _for_brightspace(name: str, book: Gradebook, dossier: Dossier, standing: Sta
 
 def _for_moodle(book: Gradebook, done: Export) -> Iterator[File]:
     """Moodle looks a folder's number up among participants, so each member needs a folder."""
-    if book.worksheet.people:
-        rows = place_on_rows(book, book.worksheet, done.remarks).items()
+    if book.worksheet.roster.people:
+        rows = place_on_rows(book, book.worksheet.roster, done.remarks).items()
         places = [(participant_id(row.ids["moodle"]), each) for row, each in rows if each]
     else:
         places = list(_moodle_senders(book, done))

@@ -116,7 +116,7 @@ def parties_by_roster(store: Store, roster: Roster, worksheet: Roster) -> list[P
 
 def _match(claim: _Claim, roster: Roster, worksheet: Roster) -> Match:
     if claim.owner:
-        return Match(roster.with_id(claim.owner, ["student"]) or roster.with_id(claim.owner))
+        return Match(roster.called(claim.owner))
     found = []
     for sender in claim.senders:
         if sender.system == "moodle" and worksheet.people:

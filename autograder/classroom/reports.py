@@ -69,12 +69,9 @@ def _losses(dossier: Dossier, question: Question) -> Iterator[tuple[str, str]]:
 
 def _automatic_losses(mark: Record, question: Question) -> Iterator[tuple[str, str]]:
     if question.options and (chosen := mark.get("chosen")):
-        several = sum(option["is_right"] for option in question.options.values()) > 1
-        for letter, option in question.options.items():
-            if letter in chosen and not option["is_right"]:
-                yield f"Chose {letter}", f"“{option['text']}” {option['why']}"
-            elif several and option["is_right"] and letter not in chosen:
-                yield f"Left out {letter}", f"“{option['text']}” {option['why']}"
+        for letter, option in question.misjudged(chosen).items():
+            did = "Chose" if letter in chosen else "Left out"
+            yield f"{did} {letter}", f"“{option['text']}” {option['why']}"
     elif mark["mistake"]:
         yield mark["mistake"].replace("_", " ").capitalize(), mark["message"]
     elif mark["status"] in ("refused", "stopped"):

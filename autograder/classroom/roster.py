@@ -139,6 +139,10 @@ class Roster:
         found = (self._index.get((kind, plain_id(text)), []) for kind in kinds)
         return list(dict.fromkeys(person for people in found for person in people))
 
+    def called(self, text: str) -> list[Person]:
+        """By the roster's own id or, failing that, any other."""
+        return self.with_id(text, ["student"]) or self.with_id(text)
+
     def named(self, name: str) -> list[Person]:
         return self._index.get(("name", words(name)), []) if words(name) else []
 

@@ -1,10 +1,12 @@
 """A term: a folder with its settings, its roster and its secret."""
 
 import os
+from datetime import datetime
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from autograder.classroom.late import LatePolicy
+from autograder.classroom.records import Store
 from autograder.classroom.roster import (
     HEADERS,
     SHARED_IDS,
@@ -74,6 +76,15 @@ class Term:
     def results(self, name: str) -> Path:
         return self.folder / "results" / name
 
+    def is_graded(self, task: Task) -> bool:
+        return bool(Store(self.results(task.name)).settings())
+
+    @cached_property
+    def by_deadline(self) -> list[Task]:
+        """Those with none come last."""
+        tasks = self.settings.tasks.values()
+        return sorted(tasks, key=lambda task: self.policy(task).deadline([]) or datetime.max)
+
     def policy(self, task: Task) -> LatePolicy:
         return self._policies[task.name][0]
 
@@ -105,7 +116,7 @@ class Term:
 
     def _people_called(self, task: Task, text: str) -> list[Person]:
         roster = self.roster(task)
-        people = roster.with_id(text, ["student"]) or roster.with_id(text)
+        people = roster.called(text)
         return people if len(people) == 1 else roster.in_team(text)
 
     def _named(self, task: Task, key: str, text: str) -> list[str]:

@@ -72,16 +72,11 @@ def work_out(term: Term) -> Totals:
     """From the assignments that have been graded. Their own pages are brought up to date too."""
     settings = term.settings
     rows = {student: Row(student, person.name) for student, person in term.students.items()}
-    tasks = [task for task in settings.tasks.values() if Store(term.results(task.name)).settings()]
-    tasks.sort(key=lambda task: term.policy(task).deadline([]) or datetime.max)
-    unmatched, folders = (
-        [],
-        (path for path in term.folder.glob("results/*") if Store(path).settings()),
-    )
+    tasks, unmatched = list(filter(term.is_graded, term.by_deadline)), []
     reminders = [
         f"results/{path.name} is not counted: course.toml has no such assignment"
-        for path in folders
-        if path.name not in settings.tasks
+        for path in term.folder.glob("results/*")
+        if path.name not in settings.tasks and Store(path).settings()
     ]
     for task in tasks:
         book = Gradebook(term.results(task.name))

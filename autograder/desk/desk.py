@@ -1,8 +1,5 @@
 """What the page can ask for. Each call reads the folder afresh, so it works by today's rules."""
 
-import json
-import subprocess
-import sys
 import threading
 from collections import Counter
 from dataclasses import replace
@@ -10,34 +7,27 @@ from pathlib import Path
 from typing import Any
 
 from autograder.classroom.dossier import Dossier
-from autograder.classroom.gradebook import Standing
-from autograder.classroom.marks import parse_points, ticked_lines
-from autograder.classroom.outline import Question, earlier_lines
-from autograder.classroom.publishing import Publisher
+from autograder.classroom.marks import ticked_lines
+from autograder.classroom.outline import Question
 from autograder.classroom.records import Record, login_name
 from autograder.desk import queues
+from autograder.desk.forms import mark_from, on_todays_rubric, values_from
 from autograder.desk.index import Index, Row, twin_of
 from autograder.desk.presence import Presence
 from autograder.desk.queues import SECOND, Item, Visitor, items_in
-from autograder.desk.views import view_of
+from autograder.desk.scribe import Scribe
+from autograder.desk.views import pdf_page, view_of
 from autograder.errors import GraderError
 
 Json = dict[str, Any]
-IDLE_SECONDS = 5  # between looks at the folder for other people's marks
-PDF_SECONDS = 20
-MOST_COMMENT = 10_000
+REASSIGNED = "This answer now belongs to another student or team; choose it again"
 
 
 class Desk:
     def __init__(self, folder: Path, marker: str = "", hide_names: bool = False) -> None:
         self.index, self.presence = Index(folder), Presence(folder)
         self.defaults = {"marker": marker or login_name(), "hide_names": hide_names}
-        self.warning = ""  # why the pages could not be written
-        self._lock, self._publishing = threading.Lock(), threading.Lock()
-        self._publisher, self._wake = Publisher(folder), threading.Event()
-        self._standings: list[Standing] = []
-        self._is_closed = False
-        threading.Thread(target=self._keep_publishing, daemon=True).start()
+        self.scribe, self._lock = Scribe(folder), threading.Lock()
 
     def call(self, request: Json) -> Json:
         """The reply, or {"error": why}."""
@@ -53,7 +43,8 @@ class Desk:
         }
         try:
             if request["method"] == "pdf":  # it is slow, and needs no lock
-                return self._pdf_page(**request["with"])
+                given = request["with"]
+                return pdf_page(self.index.book.store.path_of(given["file"]), given["page"])
             visitor = Visitor(**self.defaults | request["visitor"])
             with self._lock:
                 if request["method"] not in ("draft", "leave"):
@@ -65,23 +56,8 @@ class Desk:
             return {"error": f"{error.filename}: {error.strerror}"}
 
     def close(self) -> None:
-        self._is_closed = True
         self.presence.leave_all()
-        self.publish()
-
-    def publish(self) -> None:
-        with self._publishing:
-            try:
-                self._standings = self._publisher.publish()
-                self.warning = ""
-            except (GraderError, OSError) as error:
-                self.warning = str(error)
-
-    def _keep_publishing(self) -> None:
-        while not self._is_closed:
-            self.publish()
-            self._wake.wait(IDLE_SECONDS)
-            self._wake.clear()
+        self.scribe.stop()
 
     def _start(self, visitor: Visitor) -> Json:
         """The first queue with anything in it, unless the marker left something half done."""
@@ -137,25 +113,9 @@ class Desk:
                 {f"{seat['marker']} on {seat['question']}" for seat in others.values()}
             ),
             "twin": line and line.twin,
-            "warning": self.warning,
-            "elsewhere": self._elsewhere(),
+            "warning": self.scribe.warning,
+            "elsewhere": self.scribe.for_the_instructor(),
         }
-
-    def _elsewhere(self) -> list[str]:
-        """What keeps a score back and is not a matter of marking."""
-        waiting = Counter(
-            "held for their lateness"
-            if each.lateness.held
-            else "held for a choice of attempt"
-            if each.needs_choice
-            else each.status.replace("_", " ")
-            for each in self._standings
-            if each.lateness.held
-            or each.needs_choice
-            or each.status not in ("graded", "held", "absent", "excused")
-        )
-        counts = ", ".join(f"{count} {why}" for why, count in waiting.items())
-        return [f"For the instructor: {counts}. See report.html."] * bool(waiting)
 
     def _next(self, visitor: Visitor, queue: str, alias: str = "", question: str = "") -> Json:
         """The next answer that is waiting, and that nobody else has open."""
@@ -186,7 +146,7 @@ class Desk:
 
     def _find(self, alias: str, question: str) -> tuple[Row, Dossier, Question]:
         if alias not in self.index.rows:
-            raise GraderError("This answer now belongs to another student or team; choose it again")
+            raise GraderError(REASSIGNED)
         row, book = self.index.rows[alias], self.index.book
         return row, book.open(row.party), book.question(question)
 
@@ -211,7 +171,7 @@ class Desk:
             "twins": 0
             if is_blind
             else len(self._twins(row, asked, twin, dossier.verdicts[question].mark)),
-            "draft": _on_todays_rubric(drafts[0], asked) if drafts else None,
+            "draft": on_todays_rubric(drafts[0], asked) if drafts else None,
             "draft_name": drafts[0]["name"] if drafts else visitor.tab,
             "comments": [] if is_blind else [text for text, _ in comments.most_common(100)],
         }
@@ -253,10 +213,10 @@ class Desk:
         as_shown = replace(question, rubric=dict(shown["rubric"]), points=shown["points"])
         result = dossier.result_named(shown["result"]) if shown["result"] else dossier.result
         if shown["result"] and not result:
-            raise GraderError("This answer now belongs to another student or team; choose it again")
+            raise GraderError(REASSIGNED)
         if dossier.attempt.get("status") == "graded" and not shown["result"]:
             raise GraderError("This notebook had not been run when you opened it; open it again")
-        mark = _mark_from(form, as_shown)
+        mark = mark_from(form, as_shown)
         seen = [m for m in dossier.records("mark") if m["id"] in shown["seen"]]
         if question.is_written and len(seen) == 1 and seen[0]["typed"] == mark["typed"] is not None:
             mark["reason"] = seen[0]["reason"]  # an adjustment's, when only the comment is edited
@@ -268,7 +228,7 @@ class Desk:
         self.presence.drop_draft(shown["draft_name"], shown["alias"], question.name)
         self.presence.leave(visitor.tab)
         self.index.refresh()
-        self._wake.set()
+        self.scribe.wake()
         row, dossier, question = self._find(shown["alias"], question.name)
         verdict = dossier.verdicts[question.name]
         has_changed = twin_of(dossier, question) != shown["twin"]
@@ -287,54 +247,8 @@ class Desk:
         source = next(q["rubric"] for q in book.outline["questions"] if q["name"] == question)
         if values.keys() != source.keys():
             raise GraderError("The rubric has changed since this answer was opened; open it again")
-        try:
-            numbers = {k: parse_points(v, replace(asked, points=1000)) for k, v in values.items()}
-        except GraderError:
-            raise GraderError("Each value must be a number from 0 to 1000") from None
-        if not sum(numbers.values()):
-            raise GraderError("At least one line must be worth something")
+        numbers = values_from(values, asked)
         if numbers != asked.rubric:
             lines = {line: [source[line], value] for line, value in numbers.items()}
             book.store.add_setting("rubric", {"question": question, "lines": lines}, visitor.marker)
-            self._wake.set()
-
-    def _pdf_page(self, file: str, page: int) -> Json:
-        path = self.index.book.store.path_of(file)
-        command = [
-            sys.executable,
-            "-P",
-            str(Path(__file__).with_name("pdf_page.py")),
-            str(path),
-            str(int(page)),
-        ]
-        try:
-            done = subprocess.run(command, capture_output=True, timeout=PDF_SECONDS, check=True)
-        except subprocess.SubprocessError:
-            raise GraderError(
-                f"This PDF cannot be drawn: it may be damaged, or need a password. It is {path}"
-            ) from None
-        return json.loads(done.stdout)
-
-
-def _on_todays_rubric(draft: Record, question: Question) -> Record:
-    earlier = earlier_lines(dict(draft["rubric"]), question.rubric)
-    ticked = [line for line, then in earlier.items() if then in draft["form"]["ticked"]]
-    return draft | {"form": draft["form"] | {"ticked": ticked}}
-
-
-def _mark_from(form: Json, question: Question) -> dict[str, Any]:
-    words, withdrawn = form["comment"].strip(), bool(form.get("withdrawn"))
-    typed = (
-        parse_points(form["typed"], question) if form["typed"].strip() and not withdrawn else None
-    )
-    ticked = [line for line in question.rubric if line in form["ticked"]]
-    if len(words) > MOST_COMMENT:
-        raise GraderError(f"A comment can have at most {MOST_COMMENT:,} characters")
-    if typed is None and not ticked and not withdrawn:
-        raise GraderError(
-            "Tick a line or type a mark; 0 is a mark" if question.rubric else "Type a mark"
-        )
-    if not question.is_written and not words:
-        raise GraderError("Give the reason, which the student will see")
-    words_go_to = "comment" if question.is_written else "reason"
-    return {"typed": typed, "ticked": ticked, "withdrawn": withdrawn, words_go_to: words}
+            self.scribe.wake()

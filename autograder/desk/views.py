@@ -1,7 +1,11 @@
 """One answer, as the desk shows it."""
 
+import json
 import re
+import subprocess
+import sys
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from autograder.classroom import feedback
@@ -9,13 +13,17 @@ from autograder.classroom.companions import pdf_names
 from autograder.classroom.corrections import history
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.gradebook import Gradebook
-from autograder.classroom.marks import UNPLACED, score_of, ticked_lines
+from autograder.classroom.marks import UNPLACED, score_of
 from autograder.classroom.outline import Question
 from autograder.classroom.records import Record
+from autograder.desk.forms import form_of
 from autograder.desk.queues import Visitor
+from autograder.errors import GraderError
 from autograder.pages import render
 from autograder.written.finding import Answer, Part
 from autograder.written.rendering import to_html
+
+PDF_SECONDS = 20
 
 
 def view_of(
@@ -42,12 +50,12 @@ def view_of(
         "requests": [] if is_blind else [request["reason"] for request in found.requests],
         "result": result.get("id", ""),
         "seen": [mark["id"] for mark in standing] if is_blind else dossier.seen(question),
-        "form": _form(given[-1], question) if given and is_settled else None,
+        "form": form_of(given[-1], question) if given and is_settled else None,
         "offers": [
             {
                 "by": mark["by"] or "A marker",
                 "score": score_of(mark, question),
-                "form": _form(mark, question),
+                "form": form_of(mark, question),
             }
             for mark in offers
         ],
@@ -67,17 +75,21 @@ def view_of(
     }
 
 
+def pdf_page(path: Path, page: int) -> dict[str, Any]:
+    script = Path(__file__).with_name("pdf_page.py")
+    command = [sys.executable, "-P", str(script), str(path), str(int(page))]
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=PDF_SECONDS, check=True)
+    except subprocess.SubprocessError:
+        raise GraderError(
+            f"This PDF cannot be drawn: it may be damaged, or need a password. It is {path}"
+        ) from None
+    return json.loads(done.stdout)
+
+
 def _reports(dossier: Dossier) -> dict[str, str]:
     files = dossier.attempt.get("companions", {})
     return dossier.result.get("reports", {name: files[name] for name in pdf_names(files)})
-
-
-def _form(mark: Record, question: Question) -> dict[str, Any]:
-    return {
-        "typed": "" if mark["typed"] is None else f"{mark['typed']:g}",
-        "ticked": ticked_lines(mark, question),
-        "comment": mark["comment"] if question.is_written else mark["reason"],
-    }
 
 
 def _html(dossier: Dossier, question: Question, visitor: Visitor, earlier: Record | None) -> str:

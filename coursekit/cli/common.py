@@ -121,15 +121,10 @@ def bring_up_to_date(book: Gradebook, publisher: Publisher | None = None) -> lis
     """Its own pages, and those of the assignments whose slip days may depend on it."""
     standings = (publisher or Publisher(book.folder)).publish()
     if book.term and book.task and book.policy.due and book.term.settings.slip_days:
-        for task in book.term.settings.tasks.values():
-            due, folder = book.term.policy(task).deadline([]), book.term.results(task.name)
-            if (
-                task is not book.task
-                and due
-                and due >= (book.policy.deadline([]) or due)
-                and Store(folder).settings()
-            ):
-                publish(folder)
+        tasks = book.term.by_deadline
+        for task in tasks[tasks.index(book.task) + 1 :]:
+            if task.due and book.term.is_graded(task):
+                publish(book.term.results(task.name))
     return standings
 
 

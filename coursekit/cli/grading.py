@@ -13,7 +13,6 @@ from autograder import GraderError
 from autograder.classroom import intake
 from autograder.classroom.clock import on_the_wall, parse_time
 from autograder.classroom.earlier import Earlier
-from autograder.classroom.export import keep_worksheet
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.grading import ClassRun
 from autograder.classroom.inbox import find_submissions
@@ -116,7 +115,7 @@ def grade(
         store.add(handle, "owner", {"owner": handle.removeprefix("@")})
     intake.receive(store, submissions, source.assignment)
     if times:
-        keep_worksheet(store, times.pop("people"))
+        intake.keep_worksheet(store, times.pop("people"))
         # A worksheet that merely lies in its place may be older than a new download.
         if submitted or times["sheet"] != intake.latest(store, "times").get("sheet"):
             store.add_setting("times", times)

@@ -41,7 +41,7 @@ def mark(
             threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
         server.serve_forever()
     desk.close()
-    say(desk.warning or "The grades, the feedback and the report are up to date.")
+    say(desk.scribe.warning or "The grades, the feedback and the report are up to date.")
 
 
 def adjust(

@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from autograder import GraderError
-from autograder.classroom.export import export_grades, keep_worksheet, require_own_worksheet
+from autograder.classroom.export import export_grades, require_own_worksheet
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.gradesheets import Columns, read_participants
+from autograder.classroom.intake import keep_worksheet
 from autograder.classroom.packing import fill_in_feedback, pack_feedback
 from autograder.classroom.publishing import publish
 from autograder.classroom.term import ROSTER, SECRET, SETTINGS

@@ -145,7 +145,7 @@ def test_a_lines_value_changes_for_everyone(out):
     here("grade", QUIZ, "--out", out)
     assert marks(out)[:4] == ["2.5", "0.5", "1.5", "2.5"]
     seat.call("revalue", question="q6", values={ORDER: "2.5", EXAMPLE: "2"})
-    seat.desk.publish()
+    seat.desk.scribe.publish()
     assert marks(out)[:4] == ["2.5", "2", "", "2.5"]  # 1.5 was out of 3
     assert grades(out)["a"]["max_score"] == "13.5"
 
