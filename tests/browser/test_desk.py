@@ -151,6 +151,32 @@ def test_keys_never_give_a_mark_that_was_not_meant(browser, tmp_path):
     assert "</b> Half credit for it." in feedback_of(out, "student-02")
 
 
+def test_every_control_takes_real_keys_and_clicks(browser, tmp_path):
+    out = graded(tmp_path, 3)
+    with marking_desk(browser, out) as page:
+        at(page, "student-01").type("1cSay why.")
+        page.keyboard.press("Control+Enter")
+        at(page, "student-02").press("v")
+        page.keyboard.press("Escape")
+        expect(page.locator("#values")).to_be_hidden()
+        expect(page.locator("#main")).to_be_focused()
+        for key in ["v", "Control+a", "2", "Tab", "1", "Enter"]:
+            page.keyboard.press(key)
+        expect(page.get_by_title("student-01")).to_have_text("student-012")
+        at(page, "student-02")
+        for menu in ("#reuse", "#queue"):
+            page.locator(menu).click()
+            expect(page.locator(f"{menu}:open")).to_be_attached()
+            page.keyboard.press("Escape")
+            page.locator("#name").click()
+        for key in ["r", "ArrowDown", "Enter", "2", "Enter"]:
+            page.keyboard.press(key)
+        for key in ["q", "ArrowDown"]:
+            at(page, "student-03").press(key)
+        expect(page.locator("#question")).to_contain_text("q1")
+    assert marks(out) == ["2", "1", ""] and "Say why." in feedback_of(out, "student-02")
+
+
 SCRIPTS = (
     "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'>"
     "<a href='javascript:window.ran = 1'>link</a><svg onload='window.ran = 1'></svg>"

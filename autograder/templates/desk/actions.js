@@ -206,38 +206,41 @@ addEventListener("keydown", (event) => {
   }
 });
 
+// Not `onkeydown =` and its like, which cancel the event whenever the handler returns false.
+const on = (id, type, handler) => $(id).addEventListener(type, handler);
+
 // Arrow keys change a closed list at each press, so by keyboard a comment is added on Enter.
 let byKeyboard = false;
-$("reuse").onkeydown = () => (byKeyboard = true);
-$("reuse").onpointerdown = () => (byKeyboard = false);
-$("reuse").onchange = () => byKeyboard || addComment();
-$("comment").oninput = edited;
-$("typed").oninput = () => ((isZeroed = false), edited());
-$("rubric").oninput = () => (isZeroed ? set({ typed: "" }) : edited());
-$("value-rows").onkeydown = (event) => event.key === "Enter" && (event.preventDefault(), revalue());
-$("save").onclick = (event) => event.detail < 2 && saveAndNext();
-$("previous").onclick = () => step(-1);
-$("skip").onclick = () => step(1);
+on("reuse", "keydown", () => (byKeyboard = true));
+on("reuse", "pointerdown", () => (byKeyboard = false));
+on("reuse", "change", () => byKeyboard || addComment());
+on("comment", "input", edited);
+on("typed", "input", () => ((isZeroed = false), edited()));
+on("rubric", "input", () => (isZeroed ? set({ typed: "" }) : edited()));
+on("value-rows", "keydown", (event) => event.key === "Enter" && (event.preventDefault(), revalue()));
+on("save", "click", (event) => event.detail < 2 && saveAndNext());
+on("previous", "click", () => step(-1));
+on("skip", "click", () => step(1));
 $("withdraw").onclick = () => act(async () => {
   await save({ withdrawn: true });
   show(await call("open", place()));
 });
-$("queue").onpointerdown = () => (byKeyboard = false);
-$("queue").onkeydown = () => (byKeyboard = true);
-$("queue").onchange = async () => {
+on("queue", "pointerdown", () => (byKeyboard = false));
+on("queue", "keydown", () => (byKeyboard = true));
+on("queue", "change", async () => {
   if (!byKeyboard) $("main").focus();
   const wanted = $("queue").value;
   while (busy) await new Promise((resolve) => setTimeout(resolve, 20));
   chooseQueue(wanted);
-};
-$("find").oninput = drawItems;
-$("hide").onchange = () => reopenWith({ hide_names: $("hide").checked });
-$("marker").onchange = () => $("marker").value.trim() && reopenWith({ marker: $("marker").value.trim() });
-$("share").onchange = () => (remember({ share: $("share").value.split(",").map(Number) }), chooseQueue(around.queue));
-$("show-markers").onclick = () => $("markers").showModal();
-$("show-keys").onclick = () => $("keys").showModal();
-$("show-values").onclick = showValues;
-$("revalue").onclick = revalue;
+});
+on("find", "input", drawItems);
+on("hide", "change", () => reopenWith({ hide_names: $("hide").checked }));
+on("marker", "change", () => $("marker").value.trim() && reopenWith({ marker: $("marker").value.trim() }));
+on("share", "change", () => (remember({ share: $("share").value.split(",").map(Number) }), chooseQueue(around.queue)));
+on("show-markers", "click", () => $("markers").showModal());
+on("show-keys", "click", () => $("keys").showModal());
+on("show-values", "click", showValues);
+on("revalue", "click", revalue);
 for (const dialog of document.querySelectorAll("dialog")) {
   dialog.querySelector(".close").onclick = () => dialog.close();
   dialog.onclose = () => $("main").focus();
