@@ -28,6 +28,7 @@ class Desk:
         self.index, self.presence = Index(folder), Presence(folder)
         self.defaults = {"marker": marker or login_name(), "hide_names": hide_names}
         self.scribe, self._lock = Scribe(folder), threading.Lock()
+        self._last_draft: dict[str, int] = {}
 
     def call(self, request: Json) -> Json:
         """The reply, or {"error": why}."""
@@ -201,7 +202,12 @@ class Desk:
                 found.append(dossier)
         return found
 
-    def _draft(self, visitor: Visitor, alias: str, question: str, draft: Record) -> None:
+    def _draft(
+        self, visitor: Visitor, alias: str, question: str, draft: Record, number: int
+    ) -> None:
+        if number < self._last_draft.get(visitor.tab, 0):  # a later one has overtaken it
+            return
+        self._last_draft[visitor.tab] = number
         if draft["form"]:
             self.presence.keep_draft(visitor.marker, alias, question, draft)
         else:

@@ -122,6 +122,28 @@ def test_slips_of_the_hand_cost_no_student_anything(browser, tmp_path):
     assert marks(out) == ["1.5", "", "2"]
 
 
+def test_a_slow_draft_neither_delays_nor_undoes_a_later_one(browser, tmp_path):
+    out, delayed = graded(tmp_path, 1), []
+
+    def delay_the_first_draft(route):
+        if '"method":"draft"' in (route.request.post_data or "") and not delayed:
+            return delayed.append(route)
+        route.continue_()
+
+    with marking_desk(browser, out) as page:
+        at(page, "student-01")
+        page.route(page.url, delay_the_first_draft)
+        page.keyboard.press("1")
+        while not delayed:
+            page.wait_for_timeout(20)
+        with page.expect_response(lambda r: "The whole of it" in (r.request.post_data or "")):
+            page.keyboard.type("cThe whole of it")
+        with page.expect_response(lambda r: r.request == delayed[0].request):
+            delayed[0].continue_()
+        page.reload()
+        expect(page.get_by_label("Comment", exact=True)).to_have_value("The whole of it")
+
+
 def test_keys_never_give_a_mark_that_was_not_meant(browser, tmp_path):
     out = graded(tmp_path, 3)
     for student in ("student-02", "student-03"):

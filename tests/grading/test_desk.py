@@ -172,7 +172,7 @@ def test_a_changed_value_and_a_draft_follow_a_mended_line(out, tmp_path):
     for tab in ("first", "second"):
         form = {"typed": "", "ticked": [ORDER], "comment": tab}
         draft = {"form": form, "queue": "q6", "name": tab, "rubric": view["rubric"]}
-        seat.call("draft", alias=view["alias"], question="q6", draft=draft)
+        seat.call("draft", alias=view["alias"], question="q6", draft=draft, number=1)
     here("grade", edited_quiz(tmp_path, ORDER, f"{ORDER}."), "--out", out)
     assert (marks(out)[0], grades(out)["a"]["max_score"]) == ("2", "12")
     for tab in ("second", "first"):
@@ -230,7 +230,7 @@ def test_a_draft_comes_back_and_does_not_count(out):
     seat = Seat(out).open("b")
     draft = {"form": {"typed": "", "ticked": [ORDER], "comment": "Half"}, "queue": "q6", "twin": ""}
     draft |= {"name": "a tab", "rubric": seat.view["rubric"]}
-    seat.call("draft", alias=seat.view["alias"], question="q6", draft=draft)
+    seat.call("draft", alias=seat.view["alias"], question="q6", draft=draft, number=1)
     back = Seat(out)
     assert (back.view["name"], back.view["draft"]["form"]) == ("b", draft["form"])
     assert marks(out)[1] == "" and Seat(out, "marker-2").open("b").view["draft"] is None

@@ -4,6 +4,7 @@ let busy = false;
 let moves = 0; // so that a slow look at the folder does not undo a later move
 let drafting = Promise.resolve();
 let draftTimer = null;
+let draftsSent = 0;
 let isTouched = false; // a draft that has only come back is not saved by leaving it
 let isZeroed = false; // by its key, which a tick then takes back
 let deafUntil = 0;
@@ -59,12 +60,13 @@ function keepDraft() {
   draftTimer = null;
   const { twin, seen, rubric, draft_name: name } = shown;
   const draft = { form: isEdited() ? entered() : null, queue: around.queue, twin, seen, rubric, name };
-  const given = { alias: shown.alias, question: shown.question, draft };
-  const send = () => call("draft", given).then(
+  const given = { alias: shown.alias, question: shown.question, draft, number: ++draftsSent };
+  // It waits for no earlier draft, since the tab may close first. Its number keeps them in order.
+  const sent = call("draft", given).then(
     () => draft.form && !busy && say("Draft kept. Enter saves it as the mark."),
     (error) => say(error.message, true),
   );
-  return (drafting = document.hidden ? send() : drafting.then(send));
+  return (drafting = drafting.then(() => sent));
 }
 
 async function save(more = {}) {
