@@ -2,4 +2,5 @@
 
 from coursekit.source import show_source
 
+__version__ = "0.2.0"
 __all__ = ["show_source"]

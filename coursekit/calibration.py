@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Any, Self
 
 import numpy as np
 
-from coursekit.base import Classifier, Estimator, clone
-from coursekit.linear import LogisticRegression, sigmoid
+from coursekit.base import Classifier, Estimator, clone, model_scores
+from coursekit.folds import stratified_k_fold
+from coursekit.intervals import wilson_interval
+from coursekit.linear import LogisticRegression
+from coursekit.numerics import sigmoid
 from coursekit.validation import (
     Array,
     Data,
@@ -22,6 +24,7 @@ from coursekit.validation import (
     check_count,
     positives,
     same_length,
+    take_rows,
     two_classes,
 )
 
@@ -77,7 +80,7 @@ class IsotonicCalibrator(Estimator):
     array([0.5, 0.5, 0.5])
     """
 
-    def __init__(self, interpolate: bool = True) -> None:
+    def __init__(self, *, interpolate: bool = True) -> None:
         self.interpolate = interpolate
 
     def fit(self, scores: Data, y: Data, sample_weight: Data = None) -> Self:
@@ -108,7 +111,7 @@ class PlattCalibrator(Estimator):
     array([0.25, 0.5 , 0.75])
     """
 
-    def __init__(self, smooth: bool = True, loss: str = "log") -> None:
+    def __init__(self, *, smooth: bool = True, loss: str = "log") -> None:
         self.smooth = smooth
         self.loss = loss
 
@@ -149,31 +152,29 @@ class CalibratedClassifier(Classifier):
 
     _accepts_sparse = _accepts_missing = True  # that is for the model to say
 
-    def __init__(self, model: Any, method: str = "platt", k: int = 5, seed: Seed = 0) -> None:
+    def __init__(self, model: Any, method: str = "platt", *, k: int = 5, seed: Seed = 0) -> None:
         self.model = model
         self.method = method
         self.k = k
         self.seed = seed
 
     def fit(self, X: Data, y: Data) -> Self:
-        from coursekit.model_selection import stratified_k_fold, take_rows
-
         check_choice(self.method, "method", CALIBRATORS)
         y = as_labels(y)
         classes, positive = two_classes(y)
         if min(positive.sum(), (~positive).sum()) < 2:
             raise ValueError("y needs two rows of each class, so that one can be held out")
         held_out = np.empty(same_length(X=X, y=y))
-        for train, test in stratified_k_fold(y, self.k, self.seed):
+        for train, test in stratified_k_fold(y, self.k, seed=self.seed):
             model = clone(self.model).fit(take_rows(X, train), y[train])
-            held_out[test] = _scores(model, take_rows(X, test))
+            held_out[test] = model_scores(model, take_rows(X, test))
         self.calibrator_ = CALIBRATORS[self.method]().fit(held_out, positive)
         self.classes_, self.model_ = classes, clone(self.model).fit(X, y)
         return self
 
     def predict_proba(self, X: Data) -> Array:
         self._require_fit()
-        p = self.calibrator_.predict(_scores(self.model_, X))
+        p = self.calibrator_.predict(model_scores(self.model_, X))
         return np.column_stack([1 - p, p])
 
     def predict(self, X: Data) -> Array:
@@ -221,8 +222,9 @@ def reliability_curve(
     y: Data,
     p: Data,
     bins: int = 10,
+    *,
     strategy: str = "uniform",
-    level: float = 0.95,
+    confidence: float = 0.95,
     positive: Any = None,
 ) -> Reliability:
     """The points of a reliability diagram.
@@ -241,10 +243,7 @@ def reliability_curve(
     _, group, n = np.unique(np.searchsorted(edges, p), return_inverse=True, return_counts=True)
     predicted, observed = np.bincount(group, p) / n, np.bincount(group, y) / n
 
-    z = NormalDist().inv_cdf((1 + check_between(level, "level", 0, 1, ends=False)) / 2)
-    middle = (n * observed + z**2 / 2) / (n + z**2)
-    reach = z * np.sqrt(n * observed * (1 - observed) + z**2 / 4) / (n + z**2)
-    low, high = np.clip(middle - reach, 0, observed), np.clip(middle + reach, observed, 1)
+    low, high = wilson_interval(observed, n, confidence=confidence)
     return Reliability(predicted, observed, n, low, high)
 
 
@@ -270,11 +269,3 @@ def _least_squares_sigmoid(scores: Array, targets: Array, weights: Array, start:
         return np.sqrt(weights) * (sigmoid(line[0] * scores + line[1]) - targets)
 
     return least_squares(residuals, start, x_scale="jac").x
-
-
-def _scores(model: Any, X: Data) -> Array:
-    for method in ("decision_function", "predict_proba"):
-        if hasattr(model, method):
-            scores = np.asarray(getattr(model, method)(X))
-            return scores if scores.ndim == 1 else scores[:, -1]
-    raise ValueError(f"{type(model).__name__} has neither decision_function nor predict_proba")

@@ -15,7 +15,7 @@ from coursekit.validation import Array, Data, Seed, check_count, same_length, tw
 Grow = Callable[[Array], Tree]  # from a weight for each training row to a tree
 
 
-def bag(grow: Grow, X: Array, rounds: Iterable[int], seed: Seed = 0) -> tuple[list[Tree], Array]:
+def bag(grow: Grow, X: Array, rounds: Iterable[int], *, seed: Seed = 0) -> tuple[list[Tree], Array]:
     """A tree a round, each on a bootstrap sample; and the out-of-bag prediction for each row.
 
     That is the mean over the trees that did not see the row, and NaN if all of them did.
@@ -76,16 +76,19 @@ class _AveragedTrees(Classifier):
 
     def fit(self, X: Data, y: Data) -> Self:
         check_tree_settings(self.max_depth, self.min_samples_leaf, self.max_bins)
-        rounds = track(range(check_count(self.n_trees, "n_trees")), "Trees", self.progress)
+        rounds = track(range(check_count(self.n_trees, "n_trees")), "Trees", show=self.progress)
         X, (self.classes_, targets) = self._training_matrix(X), class_columns(y)
         same_length(X=X, y=targets)
         bins, rng = bin_features(X, self.max_bins), np.random.default_rng(self.seed)
-        limits = (self.max_depth, self.min_samples_leaf, self._features_tried(X.shape[1]))
+        limits = {
+            "min_samples_leaf": self.min_samples_leaf,
+            "max_features": self._features_tried(X.shape[1]),
+        }
 
         def grow(weights: Array) -> Tree:
-            return grow_by_levels(X, bins, targets, weights, *limits, seed=rng)
+            return grow_by_levels(X, bins, targets, weights, self.max_depth, **limits, seed=rng)
 
-        self.trees_, out_of_bag = bag(grow, X, rounds, rng)
+        self.trees_, out_of_bag = bag(grow, X, rounds, seed=rng)
         self.oob_proba_ = class_shares(out_of_bag, self.classes_)
         right = self.oob_proba_.argmax(axis=1) == class_shares(targets, self.classes_).argmax(
             axis=1
@@ -113,6 +116,7 @@ class BaggedTrees(_AveragedTrees):
     def __init__(
         self,
         n_trees: int = 100,
+        *,
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
         max_bins: int = 64,
@@ -139,6 +143,7 @@ class RandomForest(_AveragedTrees):
     def __init__(
         self,
         n_trees: int = 100,
+        *,
         max_features: int | str = "sqrt",
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
@@ -173,6 +178,7 @@ class BoostedTrees(Classifier):
     def __init__(
         self,
         n_trees: int = 100,
+        *,
         max_depth: int | None = 3,
         min_samples_leaf: int = 1,
         max_bins: int = 64,
@@ -186,13 +192,15 @@ class BoostedTrees(Classifier):
 
     def fit(self, X: Data, y: Data) -> Self:
         check_tree_settings(self.max_depth, self.min_samples_leaf, self.max_bins)
-        rounds = track(range(check_count(self.n_trees, "n_trees")), "Trees", self.progress)
+        rounds = track(range(check_count(self.n_trees, "n_trees")), "Trees", show=self.progress)
         X, (self.classes_, is_positive) = self._training_matrix(X), two_classes(y)
         same_length(X=X, y=is_positive)
         bins, targets = bin_features(X, self.max_bins), is_positive[:, None].astype(float)
 
         def grow(weights: Array) -> Tree:
-            return grow_by_levels(X, bins, targets, weights, self.max_depth, self.min_samples_leaf)
+            return grow_by_levels(
+                X, bins, targets, weights, self.max_depth, min_samples_leaf=self.min_samples_leaf
+            )
 
         steps = adaboost(grow, X, np.where(is_positive, 1, -1), rounds)
         self.trees_ = [tree for tree, _, _ in steps]

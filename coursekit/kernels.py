@@ -28,7 +28,7 @@ def linear_kernel(A: Data, B: Data = None) -> Array:
 
 
 def polynomial_kernel(
-    A: Data, B: Data = None, degree: int = 3, gamma: float = 1.0, coef0: float = 1.0
+    A: Data, B: Data = None, degree: int = 3, *, gamma: float = 1.0, coef0: float = 1.0
 ) -> Array:
     """(γ a·b + coef0)^degree. With coef0 > 0 its features are all products up to that degree.
 

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from coursekit.base import Classifier, clone
+from coursekit.base import Classifier, clone, model_scores
 from coursekit.progress import track
 from coursekit.validation import Array, Data, as_labels, as_matrix, is_sparse, same_length
 
@@ -25,7 +25,7 @@ class OneVsRest(Classifier):
 
     _accepts_sparse = True
 
-    def __init__(self, model: Any, progress: bool = False) -> None:
+    def __init__(self, model: Any, *, progress: bool = False) -> None:
         self.model = model
         self.progress = progress
 
@@ -35,7 +35,7 @@ class OneVsRest(Classifier):
         classes, targets = _label_columns(y) if multilabel else _class_columns(y)
         self.models_ = [
             clone(self.model).fit(X, target) if np.ptp(target) else _Constant(target[0])
-            for target in track(targets.T, "One against the rest", self.progress)
+            for target in track(targets.T, "One against the rest", show=self.progress)
         ]
         self.classes_, self.multilabel_ = classes, multilabel
         return self
@@ -43,7 +43,7 @@ class OneVsRest(Classifier):
     def decision_function(self, X: Data) -> Array:
         """A column of scores per class, above 0 for "yes". Two classes give a single vector."""
         self._require_fit()
-        scores = np.column_stack([_scores(model, X) for model in self.models_])
+        scores = np.column_stack([model_scores(model, X) for model in self.models_])
         return scores[:, 0] if len(self.models_) == 1 else scores
 
     def predict(self, X: Data) -> Array:
@@ -80,17 +80,6 @@ class _Constant:
 
     def predict_proba(self, X: Data) -> Array:
         return np.tile([1.0 - self.answer, self.answer], (same_length(X=X), 1))
-
-
-def _scores(model: Any, X: Data) -> Array:
-    if hasattr(model, "decision_function"):
-        return model.decision_function(X)
-    if hasattr(model, "predict_proba"):
-        return model.predict_proba(X)[:, 1] - 0.5
-    raise TypeError(
-        f"OneVsRest compares scores, but {type(model).__name__} has neither decision_function "
-        "nor predict_proba"
-    )
 
 
 def _class_columns(y: Data) -> tuple[Array, Array]:

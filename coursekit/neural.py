@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from coursekit.base import Classifier, ConvergenceWarning
-from coursekit.linear import sigmoid
+from coursekit.numerics import sigmoid
 from coursekit.progress import track
 from coursekit.validation import (
     Array,
@@ -79,6 +79,7 @@ class NeuralNetwork(Classifier):
     def __init__(
         self,
         n_hidden: int = 32,
+        *,
         alpha: float = 1.0,
         learning_rate: float = 0.1,
         momentum: float = 0.9,
@@ -109,7 +110,7 @@ class NeuralNetwork(Classifier):
         velocities = [np.zeros_like(part) for part in weights]
         history: list[float] = []
         n_batches = ceil(n / self.batch_size)
-        for _ in track(range(self.max_epochs), "Epochs", self.progress):
+        for _ in track(range(self.max_epochs), "Epochs", show=self.progress):
             with np.errstate(over="ignore", invalid="ignore"):
                 for rows in np.array_split(rng.permutation(n), n_batches):
                     gradients = backpropagate(weights, X[rows], y[rows], penalty)

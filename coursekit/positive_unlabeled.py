@@ -26,7 +26,7 @@ from coursekit.validation import (
 )
 
 
-def hide_positives(y: Data, c: float, seed: Seed = 0) -> Array:
+def hide_positives(y: Data, c: float, *, seed: Seed = 0) -> Array:
     """s for a simulation: each positive keeps its label with probability c."""
     y = as_flags(y, "y")
     return y & (np.random.default_rng(seed).random(len(y)) < _checked(c))
@@ -59,7 +59,7 @@ def top_label_frequency(g: Data, s: Data, share: float = 0.05) -> float:
     return float(_labelled(s, g)[g >= np.sort(g)[-count]].mean())
 
 
-def scale_probabilities(g: Data, c: float, clip: bool = True) -> Array:
+def scale_probabilities(g: Data, c: float, *, clip: bool = True) -> Array:
     """P(y = 1 given x) = g / c. Clipping at 1 makes ties, so rank by the unclipped value.
 
     >>> scale_probabilities([0.2, 0.8], c=0.5).tolist()
@@ -99,6 +99,7 @@ class PositiveUnlabelled(Classifier):
     def __init__(
         self,
         model: Any = None,
+        *,
         method: str = "scale",
         c: float | str = "mean",
         folds: int = 3,
@@ -120,7 +121,7 @@ class PositiveUnlabelled(Classifier):
         if s.sum() < 2:
             raise ValueError("Only one row is labelled; holding some out needs at least two")
         model = LogisticRegression() if self.model is None else self.model
-        g = estimate_propensity(X, s, model, check_count(self.folds, "folds", 2), self.seed)
+        g = estimate_propensity(X, s, model, check_count(self.folds, "folds", 2), seed=self.seed)
         c = self._frequency(g, s)
         if self.method == "scale":
             self.model_, self._divisor = clone(model).fit(X, s.astype(int)), c

@@ -10,7 +10,7 @@ T = TypeVar("T")
 SECONDS_BETWEEN_UPDATES = 0.1
 
 
-def track(items: Collection[T], description: str, show: bool = True) -> Iterable[T]:
+def track(items: Collection[T], description: str, *, show: bool = True) -> Iterable[T]:
     """Yield the items under a bar that disappears when the loop ends.
 
     >>> list(track(range(3), "Counting", show=False))

@@ -41,7 +41,7 @@ def pairs(scale: int) -> list[Pair]:
         Pair(
             f"8 × 8 C/γ grid, five folds, {len(y):,} biopsies",
             "GridSearchCV(SVC())",
-            lambda: svm_grid(X, y, COARSE_CS, COARSE_GAMMAS, folds).accuracy,
+            lambda: svm_grid(X, y, COARSE_CS, COARSE_GAMMAS, folds=folds).accuracy,
             lambda: search.fit(X, y).cv_results_["mean_test_score"].reshape(8, 8),
             same_accuracies,
             target=2,

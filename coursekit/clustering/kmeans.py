@@ -8,7 +8,7 @@ from scipy import sparse
 
 from coursekit.base import ConvergenceWarning, Transformer
 from coursekit.kernels import squared_distances
-from coursekit.text import unit_rows
+from coursekit.numerics import unit_rows
 from coursekit.validation import (
     Array,
     Data,
@@ -30,7 +30,7 @@ class Clustering(NamedTuple):
     converged: bool
 
 
-def spread_out_centres(X: Matrix, k: int, seed: Seed = 0) -> Array:
+def spread_out_centres(X: Matrix, k: int, *, seed: Seed = 0) -> Array:
     """k-means++: draw each centre with odds that are its squared distance from those so far."""
     rng = np.random.default_rng(seed)
     n = X.shape[0]
@@ -43,7 +43,7 @@ def spread_out_centres(X: Matrix, k: int, seed: Seed = 0) -> Array:
     return np.vstack(centres)
 
 
-def lloyd(X: Matrix, centres: Array, max_iter: int = 300, spherical: bool = False) -> Clustering:
+def lloyd(X: Matrix, centres: Array, *, max_iter: int = 300, spherical: bool = False) -> Clustering:
     """Minimise Σᵢ ‖xᵢ − centre of i‖² by turns: assign the rows, then move the centres.
 
     `spherical` keeps the centres at length 1; for rows of length 1 the distance is then
@@ -68,7 +68,7 @@ def lloyd(X: Matrix, centres: Array, max_iter: int = 300, spherical: bool = Fals
 
 
 class KMeans(Transformer):
-    """The best of `n_starts` runs of `lloyd`, each from `spread_out_centres`.
+    """The best of `restarts` runs of `lloyd`, each from `spread_out_centres`.
 
     With `metric="cosine"` only the direction of a row counts. It learns `cluster_centers_`,
     `labels_`, `inertia_` (the sum of squared distances) and `history_`.
@@ -83,15 +83,16 @@ class KMeans(Transformer):
     def __init__(
         self,
         n_clusters: int = 8,
+        *,
         seed: Seed = 0,
         metric: str = "euclidean",
-        n_starts: int = 10,
+        restarts: int = 10,
         max_iter: int = 300,
     ) -> None:
         self.n_clusters = n_clusters
         self.seed = seed
         self.metric = metric
-        self.n_starts = n_starts
+        self.restarts = restarts
         self.max_iter = max_iter
 
     def fit(self, X: Data, y: Data = None) -> Self:
@@ -102,8 +103,8 @@ class KMeans(Transformer):
         max_iter, spherical = check_count(self.max_iter, "max_iter"), self.metric == "cosine"
         X, rng = self._prepared(X), np.random.default_rng(self.seed)
         runs = (
-            lloyd(X, spread_out_centres(X, k, rng), max_iter, spherical)
-            for _ in range(check_count(self.n_starts, "n_starts"))
+            lloyd(X, spread_out_centres(X, k, seed=rng), max_iter=max_iter, spherical=spherical)
+            for _ in range(check_count(self.restarts, "restarts"))
         )
         best = min(runs, key=lambda run: run.history[-1])
         self.cluster_centers_, self.labels_, self.history_, converged = best

@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import aslinearoperator, cg
 
 from coursekit.base import ConvergenceWarning, Estimator
-from coursekit.clustering.graphs import as_graph, laplacian, neighbor_graph, top_eigenvectors
 from coursekit.clustering.kmeans import KMeans
+from coursekit.graphs import as_graph, laplacian, neighbor_graph, top_eigenvectors
 from coursekit.validation import (
     Array,
     Data,
@@ -25,7 +25,7 @@ from coursekit.validation import (
 )
 
 
-def spectral_embedding(W: Data, k: int, seed: Seed = 0) -> tuple[Array, Array]:
+def spectral_embedding(W: Data, k: int, *, seed: Seed = 0) -> tuple[Array, Array]:
     """The k smallest μ in Lf = μDf, and their vectors f as columns: the relaxed normalised cut.
 
     Each separate piece of the graph gives μ = 0 and an f that marks it, the largest piece first.
@@ -33,7 +33,7 @@ def spectral_embedding(W: Data, k: int, seed: Seed = 0) -> tuple[Array, Array]:
     >>> spectral_embedding([[0, 1, 0], [1, 0, 1], [0, 1, 0]], 3)[0].round(6)
     array([0., 1., 2.])
     """
-    W = as_graph(W, "W")
+    W = as_graph(W, name="W")
     k = check_count(k, "k", 1, W.shape[0])
     degrees = W.sum(axis=1)
     root = np.sqrt(np.where(degrees > 0, degrees, 1))
@@ -44,7 +44,7 @@ def spectral_embedding(W: Data, k: int, seed: Seed = 0) -> tuple[Array, Array]:
         # Lanczos can miss a repeated eigenvalue, so the known zeros are moved out of its way.
         known = aslinearoperator(U) @ aslinearoperator(U.T)
         flipped = aslinearoperator(2 * sparse.eye_array(len(U)) - laplacian(W, "normalized"))
-        highest, others = top_eigenvectors(flipped - 3 * known, k - len(values), seed)
+        highest, others = top_eigenvectors(flipped - 3 * known, k - len(values), seed=seed)
         values, U = np.append(values, 2 - highest), np.hstack([U, others])
     return values, U / root[:, None]
 
@@ -67,7 +67,12 @@ class SpectralClustering(Estimator):
     _accepts_sparse = True
 
     def __init__(
-        self, n_clusters: int = 2, n_neighbors: int = 10, metric: str = "euclidean", seed: Seed = 0
+        self,
+        n_clusters: int = 2,
+        *,
+        n_neighbors: int = 10,
+        metric: str = "euclidean",
+        seed: Seed = 0,
     ) -> None:
         self.n_clusters = n_clusters
         self.n_neighbors = n_neighbors
@@ -79,17 +84,17 @@ class SpectralClustering(Estimator):
         X = self._training_matrix(X)
         k = check_count(self.n_clusters, "n_clusters", 1, X.shape[0])
         if self.metric == "precomputed":
-            self.graph_ = as_graph(X, "X")
+            self.graph_ = as_graph(X, name="X")
         else:
-            self.graph_ = neighbor_graph(X, self.n_neighbors, self.metric)
+            self.graph_ = neighbor_graph(X, self.n_neighbors, metric=self.metric)
         if (pieces := connected_components(self.graph_, directed=False)[0]) > k:
             warnings.warn(
                 f"The graph falls into {pieces} pieces, so many splits into {k} clusters cut "
                 "nothing and this one is arbitrary; link more neighbours or ask for more clusters",
                 stacklevel=2,
             )
-        self.eigenvalues_, self.embedding_ = spectral_embedding(self.graph_, k, self.seed)
-        self.labels_ = KMeans(k, self.seed).fit(self.embedding_).labels_
+        self.eigenvalues_, self.embedding_ = spectral_embedding(self.graph_, k, seed=self.seed)
+        self.labels_ = KMeans(k, seed=self.seed).fit(self.embedding_).labels_
         return self
 
     def fit_predict(self, X: Data, y: Data = None) -> Array:
@@ -105,7 +110,7 @@ def smooth_labels(W: Data, z: Data, strength: float = 1.0, trust: Data = None) -
     >>> smooth_labels([[0, 1], [1, 0]], [1, 0], strength=0.5).round(3)
     array([0.667, 0.333])
     """
-    W = check_positive(strength, "strength", zero=True) * as_graph(W, "W")
+    W = check_positive(strength, "strength", zero=True) * as_graph(W, name="W")
     Z = as_matrix(np.reshape(z, (-1, 1)) if np.ndim(z) == 1 else z, "z")
     c = as_weights(trust, same_length(W=W, z=Z), "trust")
     mean = c @ Z / c.sum()

@@ -38,11 +38,11 @@ def study_problems() -> dict[str, tuple[Data, Data]]:
     }
 
 
-def study_learners(n_trees: int = 50, max_epochs: int = 100) -> dict[str, list[Any]]:
+def study_learners(n_trees: int = 50, *, max_epochs: int = 100) -> dict[str, list[Any]]:
     """The ten learners, each with a few settings. Stumps get four times `n_trees` rounds."""
     check_count(n_trees, "n_trees")
     return {
-        "boosted trees": [BoostedTrees(n_trees, depth, max_bins=32) for depth in (3, 8)],
+        "boosted trees": [BoostedTrees(n_trees, max_depth=depth, max_bins=32) for depth in (3, 8)],
         "random forest": [RandomForest(n_trees, max_bins=32)],
         "bagged trees": [BaggedTrees(n_trees, max_bins=32)],
         "SVM": [KernelSVM(C) for C in (1, 10)] + [KernelSVM(10, gamma=0.2)],

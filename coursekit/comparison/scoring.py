@@ -32,7 +32,7 @@ def eight_metrics(y: Data, p: Data) -> dict[str, float]:
     }
 
 
-def normalise(values: Data, baseline: float, lower_is_better: bool = False) -> Array:
+def normalise(values: Data, baseline: float, *, lower_is_better: bool = False) -> Array:
     """0 at the baseline and 1 at the best of the values; worse than the baseline is negative.
 
     If nothing beats the baseline there is no scale, and all the scores are 0.

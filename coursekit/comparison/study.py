@@ -12,8 +12,8 @@ from coursekit.base import clone
 from coursekit.calibration import IsotonicCalibrator, PlattCalibrator
 from coursekit.comparison.entrants import study_learners, study_problems
 from coursekit.comparison.scoring import LOSSES, METRICS, eight_metrics, normalise
-from coursekit.linear import sigmoid
-from coursekit.model_selection import holdout_split, take_rows
+from coursekit.folds import holdout_split
+from coursekit.numerics import sigmoid
 from coursekit.pipeline import standard_recipe
 from coursekit.progress import track
 from coursekit.validation import (
@@ -24,6 +24,7 @@ from coursekit.validation import (
     check_choice,
     check_count,
     same_length,
+    take_rows,
 )
 
 CALIBRATIONS = ("raw", "Platt", "isotonic")
@@ -51,7 +52,7 @@ class Study:
         keys = [rows[name] for name in ("problem", "learner", "calibration", "metric")]
         return rows.loc[merit.groupby(keys, sort=False).idxmax()]
 
-    def league_table(self, problem: str | None = None, by: str = "validation") -> pd.DataFrame:
+    def league_table(self, problem: str | None = None, *, by: str = "validation") -> pd.DataFrame:
         """Normalised scores and their mean, best first; over all the problems, or for one."""
         rows = self.selected(by)
         if problem is not None:
@@ -68,6 +69,7 @@ class Study:
 def run_study(
     problems: Mapping[str, tuple[Data, Data]] | None = None,
     learners: Mapping[str, Sequence[Any]] | None = None,
+    *,
     n_train: int = 2000,
     n_validation: int = 1000,
     n_test: int = 4000,
@@ -86,13 +88,13 @@ def run_study(
     if not problems or not entrants:
         raise ValueError("A study needs at least one problem and one learner")
     parts = {
-        name: three_way_split(X, y, n_train, n_validation, n_test, seed)
+        name: three_way_split(X, y, n_train, n_validation, n_test, seed=seed)
         for name, (X, y) in problems.items()
     }
     records = [
         {"problem": problem, "learner": learner, "setting": repr(model), **record}
         for problem, (learner, model) in track(
-            list(itertools.product(parts, entrants)), "Models", progress
+            list(itertools.product(parts, entrants)), "Models", show=progress
         )
         for record in evaluate(model, *parts[problem])
     ]
@@ -102,7 +104,7 @@ def run_study(
         for metric, baseline in eight_metrics(y, np.full(len(y), y.mean())).items():
             rows = (results["problem"] == problem) & (results["metric"] == metric)
             results.loc[rows, "normalised"] = normalise(
-                results.loc[rows, "test"], baseline, metric in LOSSES
+                results.loc[rows, "test"], baseline, lower_is_better=metric in LOSSES
             )
     return Study(results)
 
@@ -130,7 +132,7 @@ def raw_probabilities(fitted: Any, X: Data) -> Array:
 
 
 def three_way_split(
-    X: Data, y: Data, n_train: int, n_validation: int, n_test: int, seed: Seed = 0
+    X: Data, y: Data, n_train: int, n_validation: int, n_test: int, *, seed: Seed = 0
 ) -> list[Part]:
     """Stratified training, validation and test parts, recoded as the training part teaches."""
     y, rest = as_flags(y, "y"), np.arange(same_length(X=X, y=y))
@@ -142,7 +144,7 @@ def three_way_split(
     for name, size in sizes.items():
         rows = rest
         if size < len(rest):
-            left, taken = holdout_split(len(rest), size / len(rest), seed, stratify=y[rest])
+            left, taken = holdout_split(len(rest), size / len(rest), seed=seed, stratify=y[rest])
             rows, rest = rest[taken], rest[left]
         if y[rows].all() or not y[rows].any():
             raise ValueError(f"{name}={size} rows hold only one class; take more rows")

@@ -16,7 +16,7 @@ def _read(name: str, **options: Any) -> pd.DataFrame:
     return pd.read_csv(Path(__file__).parent / "data" / f"{name}.csv.xz", **options)
 
 
-def load_adult(raw: bool = False) -> pd.DataFrame:
+def load_adult(*, raw: bool = False) -> pd.DataFrame:
     """48,842 people from a US census; the label is `income`.
 
     The original training and test files are joined, and `split` tells them apart. The file
@@ -110,7 +110,7 @@ def load_german_credit() -> pd.DataFrame:
     return _read("german_credit")
 
 
-def load_hypothyroid(raw: bool = False) -> pd.DataFrame:
+def load_hypothyroid(*, raw: bool = False) -> pd.DataFrame:
     """3,163 patients; `diagnosis` is "hypothyroid" for 4.8%.
 
     A header was added. The file writes a missing value as "?"; it becomes NaN unless `raw`.

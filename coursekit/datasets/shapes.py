@@ -8,7 +8,7 @@ SHAPES = ("blobs", "moons", "rings", "xor", "spirals")
 
 
 def simulate_shape(
-    shape: str = "moons", n: int = 200, noise: float = 0.25, seed: Seed = 0
+    shape: str = "moons", *, n: int = 200, noise: float = 0.25, seed: Seed = 0
 ) -> tuple[Array, Array]:
     """n points, mostly within [−2, 2]², and labels 0 and 1. `noise` is a standard deviation."""
     check_choice(shape, "shape", SHAPES)

@@ -134,7 +134,7 @@ def has_one_baseline(costs: Data, idle: int) -> bool:
 
 
 def fraud_costs(
-    amounts: Data, fee: float = 0.02, annoyance: float = 20.0, reward: float = 20.0
+    amounts: Data, fee: float = 0.02, *, annoyance: float = 20.0, reward: float = 20.0
 ) -> Array:
     """A matrix per card payment. Rows are approve and refuse; columns are honest and fraud.
 
@@ -150,7 +150,7 @@ def fraud_costs(
     return np.stack([approve, refuse], axis=1)
 
 
-def as_costs(costs: Data, per_example: bool = True) -> Array:
+def as_costs(costs: Data, *, per_example: bool = True) -> Array:
     """Finite floats: one cost matrix, or, if `per_example`, possibly a stack of them."""
     try:
         array = np.asarray(costs, dtype=float)

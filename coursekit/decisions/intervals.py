@@ -24,7 +24,7 @@ from coursekit.validation import (
 
 
 def sum_interval(
-    mean: float, variance: float, n: int, z: float = 2.0, standard_error: float = 0.0
+    mean: float, variance: float, n: int, z: float = 2.0, *, standard_error: float = 0.0
 ) -> tuple[float, float]:
     """The expected sum of n independent outcomes ± z standard deviations; z = 2 covers about 95%.
 
@@ -83,6 +83,7 @@ def bootstrap_totals(
     n: int,
     y: Data = None,
     base_rate: float | None = None,
+    *,
     resamples: int = 2000,
     seed: Seed = 0,
     progress: bool = False,
@@ -96,7 +97,7 @@ def bootstrap_totals(
     ]
     values = np.concatenate([distinct for _, _, distinct, _ in tallies])
     totals = []
-    for _ in track(range(check_count(resamples, "resamples")), "Resampling", progress):
+    for _ in track(range(check_count(resamples, "resamples")), "Resampling", show=progress):
         # First a population that our sample could have come from, then n people out of it.
         population = [share * rng.multinomial(m, seen / m) / m for share, m, _, seen in tallies]
         totals.append(rng.multinomial(n, np.concatenate(population)) @ values)
@@ -108,17 +109,20 @@ def profit_interval(
     n: int,
     y: Data = None,
     base_rate: float | None = None,
-    level: float = 0.95,
+    *,
+    confidence: float = 0.95,
     resamples: int = 2000,
     seed: Seed = 0,
     progress: bool = False,
 ) -> tuple[float, float]:
-    """The middle `level` of `bootstrap_totals`. It needs no Gaussian shape.
+    """The middle `confidence` of `bootstrap_totals`. It needs no Gaussian shape.
 
     It holds the rule fixed, and cannot foresee a gift larger than any in the sample.
     """
-    tail = (1 - check_between(level, "level", 0, 1, ends=False)) / 2
-    totals = bootstrap_totals(profits, n, y, base_rate, resamples, seed, progress)
+    tail = (1 - check_between(confidence, "confidence", 0, 1, ends=False)) / 2
+    totals = bootstrap_totals(
+        profits, n, y, base_rate, resamples=resamples, seed=seed, progress=progress
+    )
     low, high = np.quantile(totals, [tail, 1 - tail])
     return float(low), float(high)
 

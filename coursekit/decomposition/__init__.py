@@ -12,7 +12,7 @@ from coursekit.decomposition.svd import (
     svd_by_deflation,
     truncated_svd,
 )
-from coursekit.decomposition.vectors import standard_signs
+from coursekit.numerics import standard_signs
 
 __all__ = [
     "LSA",

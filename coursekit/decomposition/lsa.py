@@ -7,7 +7,7 @@ from scipy import sparse
 
 from coursekit.base import Transformer
 from coursekit.decomposition.svd import truncated_svd
-from coursekit.text import unit_rows
+from coursekit.numerics import unit_rows
 from coursekit.validation import Array, Data, Matrix, check_choice, check_count, is_sparse
 
 
@@ -50,7 +50,7 @@ class LSA(Transformer):
 
     _accepts_sparse = True
 
-    def __init__(self, n_components: int = 50, weighting: str | None = "log-entropy") -> None:
+    def __init__(self, n_components: int = 50, *, weighting: str | None = "log-entropy") -> None:
         self.n_components = n_components
         self.weighting = weighting
 

@@ -46,6 +46,7 @@ class NMF(Transformer):
     def __init__(
         self,
         n_components: int = 10,
+        *,
         tol: float = 1e-5,
         max_iter: int = 2000,
         seed: Seed = 0,
@@ -66,7 +67,7 @@ class NMF(Transformer):
         W, H = multiplicative_step(X, W, H)
         self.history_ = [squared_error(X, W, H)]
         near_zero = tol * (X * X).sum()
-        for _ in track(range(check_count(self.max_iter, "max_iter")), "NMF", self.progress):
+        for _ in track(range(check_count(self.max_iter, "max_iter")), "NMF", show=self.progress):
             W, H = multiplicative_step(X, W, H)
             self.history_.append(squared_error(X, W, H))
             before, after = self.history_[-2:]

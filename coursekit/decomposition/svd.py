@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import aslinearoperator, svds
 
 from coursekit.base import ConvergenceWarning
-from coursekit.decomposition.vectors import standard_signs
+from coursekit.numerics import standard_signs
 from coursekit.validation import (
     Array,
     Data,
@@ -30,7 +30,12 @@ class SVD(NamedTuple):
 
 
 def power_iteration(
-    A: Matrix, found: Array | None = None, tol: float = 1e-10, max_iter: int = 5000, seed: Seed = 0
+    A: Matrix,
+    found: Array | None = None,
+    *,
+    tol: float = 1e-10,
+    max_iter: int = 5000,
+    seed: Seed = 0,
 ) -> tuple[Array, list[float]]:
     """The unit vector v that makes ‖Av‖ largest, and ‖Av‖ at each step.
 
@@ -61,7 +66,7 @@ def power_iteration(
 
 
 def svd_by_deflation(
-    A: Data, k: int, tol: float = 1e-10, max_iter: int = 5000, seed: Seed = 0
+    A: Data, k: int, *, tol: float = 1e-10, max_iter: int = 5000, seed: Seed = 0
 ) -> SVD:
     """The k leading singular triples, one at a time, each sought among the directions left.
 
@@ -72,14 +77,14 @@ def svd_by_deflation(
     tol, max_iter = check_positive(tol, "tol"), check_count(max_iter, "max_iter")
     Vt = np.empty((0, A.shape[1]))
     for _ in range(check_count(k, "k", 1, min(A.shape))):
-        v, _history = power_iteration(A, Vt, tol, max_iter, rng)
+        v, _history = power_iteration(A, Vt, tol=tol, max_iter=max_iter, seed=rng)
         Vt = np.vstack([Vt, v])
     # Avⱼ = σⱼuⱼ. QR divides each column by its length, and finds a uⱼ even where σⱼ = 0.
     U, R = np.linalg.qr(A @ Vt.T)
     return _in_standard_form(U * np.copysign(1, np.diag(R)), np.abs(np.diag(R)), Vt)
 
 
-def truncated_svd(A: Data, k: int, seed: Seed = 0) -> SVD:
+def truncated_svd(A: Data, k: int, *, seed: Seed = 0) -> SVD:
     """U, s and Vᵀ for the k largest singular values. A sparse A is only multiplied by vectors.
 
     >>> U, s, Vt = truncated_svd([[3, 0], [4, 5]], 1)
@@ -91,13 +96,13 @@ def truncated_svd(A: Data, k: int, seed: Seed = 0) -> SVD:
     k = check_count(k, "k", 1, min(A.shape))
     check_memory((max(A.shape), k), "The singular vectors", "use a smaller k")
     if is_sparse(A) and k < min(A.shape):
-        return svd_of_operator(A, k, seed)
+        return svd_of_operator(A, k, seed=seed)
     # With every singular vector wanted, the result is as large as a dense A.
     U, s, Vt = np.linalg.svd(as_matrix(A, "A"), full_matrices=False)
     return _in_standard_form(U[:, :k], s[:k], Vt[:k])
 
 
-def svd_of_operator(A: Matrix, k: int, seed: Seed = 0) -> SVD:
+def svd_of_operator(A: Matrix, k: int, *, seed: Seed = 0) -> SVD:
     """The SVD of anything that can multiply a vector, by Lanczos's refinement of power iteration.
 
     k must be below both of A's dimensions.

@@ -30,7 +30,6 @@ from coursekit.experiments.sequential import (
 )
 from coursekit.experiments.significance import (
     Comparison,
-    critical_z,
     difference_interval,
     permutation_test,
     pooled_z,
@@ -41,6 +40,7 @@ from coursekit.experiments.significance import (
     welch_from_summary,
     welch_test,
 )
+from coursekit.intervals import critical_z
 
 __all__ = [
     "BanditRuns",

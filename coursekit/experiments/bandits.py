@@ -81,6 +81,7 @@ class BanditRuns:
 def run_bandit(
     rates: Data,
     policy: Policy = thompson,
+    *,
     rounds: int = 1000,
     runs: int = 100,
     seed: Seed = 0,
@@ -102,7 +103,7 @@ def run_bandit(
     reluctance = rng.random(shape)  # a visitor succeeds on any arm whose rate is above this
     successes, pulls = np.zeros((2, runs, len(rates)), dtype=int)
     arms, rewards = np.empty(shape, dtype=int), np.empty(shape, dtype=bool)
-    for t in track(range(rounds), "Pulling arms", progress):
+    for t in track(range(rounds), "Pulling arms", show=progress):
         scores = np.asarray(policy(successes, pulls, rng))
         if scores.shape != pulls.shape or np.isnan(scores).any():
             raise ValueError(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, ndtr, ndtri
 
-from coursekit.experiments.significance import critical_z
+from coursekit.intervals import critical_z
 from coursekit.validation import (
     Array,
     Data,
@@ -32,7 +32,7 @@ def standard_errors(rate_a: float, rate_b: float, n_a: float, n_b: float) -> tup
 
 
 def power(
-    rate_a: float, rate_b: float, n_a: float, n_b: float | None = None, alpha: float = 0.05
+    rate_a: float, rate_b: float, n_a: float, n_b: float | None = None, *, alpha: float = 0.05
 ) -> float:
     """The chance that `two_proportion_test` gives p ≤ alpha. By default B is as large as A.
 
@@ -45,7 +45,7 @@ def power(
     return float(ndtr((gap - bar) / true) + ndtr((-gap - bar) / true))
 
 
-def sample_size(rate_a: float, rate_b: float, power: float = 0.8, alpha: float = 0.05) -> int:
+def sample_size(rate_a: float, rate_b: float, power: float = 0.8, *, alpha: float = 0.05) -> int:
     """The number of people in each of two equal groups that gives this power.
 
     As usual, it leaves out the small chance of a significant result with the wrong sign.
@@ -62,7 +62,7 @@ def sample_size(rate_a: float, rate_b: float, power: float = 0.8, alpha: float =
     return math.ceil(((z_alpha * supposed + z_power * true) / (rate_b - rate_a)) ** 2)
 
 
-def randomise(n: int, share_b: float = 0.5, seed: Seed = 0) -> Array:
+def randomise(n: int, share_b: float = 0.5, *, seed: Seed = 0) -> Array:
     """Whether each of n people goes to group B, by a toss of a coin each."""
     check_between(share_b, "share_b", 0, 1, ends=False)
     return np.random.default_rng(seed).random(check_count(n, "n")) < share_b
@@ -88,7 +88,9 @@ def sample_ratio_test(counts: Data, shares: Data = None) -> float:
     return float(chdtrc(len(counts) - 1, np.sum((counts - expected) ** 2 / expected)))
 
 
-def check_randomisation(X: Data, in_b: Data, shuffles: int = 999, seed: Seed = 0) -> pd.DataFrame:
+def check_randomisation(
+    X: Data, in_b: Data, shuffles: int = 999, *, seed: Seed = 0
+) -> pd.DataFrame:
     """Could a fair draw have left the groups this different in what was known beforehand?
 
     A row per column of X: the two means, their gap in standard deviations, and the share of new

@@ -13,7 +13,7 @@ from coursekit.validation import Data, as_vector, check_positive, same_length
 
 
 def price_table(
-    prices: Data, sold: Data, visitors: Data, cost: float = 0.0, confidence: float = 0.95
+    prices: Data, sold: Data, visitors: Data, cost: float = 0.0, *, confidence: float = 0.95
 ) -> pd.DataFrame:
     """A row per price: the share who bought, and the profit per visitor with its interval.
 
@@ -24,7 +24,7 @@ def price_table(
     """
     prices, sold, visitors = _checked(prices, sold, visitors, cost)
     margins = prices - cost
-    rates = np.array([rate_interval(k, n, confidence) for k, n in zip(sold, visitors)])
+    rates = np.array([rate_interval(k, n, confidence=confidence) for k, n in zip(sold, visitors)])
     low, high = np.sort(margins[:, None] * rates).T  # a negative margin swaps the ends
     # profit per visitor = (price − cost) × P(buy at that price)
     columns = {"bought": sold / visitors, "profit": margins * sold / visitors}
@@ -32,7 +32,7 @@ def price_table(
 
 
 def compare_prices(
-    prices: Data, sold: Data, visitors: Data, cost: float = 0.0, confidence: float = 0.95
+    prices: Data, sold: Data, visitors: Data, cost: float = 0.0, *, confidence: float = 0.95
 ) -> Comparison:
     """Welch's test of profit per visitor. Each argument but the cost is a pair: A, then B."""
     prices, sold, n = _checked(prices, sold, visitors, cost)
@@ -41,7 +41,9 @@ def compare_prices(
     margin, p = prices - cost, sold / n
     # A visitor brings the margin m with probability p, or nothing: mean mp, variance m²p(1 − p)
     mean, variance = margin * p, margin**2 * p * (1 - p) * n / (n - 1)
-    return welch_from_summary(mean[0], variance[0], n[0], mean[1], variance[1], n[1], confidence)
+    return welch_from_summary(
+        mean[0], variance[0], n[0], mean[1], variance[1], n[1], confidence=confidence
+    )
 
 
 def _checked(prices: Data, sold: Data, visitors: Data, cost: float) -> tuple[Data, Data, Data]:

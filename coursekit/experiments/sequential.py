@@ -39,6 +39,7 @@ def simulate_experiments(
     rate_b: float,
     visitors: int,
     looks: int = 1,
+    *,
     experiments: int = 1000,
     seed: Seed = 0,
 ) -> RunningCounts:
@@ -77,7 +78,7 @@ def betting_wealth(from_b: Data, prior: float = 50) -> Array:
 
 
 def log_wealth(
-    successes_a: Data, successes_b: Data, prior: float = 50, share_b: float = 0.5
+    successes_a: Data, successes_b: Data, prior: float = 50, *, share_b: float = 0.5
 ) -> Array:
     """The log of `betting_wealth` from the two totals alone, for any coin. Takes arrays."""
     check_between(share_b, "share_b", 0, 1, ends=False)
@@ -107,7 +108,7 @@ class SequentialResult:
 
 
 def sequential_test(
-    success: Data, in_b: Data, alpha: float = 0.05, prior: float = 50, share_b: float = 0.5
+    success: Data, in_b: Data, alpha: float = 0.05, *, prior: float = 50, share_b: float = 0.5
 ) -> SequentialResult:
     """A test of two rates that may be read after every visitor. Rows are in order of arrival.
 
@@ -124,7 +125,7 @@ def sequential_test(
     success, in_b = as_flags(success, "success"), as_flags(in_b, "in_b")
     k_a, k_b = np.cumsum(success & ~in_b), np.cumsum(success & in_b)
     # p = 1 / (the greatest wealth so far)
-    p_values = np.exp(-np.maximum.accumulate(log_wealth(k_a, k_b, prior, share_b).clip(0)))
+    p_values = np.exp(-np.maximum.accumulate(log_wealth(k_a, k_b, prior, share_b=share_b).clip(0)))
     if p_values[-1] > alpha:
         return SequentialResult(p_values, None, None)
     stop = int(np.argmax(p_values <= alpha))

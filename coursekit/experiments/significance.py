@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
+from coursekit.intervals import critical_z, left_out, wilson_interval
 from coursekit.validation import (
     Array,
     Data,
@@ -12,7 +13,6 @@ from coursekit.validation import (
     as_flags,
     as_labels,
     as_vector,
-    check_between,
     check_count,
     same_length,
 )
@@ -36,15 +36,6 @@ class Comparison:
         )
 
 
-def critical_z(alpha: float) -> float:
-    """The z that a standard normal variable exceeds, on either side, with probability alpha.
-
-    >>> round(critical_z(0.05), 2)
-    1.96
-    """
-    return float(-ndtri(check_between(alpha, "alpha", 0, 1, ends=False) / 2))
-
-
 def pooled_z(successes_a: Data, n_a: Data, successes_b: Data, n_b: Data) -> Array:
     """The difference of two rates in standard errors, supposing that they are equal.
 
@@ -60,7 +51,7 @@ def pooled_z(successes_a: Data, n_a: Data, successes_b: Data, n_b: Data) -> Arra
 
 
 def difference_interval(
-    successes_a: int, n_a: int, successes_b: int, n_b: int, confidence: float = 0.95
+    successes_a: int, n_a: int, successes_b: int, n_b: int, *, confidence: float = 0.95
 ) -> tuple[float, float]:
     """Agresti and Caffo's interval for p_B − p_A.
 
@@ -72,12 +63,12 @@ def difference_interval(
     p_a, p_b = (successes_a + 1) / (n_a + 2), (successes_b + 1) / (n_b + 2)
     # Var(p_B − p_A) = p_A(1 − p_A)/n_A + p_B(1 − p_B)/n_B
     error = np.sqrt(p_a * (1 - p_a) / (n_a + 2) + p_b * (1 - p_b) / (n_b + 2))
-    margin = critical_z(_alpha(confidence)) * error
+    margin = critical_z(left_out(confidence)) * error
     return max(float(p_b - p_a - margin), -1.0), min(float(p_b - p_a + margin), 1.0)
 
 
 def two_proportion_test(
-    successes_a: int, n_a: int, successes_b: int, n_b: int, confidence: float = 0.95
+    successes_a: int, n_a: int, successes_b: int, n_b: int, *, confidence: float = 0.95
 ) -> Comparison:
     """The pooled, two-sided z test of two rates.
 
@@ -87,23 +78,21 @@ def two_proportion_test(
     >>> print(two_proportion_test(40, 200, 60, 200))
     B − A = 0.1, 95% interval [0.0148, 0.183], p = 0.021
     """
-    interval = difference_interval(successes_a, n_a, successes_b, n_b, confidence)
+    interval = difference_interval(successes_a, n_a, successes_b, n_b, confidence=confidence)
     z = float(pooled_z(successes_a, n_a, successes_b, n_b))
     p_value = float(2 * ndtr(-abs(z)))  # both tails of the standard normal
     difference = float(successes_b / n_b - successes_a / n_a)
     return Comparison(difference, interval, z, p_value, confidence)
 
 
-def rate_interval(successes: int, n: int, confidence: float = 0.95) -> tuple[float, float]:
+def rate_interval(successes: int, n: int, *, confidence: float = 0.95) -> tuple[float, float]:
     """Wilson's interval for one rate: every p with |successes/n − p| ≤ z √(p(1 − p)/n)."""
     check_counts(successes, n)
-    z = critical_z(_alpha(confidence))
-    centre = (successes + z**2 / 2) / (n + z**2)
-    margin = z * np.sqrt(successes * (1 - successes / n) + z**2 / 4) / (n + z**2)
-    return max(float(centre - margin), 0.0), min(float(centre + margin), 1.0)
+    low, high = wilson_interval(successes / n, n, confidence=confidence)
+    return float(low), float(high)
 
 
-def welch_test(a: Data, b: Data, confidence: float = 0.95) -> Comparison:
+def welch_test(a: Data, b: Data, *, confidence: float = 0.95) -> Comparison:
     """Welch's t test of two means. The groups may differ in size and in variance.
 
     >>> print(welch_test([1, 2, 3], [4, 6, 8]))
@@ -113,7 +102,7 @@ def welch_test(a: Data, b: Data, confidence: float = 0.95) -> Comparison:
     if min(len(a), len(b)) < 2:
         raise ValueError("Each group needs at least two values, or its variance is unknown")
     return welch_from_summary(
-        a.mean(), _variance(a), len(a), b.mean(), _variance(b), len(b), confidence
+        a.mean(), _variance(a), len(a), b.mean(), _variance(b), len(b), confidence=confidence
     )
 
 
@@ -124,6 +113,7 @@ def welch_from_summary(
     mean_b: float,
     variance_b: float,
     n_b: int,
+    *,
     confidence: float = 0.95,
 ) -> Comparison:
     """Welch's test from each group's mean, sample variance (dividing by n − 1) and size."""
@@ -136,7 +126,7 @@ def welch_from_summary(
     return _t_comparison(mean_b - mean_a, np.sqrt(v_a + v_b), freedom, confidence)
 
 
-def shuffled_differences(a: Data, b: Data, shuffles: int = 9999, seed: Seed = 0) -> Array:
+def shuffled_differences(a: Data, b: Data, shuffles: int = 9999, *, seed: Seed = 0) -> Array:
     """The difference of means after each of many new, random divisions into the two groups."""
     a, b = as_vector(a, "a"), as_vector(b, "b")
     everyone, rng = np.concatenate([a, b]), np.random.default_rng(seed)
@@ -147,7 +137,7 @@ def shuffled_differences(a: Data, b: Data, shuffles: int = 9999, seed: Seed = 0)
     return differences
 
 
-def permutation_test(a: Data, b: Data, shuffles: int = 9999, seed: Seed = 0) -> float:
+def permutation_test(a: Data, b: Data, shuffles: int = 9999, *, seed: Seed = 0) -> float:
     """The two-sided p-value of "the group makes no difference to anyone", by shuffling.
 
     The real division counts as one of the shuffles, so the p-value is never 0.
@@ -156,12 +146,12 @@ def permutation_test(a: Data, b: Data, shuffles: int = 9999, seed: Seed = 0) -> 
     a, b = a - a[0], b - a[0]  # a common offset changes nothing but the rounding
     rounding = 1e-12 * max(np.abs(a).max(), np.abs(b).max())  # a tie must count as a tie
     observed = abs(b.mean() - a.mean())
-    as_large = np.abs(shuffled_differences(a, b, shuffles, seed)) >= observed - rounding
+    as_large = np.abs(shuffled_differences(a, b, shuffles, seed=seed)) >= observed - rounding
     return float((1 + as_large.sum()) / (1 + shuffles))
 
 
 def stratified_test(
-    outcome: Data, in_b: Data, strata: Data, confidence: float = 0.95
+    outcome: Data, in_b: Data, strata: Data, *, confidence: float = 0.95
 ) -> Comparison:
     """B − A within strata, such as villages or days, averaged with weights n_A n_B / n.
 
@@ -198,13 +188,9 @@ def _variance(values: Array) -> float:
     return float(np.var(values - values[0], ddof=1))  # exactly 0 for a constant
 
 
-def _alpha(confidence: float) -> float:
-    return 1 - check_between(confidence, "confidence", 0, 1, ends=False)
-
-
 def _t_comparison(difference: float, error: float, freedom: float, confidence: float) -> Comparison:
     t = float(difference / error)
-    margin = -stdtrit(freedom, _alpha(confidence) / 2) * error
+    margin = -stdtrit(freedom, left_out(confidence) / 2) * error
     interval = float(difference - margin), float(difference + margin)
     p_value = float(2 * stdtr(freedom, -abs(t)))
     return Comparison(float(difference), interval, t, p_value, confidence)

@@ -31,6 +31,7 @@ def pairwise_sgd(
     learning_rate: float,
     rng: np.random.Generator,
     steps: int = 100,
+    *,
     batch: int = 64,
 ) -> Array:
     """Improve w (d,) from random pairs of a row of `pos` (n₊ × d) and a row of `neg` (n₋ × d)."""
@@ -78,15 +79,16 @@ class PairwiseRanker(Classifier):
     def __init__(
         self,
         alpha: float = 0.001,
+        *,
         learning_rate: float = 0.3,
-        max_rounds: int = 200,
+        max_iter: int = 200,
         tol: float = 3e-4,
         seed: Seed = 0,
         progress: bool = False,
     ) -> None:
         self.alpha = alpha
         self.learning_rate = learning_rate
-        self.max_rounds = max_rounds
+        self.max_iter = max_iter
         self.tol = tol
         self.seed = seed
         self.progress = progress
@@ -95,7 +97,7 @@ class PairwiseRanker(Classifier):
         alpha = check_positive(self.alpha, "alpha", zero=True)
         rate = check_positive(self.learning_rate, "learning_rate")
         tol = check_positive(self.tol, "tol", zero=True)
-        rounds = range(1, check_count(self.max_rounds, "max_rounds") + 1)
+        rounds = range(1, check_count(self.max_iter, "max_iter") + 1)
         same_length(X=X, y=y)
         self.classes_, is_positive = two_classes(y)
         X = self._training_matrix(X)
@@ -103,7 +105,7 @@ class PairwiseRanker(Classifier):
 
         w, rng = np.zeros(X.shape[1]), np.random.default_rng(self.seed)
         self.history_: list[float] = []
-        for r in track(rounds, "Ranking pairs", self.progress):
+        for r in track(rounds, "Ranking pairs", show=self.progress):
             w = pairwise_sgd(pos, neg, w, alpha, rate / r, rng)
             self.history_.append(float(alpha * w @ w) + mean_pair_hinge(pos @ w, neg @ w))
             if r >= 3 and np.ptp(self.history_[-3:]) <= tol:
@@ -111,7 +113,7 @@ class PairwiseRanker(Classifier):
         else:
             warnings.warn(
                 f"The objective had not settled after {len(rounds)} rounds; standardise the "
-                "features, or raise max_rounds",
+                "features, or raise max_iter",
                 ConvergenceWarning,
                 stacklevel=2,
             )

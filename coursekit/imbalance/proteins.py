@@ -20,7 +20,7 @@ SURFACE_TRAITS = 4
 ORDER_OF_REAL_PROTEINS = 2.0  # standard deviations above a random sequence
 
 
-def simulate_proteins(n: int = 200, artificial: bool = False, seed: Seed = 0) -> Array:
+def simulate_proteins(n: int = 200, *, artificial: bool = False, seed: Seed = 0) -> Array:
     """n × 5: the surface traits, then orderliness, which `artificial` random sequences lack."""
     rng = np.random.default_rng(seed)
     surface = rng.normal(size=(check_count(n, "n"), SURFACE_TRAITS))
@@ -29,7 +29,7 @@ def simulate_proteins(n: int = 200, artificial: bool = False, seed: Seed = 0) ->
 
 
 def simulate_interactions(
-    proteins: Data, base_rate: float = 0.02, seed: Seed = 0
+    proteins: Data, base_rate: float = 0.02, *, seed: Seed = 0
 ) -> tuple[Array, Array, Array]:
     """Every unordered pair: its first protein, its second, and 1 if they interact.
 

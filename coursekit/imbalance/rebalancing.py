@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 
 from coursekit.base import Classifier, clone
-from coursekit.model_selection import take_rows
 from coursekit.validation import (
     Array,
     Data,
@@ -15,11 +14,12 @@ from coursekit.validation import (
     check_between,
     check_positive,
     same_length,
+    take_rows,
     two_classes,
 )
 
 
-def undersample(y: Data, ratio: float = 1.0, seed: Seed = 0) -> Array:
+def undersample(y: Data, ratio: float = 1.0, *, seed: Seed = 0) -> Array:
     """Row numbers, in order: all of the rarer class, and `ratio` times as many of the other.
 
     No row is repeated, so if the common class is too small, all of it is kept.
@@ -75,14 +75,14 @@ class Undersampled(Classifier):
 
     _accepts_sparse = _accepts_missing = True  # the model decides
 
-    def __init__(self, model: Any, ratio: float = 1.0, seed: Seed = 0) -> None:
+    def __init__(self, model: Any, ratio: float = 1.0, *, seed: Seed = 0) -> None:
         self.model = model
         self.ratio = ratio
         self.seed = seed
 
     def fit(self, X: Data, y: Data) -> Self:
         same_length(X=X, y=y)
-        rows, labels = undersample(y, self.ratio, self.seed), as_labels(y)
+        rows, labels = undersample(y, self.ratio, seed=self.seed), as_labels(y)
         self.model_ = clone(self.model).fit(take_rows(X, rows), labels[rows])
         self.classes_, is_second = two_classes(labels)
         self.rows_ = rows

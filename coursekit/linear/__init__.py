@@ -3,14 +3,7 @@
 from coursekit.linear.bases import PolynomialBasis, RBFBasis
 from coursekit.linear.lasso import Lasso, coordinate_sweep, lasso_path, soft_threshold
 from coursekit.linear.local import LocallyWeightedRegression, local_line, local_weights
-from coursekit.linear.logistic import (
-    LogisticLoss,
-    LogisticRegression,
-    logit,
-    newton_steps,
-    sgd_steps,
-    sigmoid,
-)
+from coursekit.linear.logistic import LogisticLoss, LogisticRegression, newton_steps, sgd_steps
 from coursekit.linear.model import centre
 from coursekit.linear.ordinary import (
     LinearRegression,
@@ -26,6 +19,7 @@ from coursekit.linear.ridge import (
     ridge_weights,
     ridge_weights_by_svd,
 )
+from coursekit.numerics import logit, sigmoid
 
 __all__ = [
     "Lasso",

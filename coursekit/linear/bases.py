@@ -71,7 +71,9 @@ class RBFBasis(Transformer):
     array([[0.607, 1.   , 0.135]])
     """
 
-    def __init__(self, centres: Data = 10, bandwidth: float | None = None, seed: Seed = 0) -> None:
+    def __init__(
+        self, centres: Data = 10, bandwidth: float | None = None, *, seed: Seed = 0
+    ) -> None:
         self.centres = centres
         self.bandwidth = bandwidth
         self.seed = seed

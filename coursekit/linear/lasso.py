@@ -40,7 +40,7 @@ def coordinate_sweep(X: Array, y: Array, w: Array, alpha: float) -> Array:
 
 
 def lasso_weights(
-    X: Array, y: Array, alpha: float, start: Array, max_iter: int = 1000, tol: float = 1e-8
+    X: Array, y: Array, alpha: float, start: Array, *, max_iter: int = 1000, tol: float = 1e-8
 ) -> tuple[Array, list[float]]:
     """Coordinate descent on centred data: w, and the objective at the start and after each sweep.
 
@@ -86,7 +86,7 @@ class Lasso(LinearModel):
     array([2., 0.])
     """
 
-    def __init__(self, alpha: float = 1.0, max_iter: int = 1000, tol: float = 1e-8) -> None:
+    def __init__(self, alpha: float = 1.0, *, max_iter: int = 1000, tol: float = 1e-8) -> None:
         self.alpha = alpha
         self.max_iter = max_iter
         self.tol = tol
@@ -97,7 +97,9 @@ class Lasso(LinearModel):
         X, y, weights = self._training_data(X, y, sample_weight)
         X, y, x_mean, y_mean = centre(X, y, weights / weights.mean())
         start = np.zeros(X.shape[1])
-        self.coef_, self.history_ = lasso_weights(np.asfortranarray(X), y, alpha, start, limit, tol)
+        self.coef_, self.history_ = lasso_weights(
+            np.asfortranarray(X), y, alpha, start, max_iter=limit, tol=tol
+        )
         self.intercept_ = float(y_mean - x_mean @ self.coef_)
         self.n_iter_ = len(self.history_) - 1
         return self

@@ -9,6 +9,7 @@ import numpy as np
 
 from coursekit.base import Classifier, ConvergenceWarning
 from coursekit.linear.model import column_means
+from coursekit.numerics import logit, sigmoid
 from coursekit.validation import (
     Array,
     Data,
@@ -28,26 +29,6 @@ MAX_HESSIAN_COLUMNS = 200  # with more, conjugate gradients beat forming the Hes
 TINY = 1e-100  # keeps a curvature of exactly 0 from being divided by
 
 Steps = Iterator[tuple[Array, float]]  # θ after each step, and an estimate of the gain left
-
-
-def sigmoid(z: Data) -> Array:
-    """σ(z) = 1 / (1 + e⁻ᶻ), without overflow for any z.
-
-    >>> sigmoid([-1000, 0, 1000])
-    array([0. , 0.5, 1. ])
-    """
-    z = np.asarray(z, dtype=float)
-    small = np.exp(-np.abs(z))
-    return np.where(z >= 0, 1, small) / (1 + small)
-
-
-def logit(p: Data) -> Array:
-    """The log odds, log(p / (1 − p)): the inverse of σ. It is infinite at 0 and 1."""
-    p = np.asarray(p, dtype=float)
-    if not ((p >= 0) & (p <= 1)).all():
-        raise ValueError("p must hold probabilities between 0 and 1")
-    with np.errstate(divide="ignore"):
-        return np.log(p) - np.log1p(-p)
 
 
 @dataclass(frozen=True)
@@ -183,6 +164,7 @@ class LogisticRegression(Classifier):
     def __init__(
         self,
         C: float = 1.0,
+        *,
         solver: str = "auto",
         max_iter: int = 100,
         tol: float | None = None,

@@ -41,7 +41,7 @@ def normal_equations(X: Data, y: Data) -> tuple[Array, float]:
 
 
 def gradient_descent(
-    X: Data, y: Data, learning_rate: float = 0.1, max_iter: int = 10_000, tol: float = 1e-6
+    X: Data, y: Data, learning_rate: float = 0.1, *, max_iter: int = 10_000, tol: float = 1e-6
 ) -> tuple[Array, float, list[float]]:
     """w, b and the mean squared error before each step downhill. Standardise X first.
 
@@ -157,18 +157,18 @@ class LinearRegression(LinearModel):
     def p_values_(self) -> Array:
         return self.summary()["p"].to_numpy()[1:]
 
-    def summary(self, level: float = 0.95) -> "pd.DataFrame":
+    def summary(self, *, confidence: float = 0.95) -> "pd.DataFrame":
         """Each coefficient with its standard error, t, two-sided p and confidence interval."""
         import pandas as pd
         from scipy.special import stdtr, stdtrit
 
         self._require_fit()
-        check_between(level, "level", 0, 1, ends=False)
+        check_between(confidence, "confidence", 0, 1, ends=False)
         names = ["intercept", *(self._columns or [f"x{j}" for j in range(len(self.coef_))])]
         estimate = pd.Series([self.intercept_, *self.coef_], index=names)
         error = np.append(self.intercept_error_, self.standard_errors_)
         t = estimate / error
-        reach = stdtrit(self.degrees_of_freedom_, (1 + level) / 2) * error
+        reach = stdtrit(self.degrees_of_freedom_, (1 + confidence) / 2) * error
         return pd.DataFrame(
             {
                 "coefficient": estimate,

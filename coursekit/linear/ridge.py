@@ -64,14 +64,14 @@ class PenaltyErrors:
 
 
 def ridge_cv(
-    X: Data, y: Data, alphas: Data, folds: Data = 10, standardize: bool = False
+    X: Data, y: Data, alphas: Data, folds: Data = 10, *, standardize: bool = False
 ) -> PenaltyErrors:
     """Cross-validate every penalty with one decomposition a fold.
 
     `folds` is a list of (train, test) indices, or a number of shuffled folds. `standardize`
     scales the columns in each fold, by its training rows alone.
     """
-    from coursekit.model_selection import as_folds
+    from coursekit.folds import as_folds
     from coursekit.preprocessing import Standardizer
 
     X, y, alphas = as_matrix(X), as_vector(y), _as_penalties(alphas)

@@ -110,7 +110,7 @@ class Confusion:
         return self.table().to_html(border=0)
 
 
-def confusion(y: Data, predicted: Data, positive: Any = None) -> Confusion:
+def confusion(y: Data, predicted: Data, *, positive: Any = None) -> Confusion:
     """Count the four outcomes. `predicted` holds labels, or booleans such as `scores >= t`.
 
     >>> confusion([1, 1, 0, 0, 0], [1, 0, 1, 0, 0])

@@ -1,22 +1,21 @@
 """Measures of predicted probabilities. `p` is the probability of the positive class."""
 
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from coursekit.intervals import critical_z, left_out
 from coursekit.validation import (
     Array,
     Data,
     as_probabilities,
-    check_between,
     check_count,
     positives,
     same_length,
 )
 
 
-def brier_score(y: Data, p: Data, positive: Any = None) -> float:
+def brier_score(y: Data, p: Data, *, positive: Any = None) -> float:
     """The mean squared error of the probabilities: mean (p − y)².
 
     >>> round(brier_score([1, 1], [0.9, 0.7]), 3)
@@ -26,7 +25,7 @@ def brier_score(y: Data, p: Data, positive: Any = None) -> float:
     return float(np.mean((p - y) ** 2))
 
 
-def log_loss(y: Data, p: Data, positive: Any = None) -> float:
+def log_loss(y: Data, p: Data, *, positive: Any = None) -> float:
     """The mean of −log(the probability given to what happened), also called cross-entropy.
 
     A certain prediction that is wrong would cost infinity. It is charged 36.04, the loss at the
@@ -53,7 +52,7 @@ class BrierParts(NamedTuple):
         return self.reliability - self.resolution + self.uncertainty + self.within_bins
 
 
-def brier_decomposition(y: Data, p: Data, bins: int = 10, positive: Any = None) -> BrierParts:
+def brier_decomposition(y: Data, p: Data, bins: int = 10, *, positive: Any = None) -> BrierParts:
     """Murphy's split of the Brier score into calibration, sharpness and the task's own noise.
 
     Examples are grouped by p into at most `bins` bins of about equal count, with equal values
@@ -76,7 +75,7 @@ def brier_decomposition(y: Data, p: Data, bins: int = 10, positive: Any = None) 
 
 
 def brier_interval(
-    y: Data, p: Data, n: int | None = None, level: float = 0.95, positive: Any = None
+    y: Data, p: Data, n: int | None = None, *, confidence: float = 0.95, positive: Any = None
 ) -> tuple[float, float]:
     """An interval for the Brier score on a future test set of n examples, from held-out ones.
 
@@ -87,7 +86,7 @@ def brier_interval(
     y, p = _outcomes_and_probabilities(y, p, positive)
     m = check_count(len(y), "The number of examples", 2)
     future = np.inf if n is None else check_count(n, "n")
-    z = NormalDist().inv_cdf((1 + check_between(level, "level", 0, 1, ends=False)) / 2)
+    z = critical_z(left_out(confidence))
     errors = (p - y) ** 2
     # mean ± z s √(1/m + 1/n)
     margin = z * errors.std(ddof=1) * np.sqrt(1 / m + 1 / future)

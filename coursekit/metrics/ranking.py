@@ -36,7 +36,7 @@ class ThresholdCounts(NamedTuple):
         return Confusion(tp=tp, fp=fp, fn=int(self.tp[-1]) - tp, tn=int(self.fp[-1]) - fp)
 
 
-def threshold_counts(y: Data, scores: Data, positive: Any = None) -> ThresholdCounts:
+def threshold_counts(y: Data, scores: Data, *, positive: Any = None) -> ThresholdCounts:
     """Every confusion matrix that the scores can give, from one sort.
 
     >>> threshold_counts([1, 0, 1, 0], [0.9, 0.4, 0.4, 0.1]).at(0.4)
@@ -52,18 +52,18 @@ def threshold_counts(y: Data, scores: Data, positive: Any = None) -> ThresholdCo
     return ThresholdCounts(np.r_[np.inf, scores[last]], np.r_[0, tp[last]], np.r_[0, fp[last]])
 
 
-def roc_curve(y: Data, scores: Data, positive: Any = None) -> tuple[Array, Array, Array]:
+def roc_curve(y: Data, scores: Data, *, positive: Any = None) -> tuple[Array, Array, Array]:
     """False-positive rates, true-positive rates and their thresholds, from (0, 0) to (1, 1).
 
     >>> roc_curve([1, 0, 1, 0], [0.9, 0.4, 0.4, 0.1])
     (array([0. , 0. , 0.5, 1. ]), array([0. , 0.5, 1. , 1. ]), array([inf, 0.9, 0.4, 0.1]))
     """
-    thresholds, tp, fp = threshold_counts(y, scores, positive)
+    thresholds, tp, fp = threshold_counts(y, scores, positive=positive)
     _require("An ROC curve", positive=tp[-1], negative=fp[-1])
     return fp / fp[-1], tp / tp[-1], thresholds
 
 
-def auc_by_pairs(y: Data, scores: Data, positive: Any = None) -> float:
+def auc_by_pairs(y: Data, scores: Data, *, positive: Any = None) -> float:
     """AUC by its definition: the share of (positive, negative) pairs in the right order."""
     pos, neg = _scores_by_class(y, scores, positive)
     check_memory((len(pos), len(neg)), "The table of pairs", "use roc_auc")
@@ -71,7 +71,7 @@ def auc_by_pairs(y: Data, scores: Data, positive: Any = None) -> float:
     return float(np.mean(pos[:, None] > neg) + np.mean(pos[:, None] == neg) / 2)
 
 
-def roc_auc(y: Data, scores: Data, positive: Any = None) -> float:
+def roc_auc(y: Data, scores: Data, *, positive: Any = None) -> float:
     """The area under the ROC curve: `auc_by_pairs` in n log n time.
 
     >>> roc_auc([1, 0, 1, 0], [0.9, 0.4, 0.4, 0.1])
@@ -85,36 +85,36 @@ def roc_auc(y: Data, scores: Data, positive: Any = None) -> float:
 
 
 def precision_recall_curve(
-    y: Data, scores: Data, positive: Any = None
+    y: Data, scores: Data, *, positive: Any = None
 ) -> tuple[Array, Array, Array]:
     """Precisions, recalls and their thresholds: one of each per distinct score, highest first.
 
     There is no point for calling nothing positive, because its precision is undefined.
     """
-    thresholds, tp, fp = (column[1:] for column in threshold_counts(y, scores, positive))
+    thresholds, tp, fp = (column[1:] for column in threshold_counts(y, scores, positive=positive))
     _require("Recall", positive=tp[-1])
     return tp / (tp + fp), tp / tp[-1], thresholds
 
 
-def average_precision(y: Data, scores: Data, positive: Any = None) -> float:
+def average_precision(y: Data, scores: Data, *, positive: Any = None) -> float:
     """The mean, over the positives, of the precision with the threshold at that one's score.
 
     >>> average_precision([1, 0, 0, 1], [4, 3, 2, 1])
     0.75
     """
-    precision, recall, _ = precision_recall_curve(y, scores, positive)
+    precision, recall, _ = precision_recall_curve(y, scores, positive=positive)
     # AP = Σₖ (recallₖ − recallₖ₋₁) precisionₖ
     return float(np.diff(recall, prepend=0) @ precision)
 
 
-def gains_curve(y: Data, scores: Data, positive: Any = None) -> tuple[Array, Array, Array]:
+def gains_curve(y: Data, scores: Data, *, positive: Any = None) -> tuple[Array, Array, Array]:
     """Prediction rates, recalls and their thresholds, from (0, 0) to (1, 1)."""
-    thresholds, tp, fp = threshold_counts(y, scores, positive)
+    thresholds, tp, fp = threshold_counts(y, scores, positive=positive)
     _require("Recall", positive=tp[-1])
     return (tp + fp) / (tp[-1] + fp[-1]), tp / tp[-1], thresholds
 
 
-def lift(y: Data, scores: Data, rate: float, positive: Any = None) -> float:
+def lift(y: Data, scores: Data, rate: float, *, positive: Any = None) -> float:
     """How many times denser positives are in the top-scoring share `rate` than overall.
 
     Where the cut falls inside a group of equal scores, or inside one example, the group counts
@@ -124,17 +124,17 @@ def lift(y: Data, scores: Data, rate: float, positive: Any = None) -> float:
     2.0
     """
     check_positive(check_between(rate, "rate", 0, 1), "rate")
-    rates, recalls, _ = gains_curve(y, scores, positive)
+    rates, recalls, _ = gains_curve(y, scores, positive=positive)
     # lift = precision / base rate = recall / prediction rate
     return float(np.interp(rate, rates, recalls) / rate)
 
 
-def break_even_point(y: Data, scores: Data, positive: Any = None) -> float:
+def break_even_point(y: Data, scores: Data, *, positive: Any = None) -> float:
     """Precision where it equals recall: with as many examples called as there are positives.
 
     Ties count in proportion, as in `lift`.
     """
-    _, tp, fp = threshold_counts(y, scores, positive)
+    _, tp, fp = threshold_counts(y, scores, positive=positive)
     _require("The break-even point", positive=tp[-1])
     return float(np.interp(tp[-1], tp + fp, tp) / tp[-1])
 

@@ -1,14 +1,6 @@
 """Valid experiments: folds, cross-validation, searches for settings, and error bars."""
 
-from coursekit.model_selection.evaluation import (
-    LearningCurve,
-    cross_val_confusion,
-    cross_val_predict,
-    cross_val_rmse,
-    cross_val_scores,
-    learning_curve,
-)
-from coursekit.model_selection.folds import (
+from coursekit.folds import (
     Fold,
     Folds,
     as_folds,
@@ -19,7 +11,15 @@ from coursekit.model_selection.folds import (
     k_fold,
     leave_one_out,
     stratified_k_fold,
-    take_rows,
+)
+from coursekit.intervals import Interval
+from coursekit.model_selection.evaluation import (
+    LearningCurve,
+    cross_val_confusion,
+    cross_val_predict,
+    cross_val_rmse,
+    cross_val_scores,
+    learning_curve,
 )
 from coursekit.model_selection.search import (
     GridSearch,
@@ -29,12 +29,8 @@ from coursekit.model_selection.search import (
     nested_cross_val,
     random_settings,
 )
-from coursekit.model_selection.uncertainty import (
-    Interval,
-    McNemar,
-    bootstrap_interval,
-    mcnemar_test,
-)
+from coursekit.model_selection.uncertainty import McNemar, bootstrap_interval, mcnemar_test
+from coursekit.validation import take_rows
 
 __all__ = [
     "Fold",

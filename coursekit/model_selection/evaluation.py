@@ -14,8 +14,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from coursekit import metrics
-from coursekit.base import clone
-from coursekit.model_selection.folds import Fold, Folds, as_folds, take_rows
+from coursekit.base import clone, estimator_type
+from coursekit.folds import Fold, Folds, as_folds
 from coursekit.progress import track
 from coursekit.validation import (
     Array,
@@ -26,6 +26,7 @@ from coursekit.validation import (
     check_choice,
     check_count,
     same_length,
+    take_rows,
 )
 
 Metric: TypeAlias = Callable[[Any, Any], float]
@@ -42,7 +43,13 @@ _SKLEARN_NEEDS_SCORES = ("roc_auc_score", "average_precision_score", "brier_scor
 
 
 def cross_val_predict(
-    model: Any, X: Data, y: Data, folds: Folds = 5, method: str = "predict", progress: bool = False
+    model: Any,
+    X: Data,
+    y: Data,
+    folds: Folds = 5,
+    method: str = "predict",
+    *,
+    progress: bool = False,
 ) -> Array:
     """For each row, the prediction of a model that was trained without that row's fold.
 
@@ -53,7 +60,7 @@ def cross_val_predict(
     if not np.array_equal(np.sort(tested), np.arange(same_length(X=X))):
         raise ValueError("The folds must test every row exactly once; try cross_val_scores")
     predictions = []
-    for train, test in track(pairs, "Folds", progress):
+    for train, test in track(pairs, "Folds", show=progress):
         fitted = fit_on_rows(model, X, y, train)
         predictions.append(_predict(fitted, take_rows(X, test), method, y))
     return np.concatenate(predictions)[np.argsort(tested)]  # back in the order of the rows
@@ -66,6 +73,7 @@ def cross_val_scores(
     folds: Folds = 5,
     metric: Metric | None = None,
     method: str = "predict",
+    *,
     progress: bool = False,
 ) -> Array:
     """One score per fold: the metric, or else the model's own `score` (accuracy or R²).
@@ -74,14 +82,14 @@ def cross_val_scores(
     unless it names the other, as `partial(roc_auc, positive="fraud")` does.
     """
     scores = []
-    for train, test in track(folds_for(model, X, y, folds), "Folds", progress):
+    for train, test in track(folds_for(model, X, y, folds), "Folds", show=progress):
         fitted = fit_on_rows(model, X, y, train)
         scores.append(score_on_rows(fitted, X, y, test, metric, method))
     return np.array(scores)
 
 
 def cross_val_confusion(
-    model: Any, X: Data, y: Data, folds: Folds = 5, positive: Any = None
+    model: Any, X: Data, y: Data, folds: Folds = 5, *, positive: Any = None
 ) -> metrics.Confusion:
     """The confusion matrix whose four counts are summed over the folds."""
     return metrics.confusion(y, cross_val_predict(model, X, y, folds), positive=positive)
@@ -108,6 +116,7 @@ def learning_curve(
     y: Data,
     sizes: Sequence[int],
     folds: Folds = 5,
+    *,
     metric: Metric | None = None,
     method: str = "predict",
     seed: Seed = 0,
@@ -118,7 +127,7 @@ def learning_curve(
     most = min(len(train) for train, _ in pairs)
     counts = [check_count(size, "Each of the sizes", 1, most) for size in sizes]
     scores = np.empty((2, len(counts), len(pairs)))
-    for j, (train, test) in enumerate(track(pairs, "Folds", progress)):
+    for j, (train, test) in enumerate(track(pairs, "Folds", show=progress)):
         order = rng.permutation(train)
         for i, size in enumerate(counts):
             fitted = fit_on_rows(model, X, y, order[:size])
@@ -128,7 +137,7 @@ def learning_curve(
 
 
 def folds_for(
-    model: Any, X: Data, y: Data, folds: Folds, groups: Data = None, seed: Seed = 0
+    model: Any, X: Data, y: Data, folds: Folds, groups: Data = None, *, seed: Seed = 0
 ) -> list[Fold]:
     """`as_folds`, stratified when the model is a classifier of one label per row."""
     stratify = estimator_type(model) == "classifier" and np.ndim(y) == 1
@@ -175,13 +184,6 @@ def sklearn_name(function: Callable[..., float]) -> str:
     """The name of a function of `sklearn.metrics`, and "" for any other. It imports nothing."""
     name = getattr(function, "__name__", "")
     return name if function is getattr(sys.modules.get("sklearn.metrics"), name, None) else ""
-
-
-def estimator_type(model: Any) -> str | None:
-    """Whether it is a "classifier" or a "regressor", for our estimators and scikit-learn's."""
-    if type(model).__module__.startswith("coursekit") or not hasattr(model, "__sklearn_tags__"):
-        return getattr(model, "_estimator_type", None)
-    return getattr(model, "_estimator_type", None) or model.__sklearn_tags__().estimator_type
 
 
 def _needs_scores(metric: Metric) -> bool:

@@ -10,20 +10,19 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from coursekit import metrics
-from coursekit.base import Estimator, clone
+from coursekit.base import Estimator, clone, estimator_type
+from coursekit.folds import Folds
 from coursekit.model_selection.evaluation import (
     RANKING_METRICS,
     Metric,
     check_metric,
     cross_val_scores,
-    estimator_type,
     folds_for,
     score_on_rows,
     sklearn_name,
 )
-from coursekit.model_selection.folds import Folds, take_rows
 from coursekit.progress import track
-from coursekit.validation import Array, Data, Seed, check_count, same_length
+from coursekit.validation import Array, Data, Seed, check_count, same_length, take_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,7 +45,7 @@ def grid_settings(grid: Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]
     return [dict(zip(grid, values)) for values in itertools.product(*options)]
 
 
-def random_settings(space: Mapping[str, Any], n: int, seed: Seed = 0) -> list[Setting]:
+def random_settings(space: Mapping[str, Any], n: int, *, seed: Seed = 0) -> list[Setting]:
     """n draws. A value of `space` is a list, a scipy distribution, or a function of a Generator."""
     rng = np.random.default_rng(seed)
 
@@ -79,13 +78,15 @@ class _Search(Estimator):
     def fit(self, X: Data, y: Data, groups: Data = None, executor: Executor | None = None) -> Self:
         """`groups` keeps related rows in one fold. An `executor` tries settings side by side."""
         settings, minimise = self._settings(), self._minimises()
-        folds = folds_for(self.model, X, y, self.folds, groups, self.seed)  # made once, for all
+        folds = folds_for(
+            self.model, X, y, self.folds, groups, seed=self.seed
+        )  # made once, for all
         models = [clone(self.model).set_params(**clone(setting)) for setting in settings]
         test = partial(
             cross_val_scores, X=X, y=y, folds=folds, metric=self.metric, method=self.method
         )
         results = executor.map(test, models) if executor else map(test, models)
-        scores = np.array([next(results) for _ in track(settings, "Settings", self.progress)])
+        scores = np.array([next(results) for _ in track(settings, "Settings", show=self.progress)])
         # M(v) summarises the folds' scores of setting v, and v̂ = argmax M(v)
         means = np.array([self.summary(row) for row in scores], dtype=float)
         if np.isnan(means).all():
@@ -156,6 +157,7 @@ class GridSearch(_Search):
         model: Any,
         grid: Any,
         folds: Folds = 5,
+        *,
         metric: Metric | None = None,
         method: str = "predict",
         lower_is_better: bool | None = None,
@@ -187,6 +189,7 @@ class RandomSearch(_Search):
         model: Any,
         space: Mapping[str, Any],
         n_settings: int = 20,
+        *,
         folds: Folds = 5,
         metric: Metric | None = None,
         method: str = "predict",
@@ -207,7 +210,9 @@ class RandomSearch(_Search):
         self.progress = progress
 
     def _settings(self) -> list[Setting]:
-        return random_settings(self.space, check_count(self.n_settings, "n_settings"), self.seed)
+        return random_settings(
+            self.space, check_count(self.n_settings, "n_settings"), seed=self.seed
+        )
 
 
 @dataclass(frozen=True)
@@ -225,6 +230,7 @@ def nested_cross_val(
     y: Data,
     folds: Folds = 5,
     groups: Data = None,
+    *,
     progress: bool = False,
 ) -> NestedResult:
     """Cross-validate the search itself: it runs afresh on each outer training set.
@@ -234,7 +240,7 @@ def nested_cross_val(
     if isinstance(search.folds, Iterable):
         raise ValueError("The search needs new folds in each outer fold; give it a count: folds=5")
     scores, inner_scores, chosen = [], [], []
-    for train, test in track(folds_for(search, X, y, folds, groups), "Outer folds", progress):
+    for train, test in track(folds_for(search, X, y, folds, groups), "Outer folds", show=progress):
         inner = clone(search).fit(*(take_rows(part, train) for part in (X, y, groups)))
         scores.append(score_on_rows(inner.best_estimator_, X, y, test, inner.metric, inner.method))
         inner_scores.append(inner.best_score_)

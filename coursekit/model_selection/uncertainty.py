@@ -3,29 +3,25 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import exp, lgamma, log
-from typing import NamedTuple
 
 import numpy as np
 
-from coursekit.model_selection.folds import take_rows
-from coursekit.validation import Data, Seed, as_labels, check_between, check_count, same_length
-
-
-class Interval(NamedTuple):
-    """A measured value with its confidence interval."""
-
-    estimate: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.estimate:.3f} (from {self.low:.3f} to {self.high:.3f})"
+from coursekit.intervals import Interval
+from coursekit.validation import (
+    Data,
+    Seed,
+    check_between,
+    check_count,
+    labels_agree,
+    same_length,
+    take_rows,
+)
 
 
 def bootstrap_interval(
     statistic: Callable[..., float],
     *columns: Data,
-    level: float = 0.95,
+    confidence: float = 0.95,
     n_resamples: int = 2000,
     seed: Seed = 0,
 ) -> Interval:
@@ -34,7 +30,7 @@ def bootstrap_interval(
     >>> print(bootstrap_interval(np.mean, [1] * 90 + [0] * 10))
     0.900 (from 0.8... to 0.9...)
     """
-    check_between(level, "level", 0, 1, ends=False)
+    check_between(confidence, "confidence", 0, 1, ends=False)
     if not columns:
         raise ValueError("Pass the statistic's arguments too: bootstrap_interval(rmse, y, guesses)")
     n = same_length(**{f"column {i}": column for i, column in enumerate(columns, 1)})
@@ -45,7 +41,7 @@ def bootstrap_interval(
         values.append(statistic(*(take_rows(column, rows) for column in arrays)))
     if np.isnan(values).any():
         raise ValueError("The statistic is undefined on some resamples; it needs more rows")
-    low, high = np.quantile(values, [(1 - level) / 2, (1 + level) / 2])
+    low, high = np.quantile(values, [(1 - confidence) / 2, (1 + confidence) / 2])
     return Interval(estimate, float(low), float(high))
 
 
@@ -65,7 +61,7 @@ def mcnemar_test(y: Data, predicted_a: Data, predicted_b: Data) -> McNemar:
     0.0625
     """
     same_length(y=y, predicted_a=predicted_a, predicted_b=predicted_b)
-    a_right, b_right = _is_right(y, predicted_a), _is_right(y, predicted_b)
+    a_right, b_right = labels_agree(y, predicted_a), labels_agree(y, predicted_b)
     only_a, only_b = int(np.sum(a_right & ~b_right)), int(np.sum(b_right & ~a_right))
     m = only_a + only_b
     # If they are equally good, each of the m disagreements is the toss of a fair coin:
@@ -76,12 +72,3 @@ def mcnemar_test(y: Data, predicted_a: Data, predicted_b: Data) -> McNemar:
 
 def _log_choose(m: int, i: int) -> float:
     return lgamma(m + 1) - lgamma(i + 1) - lgamma(m - i + 1)
-
-
-def _is_right(y: Data, predicted: Data) -> np.ndarray:
-    labels, guesses = as_labels(y), as_labels(predicted, "predicted")
-    if (labels.dtype.kind == "U") != (guesses.dtype.kind == "U"):
-        raise ValueError("y and the predictions must spell their labels the same way")
-    if guesses.dtype.kind == "f" and not np.isin(guesses[guesses % 1 != 0], labels).all():
-        raise ValueError("The predictions must be labels, not scores; apply a threshold first")
-    return labels == guesses

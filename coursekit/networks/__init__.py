@@ -1,6 +1,6 @@
 """Networks as sparse matrices: their structure, the labels of nodes, and missing links."""
 
-from coursekit.clustering.graphs import laplacian
+from coursekit.graphs import laplacian
 from coursekit.networks.cora import cora_network
 from coursekit.networks.growth import grow_network, simulate_communities
 from coursekit.networks.holdout import (

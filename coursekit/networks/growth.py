@@ -6,7 +6,7 @@ from coursekit.networks.structure import adjacency_matrix
 from coursekit.validation import Array, Matrix, Seed, check_between, check_count, check_positive
 
 
-def grow_network(n: int, links_each: int = 2, preference: float = 1.0, seed: Seed = 0) -> Matrix:
+def grow_network(n: int, links_each: int = 2, *, preference: float = 1.0, seed: Seed = 0) -> Matrix:
     """Preferential attachment: nodes arrive in turn, and each links to `links_each` earlier ones.
 
     With probability `preference` a target is drawn in proportion to its degree, and otherwise
@@ -26,7 +26,7 @@ def grow_network(n: int, links_each: int = 2, preference: float = 1.0, seed: See
 
 
 def simulate_communities(
-    n: int, n_groups: int = 3, degree: float = 6.0, mixing: float = 0.1, seed: Seed = 0
+    n: int, n_groups: int = 3, *, degree: float = 6.0, mixing: float = 0.1, seed: Seed = 0
 ) -> tuple[Matrix, Array]:
     """A network with planted groups of equal size, and the group of each node.
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coursekit.clustering.graphs import as_graph, blocks
-from coursekit.model_selection import k_fold
+from coursekit.folds import k_fold
+from coursekit.graphs import as_graph
 from coursekit.networks.structure import adjacency_matrix, as_pairs, link_list
+from coursekit.numerics import blocks
 from coursekit.validation import Array, Data, Matrix, Seed, check_between, check_count
 
 
@@ -36,7 +37,7 @@ def remove_links(A: Data, pairs: Data) -> Matrix:
     return A - A * adjacency_matrix(ends, A.shape[0])
 
 
-def sample_non_links(A: Data, count: int, seed: Seed = 0) -> Array:
+def sample_non_links(A: Data, count: int, *, seed: Seed = 0) -> Array:
     """Pairs (x, y), x < y, drawn evenly and without repeats from those that are not linked.
 
     If there are fewer than `count`, it gives them all. It never lists the n²/2 pairs.
@@ -53,7 +54,7 @@ def sample_non_links(A: Data, count: int, seed: Seed = 0) -> Array:
 
 
 def split_links(
-    A: Data, hidden_share: float = 0.1, absent_each: int = 10, seed: Seed = 0
+    A: Data, hidden_share: float = 0.1, *, absent_each: int = 10, seed: Seed = 0
 ) -> LinkSplit:
     """Hide a share of the links, and draw `absent_each` unlinked pairs for each of them."""
     links, rng = link_list(A), np.random.default_rng(seed)
@@ -63,14 +64,14 @@ def split_links(
     return _hide(A, rng.permutation(links)[:count], absent_each, rng)
 
 
-def link_folds(A: Data, k: int = 10, absent_each: int = 10, seed: Seed = 0) -> list[LinkSplit]:
+def link_folds(A: Data, k: int = 10, *, absent_each: int = 10, seed: Seed = 0) -> list[LinkSplit]:
     """Cross-validation over links: k splits, with each link hidden in one of them."""
     links, rng = link_list(A), np.random.default_rng(seed)
-    return [_hide(A, links[test], absent_each, rng) for _, test in k_fold(len(links), k, seed)]
+    return [_hide(A, links[test], absent_each, rng) for _, test in k_fold(len(links), k, seed=seed)]
 
 
 def _hide(A: Data, hidden: Array, absent_each: int, seed: Seed) -> LinkSplit:
-    absent = sample_non_links(A, len(hidden) * check_count(absent_each, "absent_each"), seed)
+    absent = sample_non_links(A, len(hidden) * check_count(absent_each, "absent_each"), seed=seed)
     return LinkSplit(remove_links(A, hidden), hidden, absent)
 
 
@@ -82,7 +83,7 @@ def hit_chances(
     `score(pairs)` ranks every node that the asking end is not visibly linked to, so nothing is
     subsampled. Each end asks in turn, and ties are settled by lot. The mean is the hit rate.
     """
-    A, top = as_graph(visible, "visible"), check_count(top, "top")
+    A, top = as_graph(visible, name="visible"), check_count(top, "top")
     n = A.shape[0]
     x, y = as_pairs(hidden, n)
     if len(x) and (np.any(x == y) or A[x, y].any()):

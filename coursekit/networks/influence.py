@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from coursekit.base import ConvergenceWarning
-from coursekit.clustering.graphs import as_graph
+from coursekit.graphs import as_graph
 from coursekit.networks.structure import link_list
 from coursekit.validation import (
     Array,
@@ -20,7 +20,7 @@ from coursekit.validation import (
 )
 
 
-def pagerank(A: Data, damping: float = 0.85, tol: float = 1e-12, max_iter: int = 1000) -> Array:
+def pagerank(A: Data, damping: float = 0.85, *, tol: float = 1e-12, max_iter: int = 1000) -> Array:
     """The share of time that a random walker spends at each node.
 
     At each step the walker follows a link with probability `damping`, and otherwise jumps to any
@@ -43,7 +43,7 @@ def pagerank(A: Data, damping: float = 0.85, tol: float = 1e-12, max_iter: int =
     return rank
 
 
-def cascade_groups(A: Data, p: float, n_runs: int = 200, seed: Seed = 0) -> Array:
+def cascade_groups(A: Data, p: float, n_runs: int = 200, *, seed: Seed = 0) -> Array:
     """Simulate word of mouth, in which each link passes news on with probability p.
 
     Tossing every link's coin beforehand splits the nodes into groups in which all hear the news
@@ -60,17 +60,17 @@ def cascade_groups(A: Data, p: float, n_runs: int = 200, seed: Seed = 0) -> Arra
     return groups
 
 
-def cascade_sizes(A: Data, told: Data, p: float, n_runs: int = 200, seed: Seed = 0) -> Array:
+def cascade_sizes(A: Data, told: Data, p: float, n_runs: int = 200, *, seed: Seed = 0) -> Array:
     """In each run, how many nodes hear the news when those in `told` do, themselves included."""
-    groups, told = cascade_groups(A, p, n_runs, seed), np.ravel(told)
+    groups, told = cascade_groups(A, p, n_runs, seed=seed), np.ravel(told)
     for node in told:
         check_count(node, "Each node in told", 0, groups.shape[1] - 1)
     return np.isin(groups, groups[:, told.astype(int)]).sum(axis=1)
 
 
-def choose_influencers(A: Data, k: int, p: float, n_runs: int = 200, seed: Seed = 0) -> Array:
+def choose_influencers(A: Data, k: int, p: float, n_runs: int = 200, *, seed: Seed = 0) -> Array:
     """k nodes to tell, each chosen for the most listeners that it adds to those of the others."""
-    groups = cascade_groups(A, p, n_runs, seed)
+    groups = cascade_groups(A, p, n_runs, seed=seed)
     unreached = np.bincount(groups.ravel())  # the size of each group that has not heard yet
     chosen: list[int] = []
     for _ in range(check_count(k, "k", 1, groups.shape[1])):

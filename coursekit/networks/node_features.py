@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from coursekit.clustering.graphs import as_graph, top_eigenvectors
 from coursekit.clustering.kmeans import KMeans
 from coursekit.clustering.spectral import spectral_embedding
+from coursekit.graphs import as_graph, top_eigenvectors
 from coursekit.networks.structure import link_list, modularity_matrix, unweighted
 from coursekit.validation import (
     Array,
@@ -76,7 +76,7 @@ def neighbor_labels(A: Data, y: Data, known: Data) -> Array:
     return votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
 
 
-def social_dimensions(A: Data, k: int, matrix: str = "modularity", seed: Seed = 0) -> Array:
+def social_dimensions(A: Data, k: int, matrix: str = "modularity", *, seed: Seed = 0) -> Array:
     """Tang and Liu's features: the k leading eigenvectors of the modularity matrix, n × k.
 
     Each column has length 1. `matrix` may also be "adjacency", or "laplacian" for the
@@ -86,9 +86,9 @@ def social_dimensions(A: Data, k: int, matrix: str = "modularity", seed: Seed = 
     A = as_graph(A)
     k = check_count(k, "k", 1, A.shape[0])
     if matrix == "laplacian":
-        F = spectral_embedding(A, k, seed)[1]
+        F = spectral_embedding(A, k, seed=seed)[1]
         return F / np.linalg.norm(F, axis=0)
-    return top_eigenvectors(modularity_matrix(A) if matrix == "modularity" else A, k, seed)[1]
+    return top_eigenvectors(modularity_matrix(A) if matrix == "modularity" else A, k, seed=seed)[1]
 
 
 def incidence_matrix(A: Data) -> Matrix:
@@ -98,7 +98,7 @@ def incidence_matrix(A: Data) -> Matrix:
     return sparse.csr_array((np.ones(len(ends)), (np.arange(len(ends)) // 2, ends)), shape)
 
 
-def edge_cluster_dimensions(A: Data, k: int, seed: Seed = 0) -> Matrix:
+def edge_cluster_dimensions(A: Data, k: int, *, seed: Seed = 0) -> Matrix:
     """Sparse social dimensions, n × k: whether a node has a link in each of k clusters of links.
 
     A node has no more ones than links, however large k is.
@@ -107,6 +107,6 @@ def edge_cluster_dimensions(A: Data, k: int, seed: Seed = 0) -> Matrix:
     m = E.shape[0]
     if check_count(k, "k") > m:
         raise ValueError(f"A has {m} links, which cannot fill k={k} clusters")
-    cluster = KMeans(k, seed, metric="cosine", n_starts=1).fit(E).labels_
+    cluster = KMeans(k, seed=seed, metric="cosine", restarts=1).fit(E).labels_
     members = sparse.csr_array((np.ones(m), (np.arange(m), cluster)), (m, k))
     return sparse.csr_array(E.T @ members).sign()

@@ -11,8 +11,9 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import splu
 
-from coursekit.clustering.graphs import as_graph, blocks, top_eigenvectors
+from coursekit.graphs import as_graph, top_eigenvectors
 from coursekit.networks.structure import as_pairs, unweighted
+from coursekit.numerics import blocks
 from coursekit.validation import Array, Data, Matrix, check_count, check_positive
 
 LARGEST_TO_FACTORIZE = 5000  # nodes; the factors of a larger I − βA may be nearly dense

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
-from coursekit.clustering.graphs import as_graph, weights_between
+from coursekit.graphs import as_graph, weights_between
 from coursekit.validation import Array, Data, Matrix, as_weights, check_count
 
 

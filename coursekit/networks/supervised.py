@@ -7,14 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from coursekit.base import Estimator, clone
-from coursekit.clustering.graphs import as_graph, blocks
+from coursekit.graphs import as_graph
 from coursekit.imbalance import PairwiseRanker
 from coursekit.networks.holdout import split_links
 from coursekit.networks.node_features import social_dimensions
 from coursekit.networks.scores import adamic_adar, nearness, preferential_attachment, row_products
 from coursekit.networks.structure import as_pairs
+from coursekit.numerics import blocks, unit_rows
 from coursekit.preprocessing import Standardizer
-from coursekit.text import unit_rows
 from coursekit.validation import (
     Array,
     Data,
@@ -65,6 +65,7 @@ class LinkPredictor(Estimator):
     def __init__(
         self,
         model: Any = None,
+        *,
         scores: Sequence[PairScore] = (adamic_adar, preferential_attachment, nearness),
         n_dimensions: int = 0,
         combine: str = "product",
@@ -89,7 +90,7 @@ class LinkPredictor(Estimator):
             raise ValueError("There is nothing to learn from; give scores, n_dimensions or X")
         self._X = None if X is None else as_matrix(X, sparse=True)
         # A link that is still in the graph gives itself away, so the examples are hidden too.
-        split = split_links(A, self.hidden_share, self.absent_each, self.seed)
+        split = split_links(A, self.hidden_share, absent_each=self.absent_each, seed=self.seed)
         if len(split.absent) == 0:
             raise ValueError("Every pair of nodes is linked, so there is no link to predict")
         # Another graph would have other eigenvectors, so these also serve in prediction.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
-from coursekit.model_selection.evaluation import estimator_type
+from coursekit.base import estimator_type
 from coursekit.pipeline.parts import Composite, fit_transform, is_off
 from coursekit.validation import Array, Data
 

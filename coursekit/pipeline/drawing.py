@@ -47,7 +47,7 @@ class Diagram:
         )
 
 
-def diagram(estimator: Any, name: str = "") -> Diagram:
+def diagram(estimator: Any, *, name: str = "") -> Diagram:
     """The structure of a pipeline, a search or any other estimator.
 
     The names from the top down to a box, joined by "__", address its settings in `set_params`.
@@ -67,15 +67,15 @@ def diagram(estimator: Any, name: str = "") -> Diagram:
     parts, settings, side_by_side = [], [], False
     for key, value in estimator.get_params(deep=False).items():
         if key == "steps":
-            parts += [diagram(step, part) for part, step in value]
+            parts += [diagram(step, name=part) for part, step in value]
         elif key in ("groups", "transformers") and isinstance(value, list | tuple):
             parts += [
-                diagram("unchanged" if step is None else step, f"{part} {_brief(chosen)}")
+                diagram("unchanged" if step is None else step, name=f"{part} {_brief(chosen)}")
                 for part, step, chosen in value
             ]
             side_by_side = True
         elif hasattr(value, "get_params") and not isinstance(value, type):
-            parts.append(diagram(value, key))
+            parts.append(diagram(value, name=key))
         elif key not in defaults or repr(value) != repr(defaults[key].default):
             settings.append(f"{key}={_brief(value)}")
     label = type(estimator).__name__ + (f"({', '.join(settings)})" if settings else "")

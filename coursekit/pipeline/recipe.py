@@ -39,6 +39,15 @@ def standard_recipe(
             ("impute", Imputer(indicators=True)),
             ("prune", DropUseless(min_count) if min_count else None),
             ("scale", Standardizer(center=not sparse, skip_indicators=True)),
-            ("encode", OneHotEncoder(None, min_count, drop_most_common, max_categories, sparse)),
+            (
+                "encode",
+                OneHotEncoder(
+                    None,
+                    min_count=min_count,
+                    drop_most_common=drop_most_common,
+                    max_categories=max_categories,
+                    sparse=sparse,
+                ),
+            ),
         ]
     )

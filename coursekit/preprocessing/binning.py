@@ -63,7 +63,7 @@ class Binner(Recoder):
     [['[-inf, 3)'], ['[3, inf)']]
     """
 
-    def __init__(self, n_bins: int = 10, equal: str = "count", columns: Columns = None) -> None:
+    def __init__(self, n_bins: int = 10, *, equal: str = "count", columns: Columns = None) -> None:
         self.n_bins, self.equal, self.columns = n_bins, equal, columns
 
     def _learn(self, table: pd.DataFrame, y: Data) -> None:

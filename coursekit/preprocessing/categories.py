@@ -26,6 +26,7 @@ def one_hot(column: pd.Series, levels: Sequence[Any]) -> Array:
 def levels_to_keep(
     counts: dict[Any, int],
     min_count: int = 0,
+    *,
     drop_most_common: bool = False,
     max_categories: int | None = None,
 ) -> list[Any]:
@@ -58,6 +59,7 @@ class OneHotEncoder(Recoder):
     def __init__(
         self,
         columns: Columns = None,
+        *,
         min_count: int = 0,
         drop_most_common: bool = False,
         max_categories: int | None = None,
@@ -70,12 +72,17 @@ class OneHotEncoder(Recoder):
         check_count(self.min_count, "min_count", low=0)
         if self.max_categories is not None:
             check_count(self.max_categories, "max_categories")
-        limits = self.min_count, self.drop_most_common, self.max_categories
         self.columns_ = choose_columns(
             table, text_columns if self.columns is None else self.columns
         )
         self.categories_ = {
-            name: levels_to_keep(count_levels(table[name]), *limits) for name in self.columns_
+            name: levels_to_keep(
+                count_levels(table[name]),
+                self.min_count,
+                drop_most_common=self.drop_most_common,
+                max_categories=self.max_categories,
+            )
+            for name in self.columns_
         }
 
     def transform(self, X: Data) -> Data:

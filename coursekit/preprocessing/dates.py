@@ -59,6 +59,7 @@ class DateParts(Recoder):
     def __init__(
         self,
         parts: Sequence[str] = ("year", "month", "day", "weekday", "hour"),
+        *,
         columns: Columns = None,
         format: str = "ISO8601",
     ) -> None:

@@ -28,7 +28,7 @@ def mark_missing(table: Data, codes: Any) -> pd.DataFrame:
     >>> mark_missing(pd.DataFrame({"age": ["31", "?"]}), "?")["age"].tolist()
     [31.0, nan]
     """
-    table = as_table(table, "table").copy()
+    table = as_table(table, name="table").copy()
     by_column = codes if isinstance(codes, Mapping) else dict.fromkeys(table, codes)
     for name in choose_columns(table, list(by_column)):
         listed = (
@@ -72,7 +72,7 @@ class Imputer(Recoder):
     """
 
     def __init__(
-        self, strategy: str = "mean", indicators: bool = False, columns: Columns = None
+        self, strategy: str = "mean", *, indicators: bool = False, columns: Columns = None
     ) -> None:
         self.strategy, self.indicators, self.columns = strategy, indicators, columns
 

@@ -115,7 +115,7 @@ class Standardizer(_Scaler):
     _accepts_sparse = True
 
     def __init__(
-        self, columns: Columns = None, center: bool = True, skip_indicators: bool = False
+        self, columns: Columns = None, *, center: bool = True, skip_indicators: bool = False
     ) -> None:
         self.columns, self.center, self.skip_indicators = columns, center, skip_indicators
 
@@ -163,7 +163,7 @@ class LogTransformer(_Scaler):
 
     _accepts_sparse = True
 
-    def __init__(self, columns: Columns = None, min_skew: float | None = None) -> None:
+    def __init__(self, columns: Columns = None, *, min_skew: float | None = None) -> None:
         self.columns, self.min_skew = columns, min_skew
 
     def _learn(self, X: Matrix) -> None:

@@ -42,7 +42,7 @@ class SelectColumns(_Selector):
     ['LASTGIFT', 'AVGGIFT']
     """
 
-    def __init__(self, keep: Columns = None, drop: Columns = ()) -> None:
+    def __init__(self, keep: Columns = None, *, drop: Columns = ()) -> None:
         self.keep, self.drop = keep, drop
 
     def _choose(self, table: pd.DataFrame) -> list[Hashable]:

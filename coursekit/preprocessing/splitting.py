@@ -6,7 +6,7 @@ from coursekit.validation import Array, Seed, check_between, check_count
 
 
 def three_way_split(
-    n: int, validation_share: float = 0.2, test_share: float = 0.2, seed: Seed = 0
+    n: int, validation_share: float = 0.2, *, test_share: float = 0.2, seed: Seed = 0
 ) -> tuple[Array, Array, Array]:
     """The row numbers of a random training, validation and test set.
 

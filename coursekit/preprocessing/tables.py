@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coursekit.base import Transformer
-from coursekit.validation import Array, Data, as_matrix, as_vector, is_sparse
+from coursekit.validation import Array, Data, as_matrix, as_vector, check_table_shape, is_sparse
 
 # A name, a list of names, a compiled pattern for whole names, or a function of the table.
 Columns: TypeAlias = (
@@ -18,7 +18,7 @@ Columns: TypeAlias = (
 _NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "boolean", "decimal"}
 
 
-def as_table(X: Data, name: str = "X") -> pd.DataFrame:
+def as_table(X: Data, *, name: str = "X") -> pd.DataFrame:
     """X as a DataFrame. The columns of an array are named 0, 1, 2, …"""
     if isinstance(X, pd.DataFrame | pd.Series):
         table = X.to_frame() if X.ndim == 1 else X
@@ -26,14 +26,9 @@ def as_table(X: Data, name: str = "X") -> pd.DataFrame:
         table = pd.DataFrame(as_matrix(X, name, missing=True))
     else:
         cells = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
-        if cells.ndim != 2:
-            raise ValueError(
-                f"{name} must be a table with a row per example, but its shape is {cells.shape}; "
-                f"for a single feature use np.reshape({name}, (-1, 1))"
-            )
+        check_table_shape(cells.shape, name)
         table = pd.DataFrame(cells)
-    if table.size == 0:
-        raise ValueError(f"{name} is empty: its shape is {table.shape}")
+    check_table_shape(table.shape, name)
     refuse_repeated_names(table.columns, name)
     for label, dtype in table.dtypes.items():
         if dtype == np.dtype(object) and pd.api.types.infer_dtype(table[label]) in _NUMBER_KINDS:
@@ -119,17 +114,8 @@ class TableTransformer(Transformer):
         self._columns = names if named else None
 
     def _query_table(self, X: Data) -> pd.DataFrame:
-        self._require_fit()
-        if self._columns and isinstance(X, pd.DataFrame) and list(X.columns) != self._columns:
-            if absent := [name for name in self._columns if name not in X.columns]:
-                raise ValueError(f"X lacks the column {absent[0]!r}, which it had in fit")
-            X = X[self._columns]
-        table = as_table(X)
-        if table.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {table.shape[1]} columns, but this {type(self).__name__} "
-                f"learned from {self.n_features_in_}"
-            )
+        table = as_table(self._in_training_order(X))
+        self._check_width(table.shape[1])
         return table if list(table) == self._names else table.set_axis(self._names, axis=1)
 
     def _suffixes(self, name: Hashable) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.model_selection import k_fold
+from coursekit.folds import k_fold
 from coursekit.preprocessing.levels import count_levels, level_positions
 from coursekit.preprocessing.tables import Columns, Recoder, choose_columns, like, text_columns
 from coursekit.validation import (
@@ -51,6 +51,7 @@ class TargetEncoder(Recoder):
     def __init__(
         self,
         columns: Columns = None,
+        *,
         smoothing: float = 10.0,
         folds: int | None = 5,
         seed: Seed = 0,
@@ -65,7 +66,7 @@ class TargetEncoder(Recoder):
         if len(target) < 2:
             raise ValueError("One row cannot be encoded from other rows; use folds=None")
         k = min(check_count(self.folds, "folds", 2), len(target))
-        folds = k_fold(len(target), k, self.seed)
+        folds = k_fold(len(target), k, seed=self.seed)
 
         def out_of_fold(column: pd.Series) -> list[Data]:
             encoded = np.empty(len(column))

@@ -21,7 +21,7 @@ def summarize(table: Data) -> pd.DataFrame:
     `share` is the share of all rows that hold the commonest value.
     """
     rows = {}
-    for name, column in as_table(table, "table").items():
+    for name, column in as_table(table, name="table").items():
         known = column.dropna()
         counts = count_levels(known)
         spread = [np.nan] * 3
@@ -50,7 +50,7 @@ def suspicious_codes(table: Data, spike: float = 5) -> pd.DataFrame:
     """
     check_positive(spike, "spike")
     found = []
-    for name, column in as_table(table, "table").items():
+    for name, column in as_table(table, name="table").items():
         counts = count_levels(column.dropna())
         leads = _odd_numbers(counts, spike) if is_numeric(column) else _odd_words(counts)
         found += [(name, value, counts[value], reason) for value, reason in leads]
@@ -60,7 +60,7 @@ def suspicious_codes(table: Data, spike: float = 5) -> pd.DataFrame:
 
 def bitmap(table: Data, value: Any = None) -> pd.DataFrame:
     """True in each cell that holds `value`, or by default in each that is missing."""
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     return table.isna() if pd.isna(value) else table.isin([value]).astype(bool)
 
 

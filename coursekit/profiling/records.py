@@ -19,7 +19,7 @@ def repeated_keys(table: Data, key: Columns = None) -> pd.DataFrame:
     0   7   30
     2   7   52
     """
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     return _rows_that_repeat(table, table[choose_columns(table, key)])
 
 
@@ -29,7 +29,7 @@ def likely_duplicates(table: Data, key: Columns = None) -> pd.DataFrame:
     This is the simplest record linkage: it joins "12 Elm St." with "12 elm st", but not with
     "12 Elm Street". Rows with a gap in the key are left out.
     """
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     names = choose_columns(table, key)
     table = table.dropna(subset=names)
     keys = table[names].copy()
@@ -46,7 +46,7 @@ def orphans(table: Data, parent: Data, key: Columns, parent_key: Columns = None)
        card
     1     5
     """
-    table, parent = as_table(table, "table"), as_table(parent, "parent")
+    table, parent = as_table(table, name="table"), as_table(parent, name="parent")
     own = choose_columns(table, key)
     theirs = choose_columns(parent, own if parent_key is None else parent_key)
     if len(own) != len(theirs):
@@ -58,14 +58,14 @@ def orphans(table: Data, parent: Data, key: Columns, parent_key: Columns = None)
 
 
 def anomalous_records(
-    table: Data, n_clusters: int = 20, max_size: int = 5, seed: Seed = 0
+    table: Data, n_clusters: int = 20, *, max_size: int = 5, seed: Seed = 0
 ) -> pd.DataFrame:
     """The rows that k-means puts in clusters of at most `max_size`, the smallest cluster first.
 
     The table goes through the standard recipe first, so leave out ids. The result has one more
     column, `cluster_size`.
     """
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     check_count(max_size, "max_size")
     cluster = KMeans(n_clusters, seed=seed).fit(standard_recipe().fit_transform(table)).labels_
     size = np.bincount(cluster)[cluster]

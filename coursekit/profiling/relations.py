@@ -20,7 +20,7 @@ def correlation_with_id(table: Data, id_column: Hashable = None) -> pd.DataFrame
     Text is compared level by level, and gaps as `<name>_missing`. If the order means nothing,
     z = r √(n − 1) is about standard normal, so a value beyond ±4 needs an explanation.
     """
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     order = pd.Series(np.arange(len(table)))
     if id_column is not None:
         order = table[choose_columns(table, [id_column])[0]].reset_index(drop=True)
@@ -33,19 +33,19 @@ def correlation_with_id(table: Data, id_column: Hashable = None) -> pd.DataFrame
     return _strongest_first(rows, ["correlation", "z"])
 
 
-def means_by_interval(table: Data, by: Hashable = None, n_bins: int = 10) -> pd.DataFrame:
+def means_by_interval(table: Data, by: Hashable = None, *, n_bins: int = 10) -> pd.DataFrame:
     """The rows and each mean in equal intervals of a number or a date, or of the row number.
 
     It shows crowded ranges of ids, and rises and falls in time that a correlation would miss.
     """
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     position = pd.Series(np.arange(len(table)), name="row")
     if by is not None:
         position, table = table[choose_columns(table, [by])[0]], table.drop(columns=[by])
     if date_columns(position.to_frame()):
         interval = pd.cut(as_dates(position), check_count(n_bins, "n_bins"), right=False)
     else:
-        binner = Binner(n_bins, "width", columns=[position.name])
+        binner = Binner(n_bins, equal="width", columns=[position.name])
         interval = binner.fit_transform(position).iloc[:, 0]
     groups = _as_numbers(table).groupby(interval.reset_index(drop=True), observed=False)
     return pd.concat([groups.size().rename("rows"), groups.mean()], axis=1)
@@ -69,7 +69,7 @@ def balance(table: Data, group: Data, treated: Any = None) -> pd.DataFrame:
     compared level by level. A feature with under two known values in a group is left out, but its
     gaps are still compared.
     """
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     if isinstance(group, str):
         group, table = table[choose_columns(table, group)[0]], table.drop(columns=group)
     same_length(table=table, group=group)

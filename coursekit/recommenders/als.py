@@ -98,6 +98,7 @@ def alternating_least_squares(
     centred: Ratings,
     items: Array,
     penalties: Array,
+    *,
     max_iter: int = 100,
     tol: float = 1e-3,
     progress: bool = False,
@@ -105,7 +106,7 @@ def alternating_least_squares(
     """From a first guess at the items: the users, the items, and the objective after each sweep."""
     by_user, by_item = centred.sparse(), centred.T.sparse()
     history: list[float] = []
-    for _ in track(range(max_iter), "ALS", progress):
+    for _ in track(range(max_iter), "ALS", show=progress):
         users = solve_all(by_user, items, penalties)
         items = solve_all(by_item, users, penalties)
         history.append(als_objective(centred, users, items, penalties))
@@ -155,6 +156,7 @@ class MatrixFactorization(Recommender):
     def __init__(
         self,
         rank: int = 10,
+        *,
         alpha: float = 15.0,
         bias_alpha: float = 5.0,
         max_iter: int = 200,
@@ -178,7 +180,7 @@ class MatrixFactorization(Recommender):
         centred = known.minus(self.mean_)
         start = first_guess(centred, rank, self.seed)
         self._users, self._items, self.history_ = alternating_least_squares(
-            centred, start, self._penalties, max_iter, tol, self.progress
+            centred, start, self._penalties, max_iter=max_iter, tol=tol, progress=self.progress
         )
         self._name_parts()
 
@@ -189,7 +191,7 @@ class MatrixFactorization(Recommender):
     def _estimate(self, rows: Array, columns: Array) -> Array:
         return self.mean_ + offsets(look_up(self._users, rows), look_up(self._items, columns))
 
-    def similar_items(self, item: Hashable, n: int = 10, min_ratings: int = 1) -> pd.Series:
+    def similar_items(self, item: Hashable, n: int = 10, *, min_ratings: int = 1) -> pd.Series:
         """The n other items whose factors point most nearly the same way, with the cosines."""
         self._require_fit()
         (column,) = self.items_.get_indexer(as_ids([item], "item"))

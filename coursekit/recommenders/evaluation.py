@@ -35,6 +35,7 @@ def precision_at_n(
 
 def simulate_ratings(
     n_users: int = 300,
+    *,
     n_items: int = 200,
     rank: int = 2,
     share_seen: float = 0.1,

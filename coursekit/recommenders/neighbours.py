@@ -67,7 +67,7 @@ class NeighbourModel(Recommender):
     """
 
     def __init__(
-        self, k: int = 30, by: str = "users", damping: float = 0.1, alpha: float = 5.0
+        self, k: int = 30, *, by: str = "users", damping: float = 0.1, alpha: float = 5.0
     ) -> None:
         self.k = k
         self.by = by

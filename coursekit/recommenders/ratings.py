@@ -76,7 +76,7 @@ class Recommender(Estimator):
         self.users_, self.items_, self.ratings_ = user_ids, item_ids, known
         return self
 
-    def predict(self, users: Data, items: Data, clip: bool = True) -> Array:
+    def predict(self, users: Data, items: Data, *, clip: bool = True) -> Array:
         """A rating for each (user, item) pair, new ids included.
 
         `clip` keeps it within the range of the training ratings.
@@ -88,7 +88,7 @@ class Recommender(Estimator):
         scale = self.ratings_.values
         return predicted.clip(scale.min(), scale.max()) if clip else predicted
 
-    def recommend(self, user: Hashable, n: int = 10, min_ratings: int = 1) -> pd.Series:
+    def recommend(self, user: Hashable, n: int = 10, *, min_ratings: int = 1) -> pd.Series:
         """The n best items that the user has not rated, with their unclipped predictions.
 
         Only items with at least `min_ratings` ratings are considered. The user may be new.

@@ -54,6 +54,7 @@ class RowColumnModel(Recommender):
     def __init__(
         self,
         combine: str = "add",
+        *,
         power: float = 2.0,
         alpha: float = 0.0,
         learning_rate: float = 0.01,
@@ -82,7 +83,7 @@ class RowColumnModel(Recommender):
             r, c = rng.normal(root, 0.1, len(r)), rng.normal(copysign(root, mean), 0.02, len(c))
         offset = mean if self.combine == "add" else 0.0
         known, history = known.minus(offset), []
-        for epoch in track(range(check_count(self.epochs, "epochs")), "SGD", self.progress):
+        for epoch in track(range(check_count(self.epochs, "epochs")), "SGD", show=self.progress):
             order, rate = rng.permutation(len(known.values)), first_rate * 5 / (5 + epoch)
             try:
                 r, c = sgd_epoch(known, order, r, c, self.combine, power, alpha, rate)
@@ -111,7 +112,7 @@ class RowColumnModel(Recommender):
 class ResidualStack(Recommender):
     """Each model in turn is fitted to what those before it left over; their predictions add up."""
 
-    def __init__(self, models: Sequence[Recommender], progress: bool = False) -> None:
+    def __init__(self, models: Sequence[Recommender], *, progress: bool = False) -> None:
         self.models = models
         self.progress = progress
 
@@ -119,7 +120,7 @@ class ResidualStack(Recommender):
         if len(self.models) == 0:
             raise ValueError("models is empty; a stack needs at least one recommender")
         fitted = []
-        for model in track(clone(list(self.models)), "Fitting residuals", self.progress):
+        for model in track(clone(list(self.models)), "Fitting residuals", show=self.progress):
             model._learn(known)
             known = known.minus(model._estimate(known.rows, known.columns))
             fitted.append(model)
@@ -137,7 +138,7 @@ class ResidualStack(Recommender):
 
 
 def rank_by_rank(
-    rank: int, alpha: float = 10.0, epochs: int = 20, seed: int = 0, progress: bool = False
+    rank: int, alpha: float = 10.0, *, epochs: int = 20, seed: int = 0, progress: bool = False
 ) -> ResidualStack:
     """A sum of `rank` products rᵢcⱼ, learned one after another.
 
@@ -149,4 +150,4 @@ def rank_by_rank(
         RowColumnModel("multiply", alpha=alpha, learning_rate=0.04, epochs=epochs, seed=seed + k)
         for k in range(1, check_count(rank, "rank"))
     ]
-    return ResidualStack([first, *later], progress)
+    return ResidualStack([first, *later], progress=progress)

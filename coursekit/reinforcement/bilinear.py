@@ -47,6 +47,7 @@ def bilinear_q_iteration(
     gamma: float,
     horizon: int,
     regress: Callable[[Array], Array] | None = None,
+    *,
     progress: bool = False,
 ) -> Array:
     """Fitted Q iteration for W, when the log's actions are rows of numbers.
@@ -58,7 +59,7 @@ def bilinear_q_iteration(
     actions = as_matrix(log.actions, "actions")
     regress = regress or (lambda targets: fit_bilinear(states, actions, targets))
     W = np.zeros((states.shape[1], actions.shape[1]))
-    for _ in track(range(check_count(horizon, "horizon")), "Horizon", progress):
+    for _ in track(range(check_count(horizon, "horizon")), "Horizon", show=progress):
         # argmax_b Q(s′, b) = argmax_b (s′ᵀW)·b, a linear program
         best = choose(next_states @ W, next_states)
         W = regress(rewards + discounts * bilinear_values(W, next_states, best))

@@ -49,7 +49,7 @@ class FittedQ:
 
 
 def fitted_q_iteration(
-    model: Any, log: Transitions, gamma: float, horizon: int = 50, progress: bool = False
+    model: Any, log: Transitions, gamma: float, horizon: int = 50, *, progress: bool = False
 ) -> FittedQ:
     """Learn Q for `horizon` steps of lookahead, with a copy of any regressor for each action.
 
@@ -59,7 +59,7 @@ def fitted_q_iteration(
     took = _rows_by_action(log.actions)
     future, targets = np.zeros(len(rewards)), np.zeros(len(rewards))  # Q₀ = 0
     changes = []
-    for _ in track(range(check_count(horizon, "horizon")), "Horizon", progress):
+    for _ in track(range(check_count(horizon, "horizon")), "Horizon", show=progress):
         # v = r + γ max_b Qₕ(s′, b)
         previous, targets = targets, rewards + discounts * future
         models = [clone(model).fit(states[rows], targets[rows]) for rows in took]
@@ -69,7 +69,7 @@ def fitted_q_iteration(
 
 
 def sample_transitions(
-    P: Data, R: Data, n: int, policy: Data = None, seed: Seed = 0
+    P: Data, R: Data, n: int, policy: Data = None, *, seed: Seed = 0
 ) -> Transitions:
     """n steps from random states, which are one-hot rows. Without a policy, actions are random."""
     P, R = as_mdp(P, R)

@@ -58,6 +58,7 @@ def q_learning(
     R: Data,
     gamma: float,
     explore: Strategy | None = None,
+    *,
     steps: int = 20_000,
     learning_rate: float | None = None,
     start: int = 0,
@@ -85,7 +86,7 @@ def q_learning(
     Q[is_end] = 0
     luck = np.random.default_rng(seed).random((check_count(steps, "steps"), 2)).tolist()
     history, visited, rewards = [Q.copy()], [], []
-    for t, (u, v) in enumerate(track(luck, "Steps", progress), 1):
+    for t, (u, v) in enumerate(track(luck, "Steps", show=progress), 1):
         a = _draw(explore(Q[s]), u)
         r, s_next = R[s, a], _draw(P[s, a], v)
         tries[s, a] += 1

@@ -54,7 +54,7 @@ def evaluate_policy(P: Data, R: Data, gamma: float, policy: Data) -> Array:
 
 
 def value_iteration(
-    P: Data, R: Data, gamma: float, tol: float = 1e-8, max_sweeps: int = 100_000
+    P: Data, R: Data, gamma: float, *, tol: float = 1e-8, max_iter: int = 100_000
 ) -> Solution:
     """Sweep from V = 0 until every value is within `tol` of the optimal one.
 
@@ -66,14 +66,14 @@ def value_iteration(
     P, R = as_mdp(P, R)
     gamma, tol = check_discount(gamma), check_positive(tol, "tol")
     history = [np.zeros(len(R))]
-    for _ in range(check_count(max_sweeps, "max_sweeps")):
+    for _ in range(check_count(max_iter, "max_iter")):
         Q = look_ahead(P, R, gamma, history[-1])
         history.append(Q.max(axis=1))
         # ‖V − V*‖ ≤ γ/(1 − γ) × the last change
         if gamma / (1 - gamma) * np.abs(history[-1] - history[-2]).max() <= tol:
             break
     else:
-        message = f"The values still moved after {max_sweeps} sweeps; try policy_iteration"
+        message = f"The values still moved after {max_iter} sweeps; try policy_iteration"
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     return Solution(Q, np.array(history))
 

@@ -51,7 +51,7 @@ def mailing_problem() -> World:
     return World(P, R, ("keen", "warm", "tired", "lapsed"), ("rest", "ask", "thank"), start=0)
 
 
-def grid_world(layout: Sequence[str] = LAYOUT, slip: float = 0.2) -> GridWorld:
+def grid_world(layout: Sequence[str] = LAYOUT, *, slip: float = 0.2) -> GridWorld:
     """A walk on squares: S is the start, # a wall and . a free square.
 
     With probability `slip` a move goes sideways, to either side alike. A move into a wall or off

@@ -7,7 +7,6 @@ import numpy as np
 
 from coursekit.base import Classifier, Estimator, Regressor, clone
 from coursekit.linear import LinearRegression, LogisticRegression
-from coursekit.model_selection import take_rows
 from coursekit.selection_bias.mechanisms import known_labels
 from coursekit.selection_bias.weights import (
     effective_sample_size,
@@ -22,6 +21,7 @@ from coursekit.validation import (
     check_choice,
     check_positive,
     same_length,
+    take_rows,
     two_classes,
 )
 
@@ -70,6 +70,7 @@ class _ImportanceWeighted(_PartlyLabelled):
     def __init__(
         self,
         model: Any = None,
+        *,
         selection_model: Any = None,
         target: str = "all",
         ceiling: float = np.inf,
@@ -133,7 +134,7 @@ class RejectInference(_PartlyLabelledClassifier):
     holds every row's label or probability.
     """
 
-    def __init__(self, model: Any = None, odds_ratio: float = 1.0) -> None:
+    def __init__(self, model: Any = None, *, odds_ratio: float = 1.0) -> None:
         self.model = model
         self.odds_ratio = odds_ratio
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from coursekit.linear import sigmoid
+from coursekit.numerics import sigmoid
 from coursekit.validation import (
     Array,
     Data,
@@ -35,6 +35,7 @@ def simulate_selection(
     x: Data,
     y: Data,
     mechanism: str = "MAR",
+    *,
     strength: float = 1.0,
     share: float = 0.3,
     seed: Seed = 0,
@@ -70,7 +71,7 @@ def known_labels(y: Data) -> tuple[Array, Array]:
     return selected, as_labels(values[selected])
 
 
-def mean_bounds(y: Data, low: float = 0.0, high: float = 1.0) -> tuple[float, float]:
+def mean_bounds(y: Data, low: float = 0.0, *, high: float = 1.0) -> tuple[float, float]:
     """The least and the greatest that the mean of y can be, whatever its missing values are.
 
     >>> mean_bounds([1, 1, 0, None])

@@ -10,9 +10,16 @@ import numpy as np
 
 from coursekit.base import Estimator, clone
 from coursekit.linear import LogisticRegression
-from coursekit.model_selection import take_rows
 from coursekit.selection_bias.weights import importance_weights, weighted_mean
-from coursekit.validation import Array, Data, as_flags, as_probabilities, as_vector, same_length
+from coursekit.validation import (
+    Array,
+    Data,
+    as_flags,
+    as_probabilities,
+    as_vector,
+    same_length,
+    take_rows,
+)
 
 
 def naive_effect(y: Data, treated: Data) -> float:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from coursekit.base import clone
+from coursekit.folds import stratified_k_fold
 from coursekit.linear import LogisticRegression
-from coursekit.model_selection import cross_val_predict, stratified_k_fold
+from coursekit.model_selection import cross_val_predict
 from coursekit.validation import (
     Array,
     Data,
@@ -19,7 +20,7 @@ from coursekit.validation import (
 
 
 def estimate_propensity(
-    X: Data, selected: Data, model: Data = None, folds: int | None = None, seed: Seed = 0
+    X: Data, selected: Data, model: Data = None, folds: int | None = None, *, seed: Seed = 0
 ) -> Array:
     """P(s = 1 given x) for every row, from a classifier: by default, logistic regression.
 
@@ -34,7 +35,7 @@ def estimate_propensity(
         raise TypeError(f"{model!r} gives no probabilities; calibrate it first")
     if folds is None:
         return clone(model).fit(X, s).predict_proba(X)[:, 1]
-    splits = stratified_k_fold(s, folds, seed)
+    splits = stratified_k_fold(s, folds, seed=seed)
     return cross_val_predict(model, X, s, splits, method="predict_proba")[:, 1]
 
 

@@ -17,7 +17,7 @@ FLAT = 1e-12  # stands in for the curvature between two equal points
 
 
 def smo_steps(
-    K: Array, y: Array, C: float | Array, tol: float = 1e-3
+    K: Array, y: Array, C: float | Array, *, tol: float = 1e-3
 ) -> Iterator[tuple[int, int, Array, Array]]:
     """Yield each pair moved, with β and the residuals, which the next step overwrites."""
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)
@@ -56,7 +56,7 @@ class DualSolution(NamedTuple):
 
 
 def smo(
-    K: Array, y: Array, C: float | Array, tol: float = 1e-3, max_iter: int = 1_000_000
+    K: Array, y: Array, C: float | Array, *, tol: float = 1e-3, max_iter: int = 1_000_000
 ) -> DualSolution:
     """Solve the dual for an n × n kernel matrix and labels of −1 and +1.
 
@@ -66,7 +66,7 @@ def smo(
     (array([0. , 0.5, 0.5, 0. ]), -2.0)
     """
     beta, residual, history = np.zeros(len(y)), y.astype(float), []
-    for step, (_, _, beta, residual) in enumerate(smo_steps(K, y, C, tol)):
+    for step, (_, _, beta, residual) in enumerate(smo_steps(K, y, C, tol=tol)):
         history.append(float(beta @ (y + residual)) / 2)
         if step == max_iter:
             _warn_of_early_stop(max_iter)
@@ -75,7 +75,7 @@ def smo(
 
 
 def smo_in_lockstep(
-    kernels: Array, y: Array, Cs: Array, tol: float = 1e-3, max_iter: int = 1_000_000
+    kernels: Array, y: Array, Cs: Array, *, tol: float = 1e-3, max_iter: int = 1_000_000
 ) -> tuple[Array, Array]:
     """`smo` for every C with every one of k kernels (k × n × n) that have 1s on the diagonal.
 

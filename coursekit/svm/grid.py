@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from coursekit.base import clone
+from coursekit.folds import Folds, as_folds
 from coursekit.kernels import squared_distances
-from coursekit.model_selection import Folds, as_folds, take_rows
 from coursekit.progress import track
 from coursekit.svm.dual import smo_in_lockstep
 from coursekit.validation import (
@@ -18,6 +18,7 @@ from coursekit.validation import (
     as_vector,
     check_memory,
     check_positive,
+    take_rows,
     two_classes,
 )
 
@@ -60,6 +61,7 @@ def svm_grid(
     y: Data,
     Cs: Data = COARSE_CS,
     gammas: Data = COARSE_GAMMAS,
+    *,
     folds: Folds = 5,
     prepare: Any = None,
     progress: bool = False,
@@ -70,7 +72,7 @@ def svm_grid(
     `Standardizer()`, that learns afresh from each fold's training rows.
 
     >>> from coursekit.datasets import simulate_shape
-    >>> grid = svm_grid(*simulate_shape("rings", 60, 0.1), Cs=[1, 10], gammas=[1e-4, 1])
+    >>> grid = svm_grid(*simulate_shape("rings", n=60, noise=0.1), Cs=[1, 10], gammas=[1e-4, 1])
     >>> grid.best, float(grid.accuracy.max())
     ({'C': 1.0, 'gamma': 1.0}, 1.0)
     """
@@ -78,7 +80,7 @@ def svm_grid(
     signs = np.where(two_classes(y)[1], 1.0, -1.0)
     X = as_matrix(X, sparse=True) if prepare is None else X
     results = []
-    for train, test in track(as_folds(folds, X, y, stratify=True), "Folds", progress):
+    for train, test in track(as_folds(folds, X, y, stratify=True), "Folds", show=progress):
         two_classes(take_rows(y, train), "Each fold's training part")
         check_memory((len(train), len(train)), "The kernel matrix", "use fewer rows, or LinearSVM")
         X_train, X_test = take_rows(X, train), take_rows(X, test)
@@ -94,6 +96,7 @@ def coarse_to_fine(
     X: Data,
     y: Data,
     Cs: Data = COARSE_CS,
+    *,
     gammas: Data = COARSE_GAMMAS,
     folds: Folds = 5,
     prepare: Any = None,
@@ -101,13 +104,13 @@ def coarse_to_fine(
 ) -> tuple[SVMGrid, SVMGrid]:
     """A coarse grid, then a 5 × 5 one from its best cell out to that cell's neighbours."""
     folds = as_folds(folds, X, y, stratify=True)
-    coarse = svm_grid(X, y, Cs, gammas, folds, prepare, progress)
+    coarse = svm_grid(X, y, Cs, gammas, folds=folds, prepare=prepare, progress=progress)
     if coarse.best_is_on_edge:
         warnings.warn(
             f"The best settings, {coarse.best}, are on the edge of the grid; widen it", stacklevel=2
         )
     Cs, gammas = _around(coarse.best["C"], coarse.Cs), _around(coarse.best["gamma"], coarse.gammas)
-    return coarse, svm_grid(X, y, Cs, gammas, folds, prepare, progress)
+    return coarse, svm_grid(X, y, Cs, gammas, folds=folds, prepare=prepare, progress=progress)
 
 
 def _one_fold(X: Data, y: Array, X_test: Data, y_test: Array, Cs: Array, gammas: Array) -> Array:

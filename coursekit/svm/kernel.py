@@ -43,6 +43,7 @@ class KernelSVM(MarginClassifier):
     def __init__(
         self,
         C: float = 1.0,
+        *,
         kernel: str | Callable[[Matrix, Matrix], Array] = "rbf",
         gamma: float | str = "scale",
         class_weight: ClassWeight = None,
@@ -69,7 +70,7 @@ class KernelSVM(MarginClassifier):
         K = self._kernel_matrix(X, X)
         if not np.isfinite(K.diagonal()).all():
             raise ValueError("The kernel's values overflow; standardise X, or lower the degree")
-        self.alpha_, self.intercept_, self.history_ = smo(K, y, C, tol, max_iter)
+        self.alpha_, self.intercept_, self.history_ = smo(K, y, C, tol=tol, max_iter=max_iter)
         self.support_ = np.flatnonzero(self.alpha_)
         self.support_vectors_ = X[self.support_]
         self.dual_coef_ = (self.alpha_ * y)[self.support_]
@@ -100,5 +101,5 @@ class KernelSVM(MarginClassifier):
             return K
         check_choice(self.kernel, "kernel", ["linear", "poly", "rbf"])
         if self.kernel == "poly":
-            return polynomial_kernel(A, B, self.degree, self.gamma_, self.coef0)
+            return polynomial_kernel(A, B, self.degree, gamma=self.gamma_, coef0=self.coef0)
         return rbf_kernel(A, B, self.gamma_) if self.kernel == "rbf" else linear_kernel(A, B)

@@ -36,7 +36,7 @@ class LinearSolution(NamedTuple):
 
 
 def method_of_multipliers(
-    X: Matrix, y: Array, C: Array, tol: float = 1e-6, max_iter: int = 1000
+    X: Matrix, y: Array, C: Array, *, tol: float = 1e-6, max_iter: int = 1000
 ) -> LinearSolution:
     """Solve the primal and the dual together. X is n × d, y is ±1, and C has a value per row.
 
@@ -131,6 +131,7 @@ class LinearSVM(MarginClassifier):
     def __init__(
         self,
         C: float = 1.0,
+        *,
         class_weight: ClassWeight = None,
         tol: float = 1e-6,
         max_iter: int = 1000,
@@ -147,10 +148,10 @@ class LinearSVM(MarginClassifier):
         n, d = X.shape
         if n <= DUAL_ROWS and d > max(n, DIRECT_SOLVE_COLUMNS):
             # SMO's tolerance is on the margins, and the dual's error goes as its square.
-            alpha, b, history = smo(linear_kernel(X), y, C, tol**0.5, max_iter * n)
+            alpha, b, history = smo(linear_kernel(X), y, C, tol=tol**0.5, max_iter=max_iter * n)
             solution = LinearSolution(X.T @ (alpha * y), b, alpha, history)
         else:
-            solution = method_of_multipliers(X, y, C, tol, max_iter)
+            solution = method_of_multipliers(X, y, C, tol=tol, max_iter=max_iter)
         self.coef_, self.intercept_, self.alpha_, self.history_ = solution
         self.support_ = np.flatnonzero(self.alpha_)
         return self

@@ -1,5 +1,6 @@
 """Text mining: words, counts and weights; classifiers, clusters and topics. All stay sparse."""
 
+from coursekit.numerics import unit_rows
 from coursekit.text.bayes import (
     BayesClassifier,
     MultinomialNB,
@@ -40,7 +41,6 @@ from coursekit.text.weighting import (
     inverse_document_frequency,
     log_odds,
     log_odds_weights,
-    unit_rows,
 )
 from coursekit.text.words import telling_words, top_words
 

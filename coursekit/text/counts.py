@@ -75,6 +75,7 @@ class BagOfWords(Transformer):
     def __init__(
         self,
         min_documents: int = 1,
+        *,
         max_share: float = 1.0,
         max_words: int | None = None,
         stop_words: str | Iterable[str] | None = None,
@@ -153,7 +154,7 @@ class VocabularyFilter(CountModel, Transformer):
     """
 
     def __init__(
-        self, min_documents: int = 2, max_share: float = 1.0, max_words: int | None = None
+        self, min_documents: int = 2, *, max_share: float = 1.0, max_words: int | None = None
     ) -> None:
         self.min_documents = min_documents
         self.max_share = max_share
@@ -180,11 +181,6 @@ def as_counts(X: Data) -> Matrix:
         counts = counts.copy()
         counts.eliminate_zeros()  # a stored 0 times log 0 would be NaN
     return counts
-
-
-def with_values(X: Matrix, values: Array) -> Matrix:
-    """A sparse table with X's pattern of zeros, and these values in the other places."""
-    return csr_array((values, X.indices.copy(), X.indptr.copy()), X.shape)
 
 
 def _not_text(X: Data) -> Data:

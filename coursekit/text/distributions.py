@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import digamma, gammaln
 
 from coursekit.base import ConvergenceWarning
-from coursekit.text.counts import CountModel, document_frequency, with_values
+from coursekit.numerics import with_values
+from coursekit.text.counts import CountModel, document_frequency
 from coursekit.validation import Array, Data, Matrix, Seed, as_vector, check_count, check_positive
 
 
@@ -46,7 +47,7 @@ def dcm_log_probability(X: Matrix, beta: Array) -> Array:
 
 
 def fit_dcm(
-    X: Matrix, pseudocount: float = 0.1, max_iter: int = 2000, tol: float = 1e-7
+    X: Matrix, pseudocount: float = 0.1, *, max_iter: int = 2000, tol: float = 1e-7
 ) -> tuple[Array, list[float]]:
     """β by Minka's fixed point, and the objective before each step, which never falls.
 
@@ -75,7 +76,7 @@ def fit_dcm(
     return beta, history
 
 
-def draw_from_urn(beta: Data, length: int, documents: int = 1, seed: Seed = 0) -> Array:
+def draw_from_urn(beta: Data, length: int, documents: int = 1, *, seed: Seed = 0) -> Array:
     """Counts (documents × words) from Pólya's urn: each ball goes back with another like it."""
     start = as_vector(beta, "beta")
     check_positive(start.min(), "Each beta")
@@ -134,7 +135,9 @@ class DCM(Distribution):
     grows, the distribution becomes the multinomial.
     """
 
-    def __init__(self, pseudocount: float = 0.1, max_iter: int = 2000, tol: float = 1e-7) -> None:
+    def __init__(
+        self, pseudocount: float = 0.1, *, max_iter: int = 2000, tol: float = 1e-7
+    ) -> None:
         self.pseudocount = pseudocount
         self.max_iter = max_iter
         self.tol = tol
@@ -142,7 +145,7 @@ class DCM(Distribution):
     def fit(self, X: Data, y: Data = None) -> Self:
         c = check_positive(self.pseudocount, "pseudocount")
         max_iter, tol = check_count(self.max_iter, "max_iter"), check_positive(self.tol, "tol")
-        self.beta_, self.history_ = fit_dcm(self._training_matrix(X), c, max_iter, tol)
+        self.beta_, self.history_ = fit_dcm(self._training_matrix(X), c, max_iter=max_iter, tol=tol)
         return self
 
     def log_probability(self, X: Data) -> Array:

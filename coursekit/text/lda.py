@@ -11,8 +11,9 @@ from scipy.sparse import csr_array
 from scipy.special import digamma, gammaln
 
 from coursekit.base import Transformer
+from coursekit.numerics import with_values
 from coursekit.progress import track
-from coursekit.text.counts import CountModel, as_counts, with_values
+from coursekit.text.counts import CountModel, as_counts
 from coursekit.text.distributions import has_settled, warn_unsettled
 from coursekit.validation import Array, Data, Matrix, Seed, check_count, check_positive
 
@@ -27,6 +28,7 @@ class Corpus(NamedTuple):
 
 def simulate_corpus(
     n_documents: int = 200,
+    *,
     n_words: int = 100,
     n_topics: int = 4,
     length: int = 100,
@@ -140,7 +142,7 @@ def climb_bound(
 
 
 def infer_shares(
-    X: Matrix, word_counts: Array, alpha: float, max_iter: int = 2000, tol: float = 1e-4
+    X: Matrix, word_counts: Array, alpha: float, *, max_iter: int = 2000, tol: float = 1e-4
 ) -> Array:
     """Each document's blend (n × k), with the topics held fixed. It depends on no other row."""
     topics = np.exp(expected_log(word_counts))
@@ -156,7 +158,7 @@ def infer_shares(
     return proportions(counts)
 
 
-def completion_perplexity(X: Data, word_counts: Array, alpha: float, seed: Seed = 0) -> float:
+def completion_perplexity(X: Data, word_counts: Array, alpha: float, *, seed: Seed = 0) -> float:
     """Infer each document's blend from a random half of its words, and predict the other half.
 
     The result is exp(−mean log probability of a hidden word). An even guess among d words gives d.
@@ -191,6 +193,7 @@ class LDA(CountModel, Transformer):
     def __init__(
         self,
         n_topics: int = 10,
+        *,
         alpha: float = 0.1,
         beta: float = 0.1,
         restarts: int = 3,
@@ -222,7 +225,7 @@ class LDA(CountModel, Transformer):
             climb_bound(
                 X, *rough_topics(X, k, alpha, beta, warm_up, rng), alpha, beta, max_iter, tol
             )
-            for _ in track(range(check_count(self.restarts, "restarts")), "LDA", self.progress)
+            for _ in track(range(check_count(self.restarts, "restarts")), "LDA", show=self.progress)
         )
         words, self.history_ = max(runs, key=lambda run: run[1][-1])
         self.word_counts_ = words[np.argsort(-words.sum(axis=1), kind="stable")]
@@ -232,9 +235,11 @@ class LDA(CountModel, Transformer):
     def transform(self, X: Data) -> Array:
         return infer_shares(self._query_matrix(X), self.word_counts_, self.alpha)
 
-    def perplexity(self, X: Data, seed: Seed = 0) -> float:
+    def perplexity(self, X: Data, *, seed: Seed = 0) -> float:
         """Of held-out documents, by `completion_perplexity`. Lower is better."""
-        return completion_perplexity(self._query_matrix(X), self.word_counts_, self.alpha, seed)
+        return completion_perplexity(
+            self._query_matrix(X), self.word_counts_, self.alpha, seed=seed
+        )
 
     def score(self, X: Data, y: Data = None) -> float:
         """The mean log probability of a hidden word, so that a search can maximise it."""

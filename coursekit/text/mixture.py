@@ -18,7 +18,7 @@ class Mixture(NamedTuple):
 
 
 def mixture_em(
-    X: Matrix, members: Array, pseudocount: float, max_iter: int = 200, tol: float = 1e-6
+    X: Matrix, members: Array, pseudocount: float, *, max_iter: int = 200, tol: float = 1e-6
 ) -> Mixture:
     """Expectation-maximisation from a first guess at p(cluster k given document i), n × k.
 
@@ -53,6 +53,7 @@ class MultinomialMixture(Distribution):
     def __init__(
         self,
         n_clusters: int = 5,
+        *,
         pseudocount: float = 0.1,
         restarts: int = 5,
         max_iter: int = 200,
@@ -74,8 +75,8 @@ class MultinomialMixture(Distribution):
         c = check_positive(self.pseudocount, "pseudocount", zero=True)
         max_iter, tol = check_count(self.max_iter, "max_iter"), check_positive(self.tol, "tol")
         runs = (
-            mixture_em(X, rng.dirichlet(np.ones(k), X.shape[0]), c, max_iter, tol)
-            for _ in track(range(check_count(self.restarts, "restarts")), "EM", self.progress)
+            mixture_em(X, rng.dirichlet(np.ones(k), X.shape[0]), c, max_iter=max_iter, tol=tol)
+            for _ in track(range(check_count(self.restarts, "restarts")), "EM", show=self.progress)
         )
         self.prior_, self.theta_, self.history_ = max(runs, key=lambda run: run.history[-1])
         self.labels_ = self.predict(X)

@@ -5,15 +5,14 @@ from typing import Self
 import numpy as np
 
 from coursekit.base import Transformer
-from coursekit.text.counts import CountModel, document_frequency, with_values
+from coursekit.numerics import unit_rows, with_values
+from coursekit.text.counts import CountModel, document_frequency
 from coursekit.validation import (
     Array,
     Data,
     Matrix,
     as_labels,
-    as_matrix,
     check_choice,
-    is_sparse,
     same_length,
 )
 
@@ -25,21 +24,6 @@ def rescale(X: Matrix, counts: str = "raw", weights: Array | None = None) -> Mat
     check_choice(counts, "counts", SCALES)
     values = SCALES[counts](X.data)  # type: ignore[operator]
     return with_values(X, values if weights is None else values * weights[X.indices])
-
-
-def unit_rows(X: Matrix) -> Matrix:
-    """Each row divided by its length. A zero row stays zero, and a sparse X stays sparse.
-
-    >>> unit_rows([[3, 4], [0, 0]])
-    array([[0.6, 0.8],
-           [0. , 0. ]])
-    """
-    X = as_matrix(X, sparse=True)
-    lengths = np.sqrt((X * X).sum(axis=1))
-    lengths[lengths == 0] = 1
-    if is_sparse(X):
-        return with_values(X, X.data / np.repeat(lengths, np.diff(X.indptr)))
-    return X / lengths[:, None]
 
 
 def inverse_document_frequency(X: Matrix) -> Array:
@@ -91,7 +75,7 @@ class UnitLength(_Weighting):
 class TfIdf(_Weighting):
     """Counts ("raw", "log" or "binary") times `idf_`, in rows of length 1 if `unit_length`."""
 
-    def __init__(self, counts: str = "raw", unit_length: bool = True) -> None:
+    def __init__(self, counts: str = "raw", *, unit_length: bool = True) -> None:
         self.counts = counts
         self.unit_length = unit_length
 
@@ -117,7 +101,7 @@ class LogOddsWeighting(_Weighting):
     array([[2.77, 0.  ]])
     """
 
-    def __init__(self, counts: str = "binary", rule: str = "rest") -> None:
+    def __init__(self, counts: str = "binary", *, rule: str = "rest") -> None:
         self.counts = counts
         self.rule = rule
 

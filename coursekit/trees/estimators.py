@@ -42,7 +42,7 @@ class _SingleTree(Estimator):
     tree_: Tree
 
     def __init__(
-        self, max_depth: int | None = None, min_samples_leaf: int = 1, max_bins: int = 256
+        self, max_depth: int | None = None, *, min_samples_leaf: int = 1, max_bins: int = 256
     ) -> None:
         self.max_depth = max_depth
         self.min_samples_leaf = min_samples_leaf
@@ -53,7 +53,9 @@ class _SingleTree(Estimator):
         X = self._training_matrix(X)
         weights = as_weights(sample_weight, same_length(X=X, y=targets))
         bins = bin_features(X, self.max_bins)
-        return grow_by_levels(X, bins, targets, weights, self.max_depth, self.min_samples_leaf)
+        return grow_by_levels(
+            X, bins, targets, weights, self.max_depth, min_samples_leaf=self.min_samples_leaf
+        )
 
     def rules(self, names: Sequence[str] | None = None) -> str:
         """The tree as indented text, with each leaf's prediction and number of training rows."""

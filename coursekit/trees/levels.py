@@ -59,6 +59,7 @@ def grow_by_levels(
     targets: Array,
     weights: Array,
     max_depth: int | None = None,
+    *,
     min_samples_leaf: int = 1,
     max_features: int | None = None,
     seed: Seed = 0,

@@ -11,8 +11,8 @@ from matplotlib.ticker import NullLocator
 
 from coursekit.base import clone
 from coursekit.datasets import load_donations, load_german_credit, load_nyc_weather
+from coursekit.folds import k_fold
 from coursekit.linear import LinearRegression, ridge_path
-from coursekit.model_selection import k_fold
 from coursekit.pipeline import Pipeline, standard_recipe
 from coursekit.preprocessing import (
     RangeScaler,

@@ -10,9 +10,10 @@ from matplotlib.collections import LineCollection
 
 from coursekit.calibration import CALIBRATORS, pav_steps, pool_ties, reliability_curve
 from coursekit.datasets import load_adult, simulate_shape
-from coursekit.linear import LogisticLoss, LogisticRegression, logit, newton_steps, sigmoid
+from coursekit.linear import LogisticLoss, LogisticRegression, newton_steps
 from coursekit.metrics import brier_score
 from coursekit.naive_bayes import GaussianNB
+from coursekit.numerics import logit, sigmoid
 from coursekit.pipeline import standard_recipe
 from coursekit.svm import LinearSVM
 from coursekit.validation import Array, Data, as_matrix, as_vector, same_length, two_classes

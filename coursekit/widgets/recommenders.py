@@ -11,8 +11,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from coursekit.datasets import load_movielens_movies, load_movielens_ratings
+from coursekit.folds import holdout_split
 from coursekit.metrics import mae, rmse
-from coursekit.model_selection import holdout_split
 from coursekit.recommenders import AdditiveModel, MatrixFactorization, simulate_ratings
 from coursekit.validation import Array, Data, as_vector, same_length
 from coursekit.widgets import controls
@@ -94,7 +94,7 @@ def _error_grid(users: Data, items: Data, ratings: Data) -> Array:
 
     @cache
     def errors(rank: int, alpha: float) -> list[list[float]]:
-        model = MatrixFactorization(rank, alpha, tol=0.01).fit(*parts[0])
+        model = MatrixFactorization(rank, alpha=alpha, tol=0.01).fit(*parts[0])
         pairs = [(truth, model.predict(who, what)) for who, what, truth in parts]
         return [[measure(*pair) for pair in pairs] for measure in MEASURES.values()]
 
@@ -206,7 +206,7 @@ def _movielens_model() -> tuple[MatrixFactorization, dict[int, str]]:
 
 @interactive
 def film_map_explorer(
-    model: MatrixFactorization | None = None, titles: Mapping[Any, str] | None = None
+    model: MatrixFactorization | None = None, *, titles: Mapping[Any, str] | None = None
 ) -> Explorer:
     """The items of a fitted model, and each one's nearest. `titles` maps ids to names."""
     films = _Map(model, titles)
@@ -229,7 +229,7 @@ def film_map_explorer(
 
     def update(row: int, n: int) -> str:
         item, point = films.items[row], films.points[row]
-        similar = films.model.similar_items(item, n, films.min_ratings)
+        similar = films.model.similar_items(item, n, min_ratings=films.min_ratings)
         ends = films.at(similar.index)
         chosen.set_data(*point[:, None])
         near.set_data(*ends)
@@ -250,7 +250,7 @@ def film_map_explorer(
 
 @interactive
 def your_taste_explorer(
-    model: MatrixFactorization | None = None, titles: Mapping[Any, str] | None = None
+    model: MatrixFactorization | None = None, *, titles: Mapping[Any, str] | None = None
 ) -> Explorer:
     """Rate six items from 1 to 5 and be folded in. With your own model they are the most rated."""
     films, you = _Map(model, titles), object()
@@ -307,7 +307,7 @@ def your_taste_explorer(
 
 
 @interactive
-def missing_ratings_explorer(n_users: int = 200, n_items: int = 150, seed: int = 0) -> Explorer:
+def missing_ratings_explorer(n_users: int = 200, *, n_items: int = 150, seed: int = 0) -> Explorer:
     """Simulated people rate what they like. The test set cannot show what that does to a model."""
     explorer = Explorer(
         "Ratings missing not at random (simulated)",
@@ -331,7 +331,9 @@ def missing_ratings_explorer(n_users: int = 200, n_items: int = 150, seed: int =
     errors = [Bars(right, np.arange(2) + shift, 0.36, **look) for shift, look in looks]
 
     def update(odds: float, share: float) -> str:
-        table = simulate_ratings(n_users, n_items, 2, share, np.log(odds), seed=seed)
+        table = simulate_ratings(
+            n_users, n_items=n_items, rank=2, share_seen=share, selection=np.log(odds), seed=seed
+        )
         users, items, truth, seen = (table[column].to_numpy() for column in table)
         train, test = (np.flatnonzero(seen)[rows] for rows in holdout_split(seen.sum(), 0.25))
         model = AdditiveModel().fit(users[train], items[train], truth[train])

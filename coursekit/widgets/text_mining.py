@@ -8,7 +8,7 @@ from matplotlib.ticker import NullFormatter
 from scipy.special import betaln, gammaln, xlog1py, xlogy
 
 from coursekit.datasets import load_newsgroups, load_polarity
-from coursekit.model_selection import holdout_split
+from coursekit.folds import holdout_split
 from coursekit.svm import LinearSVM
 from coursekit.text import (
     DCM,
@@ -55,7 +55,9 @@ def _polarity() -> _Counted:
 @cache
 def _newsgroups() -> _Counted:
     posts = load_newsgroups()
-    return _count(BagOfWords(5, 0.2, stop_words="english"), posts["Text"], posts["Category"])
+    return _count(
+        BagOfWords(5, max_share=0.2, stop_words="english"), posts["Text"], posts["Category"]
+    )
 
 
 def _corpus(texts: Data, labels: Data, default: Any) -> _Counted:

@@ -7,16 +7,11 @@ import numpy as np
 from matplotlib.ticker import PercentFormatter
 
 from coursekit.datasets import load_breast_cancer_original, load_donations, load_hypothyroid
+from coursekit.folds import Fold, group_k_fold, k_fold, stratified_k_fold
 from coursekit.imbalance import Undersampled
 from coursekit.linear import LogisticRegression
 from coursekit.metrics import confusion
-from coursekit.model_selection import (
-    Fold,
-    cross_val_predict,
-    group_k_fold,
-    k_fold,
-    stratified_k_fold,
-)
+from coursekit.model_selection import cross_val_predict
 from coursekit.neighbors import KNearestNeighbors
 from coursekit.pipeline import make_pipeline, standard_recipe
 from coursekit.preprocessing import Standardizer
@@ -43,7 +38,7 @@ def fold_explorer(X: Data = None, y: Data = None, model: Any = None) -> Explorer
     @cache
     def shuffles(k: int, stratified: bool) -> list[tuple[list[Fold], Array]]:
         splits = [
-            stratified_k_fold(y, k, seed) if stratified else k_fold(n, k, seed)
+            stratified_k_fold(y, k, seed=seed) if stratified else k_fold(n, k, seed=seed)
             for seed in range(SHUFFLES)
         ]
         return [(folds, cross_val_predict(model, X, y, folds) == y) for folds in splits]
@@ -208,9 +203,9 @@ def _search_one_sample(X: Array, y: Array, n: int, seed: int) -> Array:
     def cross_validate(rows: Array, folds: list[Fold]) -> Array:
         return np.sum([hits(rows[train], rows[test]) for train, test in folds], axis=0) / len(rows)
 
-    nested, outer = np.zeros(SETTINGS[-1]), stratified_k_fold(y[sample], 5, rng)
+    nested, outer = np.zeros(SETTINGS[-1]), stratified_k_fold(y[sample], 5, seed=rng)
     for train, test in outer:
-        inner = cross_validate(sample[train], stratified_k_fold(y[sample[train]], 5, rng))
+        inner = cross_validate(sample[train], stratified_k_fold(y[sample[train]], 5, seed=rng))
         best_so_far = np.maximum.accumulate(inner)
         leader = np.searchsorted(best_so_far, best_so_far)  # the first setting with that score
         nested += hits(sample[train], sample[test])[leader] / n
@@ -287,12 +282,12 @@ def duplicates_explorer(X: Data = None, y: Data = None) -> Explorer:
 
 @interactive
 def subsampled_test_explorer(
-    y: Data = None, predicted: Data = None, positive: Any = None
+    y: Data = None, predicted: Data = None, *, positive: Any = None
 ) -> Explorer:
     """One fixed set of predictions, scored on test sets that keep ever fewer of the negatives."""
     if y is None:
         y, predicted = _thyroid_predictions()
-    counts = confusion(y, predicted, positive)
+    counts = confusion(y, predicted, positive=positive)
     if counts.tp == 0 or counts.fp + counts.tn == 0:
         raise ValueError("This explorer needs some negatives, and at least one true positive")
     n_positive, n_negative = counts.tp + counts.fn, counts.fp + counts.tn

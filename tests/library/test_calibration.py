@@ -154,7 +154,7 @@ def test_one_class_or_one_score():
 
 @pytest.mark.parametrize("strategy", ["uniform", "quantile"])
 def test_reliability_agrees_with_scikit_learn_and_statsmodels(strategy):
-    curve = reliability_curve(Y, P, 8, strategy)
+    curve = reliability_curve(Y, P, 8, strategy=strategy)
     expected = calibration.calibration_curve(Y, P, n_bins=8, strategy=strategy)
     assert_allclose([curve.observed, curve.predicted], expected)
     wilson = proportion_confint(curve.observed * curve.counts, curve.counts, method="wilson")

@@ -19,8 +19,8 @@ from coursekit.neighbors import KNearestNeighbors
 from coursekit.neural import NeuralNetwork, Weights, backpropagate, network_loss
 from coursekit.trees import DecisionTree, RegressionTree, best_split, grow_tree, levels
 
-X, y = simulate_shape("moons", 120, noise=0.5)
-QUERIES, _ = simulate_shape("moons", 200, noise=0.5, seed=1)
+X, y = simulate_shape("moons", n=120, noise=0.5)
+QUERIES, _ = simulate_shape("moons", n=200, noise=0.5, seed=1)
 THREE = y + (X[:, 0] > 1)
 MODELS = [
     KNearestNeighbors(),

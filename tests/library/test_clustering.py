@@ -24,8 +24,8 @@ from coursekit.clustering import (
     smooth_labels,
     spectral_embedding,
 )
-from coursekit.clustering.graphs import top_eigenvectors
 from coursekit.datasets import simulate_shape
+from coursekit.graphs import top_eigenvectors
 
 pytestmark = pytest.mark.filterwarnings("error")
 seeds = st.integers(0, 10_000)
@@ -69,7 +69,7 @@ def test_sparse_rows_and_graphs_stay_sparse():
     n = 10_000  # a dense n × n matrix takes 800 MB
     X = sparse.random_array((n, n), density=8e-4, rng=0, format="csr")
     tracemalloc.start()
-    labels = KMeans(2, metric="cosine", n_starts=1).fit_predict(X)
+    labels = KMeans(2, metric="cosine", restarts=1).fit_predict(X)
     L, f = laplacian(X + X.T, "normalized"), smooth_labels(X + X.T, labels)
     F = spectral_embedding(X + X.T, 2)[1]
     _, peak = tracemalloc.get_traced_memory()
@@ -85,8 +85,8 @@ def test_kmeans_warnings():
 
 
 def test_inside_scikit_learn():
-    X, y = simulate_shape("blobs", 60, 0.1)
-    pipeline = make_pipeline(StandardScaler(), KMeans(n_starts=2))
+    X, y = simulate_shape("blobs", n=60, noise=0.1)
+    pipeline = make_pipeline(StandardScaler(), KMeans(restarts=2))
     grid = {"kmeans__n_clusters": [2, 5]}
     search = GridSearchCV(pipeline, grid, scoring="adjusted_rand_score", cv=2, error_score="raise")
     assert search.fit(X, y).best_params_ == {"kmeans__n_clusters": 2}
@@ -104,10 +104,12 @@ def test_nmi_matches_scikit_learn(rows):
 @forms
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 def test_neighbor_graph_matches_scikit_learn(form, metric, monkeypatch):
-    monkeypatch.setattr("coursekit.clustering.graphs.BLOCK_SIZE", 300)
+    monkeypatch.setattr("coursekit.numerics.BLOCK_SIZE", 300)
     X = np.random.default_rng(0).normal(size=(40, 3))
     chosen = neighbors.kneighbors_graph(X, 4, metric=metric).toarray()
-    assert_allclose(neighbor_graph(form(X), 4, metric).toarray(), np.maximum(chosen, chosen.T))
+    assert_allclose(
+        neighbor_graph(form(X), 4, metric=metric).toarray(), np.maximum(chosen, chosen.T)
+    )
 
 
 def test_isolated_node():
@@ -157,7 +159,7 @@ def test_top_eigenvectors_with_zero_and_repeated_eigenvalues(G, k):
 
 
 def test_spectral_clustering_separates_rings_and_agrees_with_scikit_learn():
-    X, y = simulate_shape("rings", 200, 0.1)
+    X, y = simulate_shape("rings", n=200, noise=0.1)
     assert normalized_mutual_information(y, SpectralClustering().fit_predict(X)) > 0.99
     assert normalized_mutual_information(y, KMeans(2).fit_predict(X)) < 0.2
     W = nx.to_numpy_array(nx.planted_partition_graph(3, 30, 0.4, 0.03, seed=0))
@@ -168,7 +170,7 @@ def test_spectral_clustering_separates_rings_and_agrees_with_scikit_learn():
 
 def test_a_graph_in_too_many_pieces_is_reported():
     with pytest.warns(UserWarning, match="3 pieces"):
-        SpectralClustering(2, 1).fit([[0], [1], [10], [11], [20], [21]])
+        SpectralClustering(2, n_neighbors=1).fit([[0], [1], [10], [11], [20], [21]])
 
 
 @given(seeds, st.floats(0.01, 100))

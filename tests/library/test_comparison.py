@@ -16,7 +16,7 @@ from coursekit.datasets import simulate_shape
 from coursekit.linear import LogisticRegression
 from coursekit.neighbors import KNearestNeighbors
 
-X, y = simulate_shape("rings", 500, noise=0.3)
+X, y = simulate_shape("rings", n=500, noise=0.3)
 LEARNERS = {
     "line": LogisticRegression(),
     "neighbours": [KNearestNeighbors(k) for k in (1, 7, 90)],
@@ -26,8 +26,8 @@ LEARNERS = {
 
 @pytest.fixture(scope="module")
 def study():
-    problems = {"rings": (X, y), "xor": simulate_shape("xor", 500, noise=0.6)}
-    return run_study(problems, LEARNERS, 100, 100, 300)
+    problems = {"rings": (X, y), "xor": simulate_shape("xor", n=500, noise=0.6)}
+    return run_study(problems, LEARNERS, n_train=100, n_validation=100, n_test=300)
 
 
 def test_the_eight_metrics_match_their_definitions():
@@ -109,4 +109,8 @@ def test_the_league_table(study):
 )
 def test_bad_problems_are_named(labels, sizes, message):
     with pytest.raises(ValueError, match=message):
-        run_study({"bad": (X, labels)}, LEARNERS, *sizes)
+        run_study(
+            {"bad": (X, labels)},
+            LEARNERS,
+            **dict(zip(["n_train", "n_validation", "n_test"], sizes)),
+        )

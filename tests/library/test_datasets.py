@@ -94,6 +94,6 @@ def test_movielens_100k(tmp_path):
 
 @pytest.mark.parametrize("shape", datasets.SHAPES)
 def test_without_noise_a_points_nearest_neighbour_shares_its_class(shape):
-    X, y = datasets.simulate_shape(shape, 300, noise=0)
+    X, y = datasets.simulate_shape(shape, n=300, noise=0)
     distances = np.linalg.norm(X[:, None] - X, axis=-1) + np.diag(np.full(300, np.inf))
     assert (y[distances.argmin(axis=1)] == y).all() and y.sum() == 150

@@ -170,10 +170,10 @@ def test_lsa_then_kmeans_recovers_the_newsgroups():
 
     def agreement(Z):
         return normalized_mutual_information(
-            posts["Category"], KMeans(5, 0, "cosine").fit_predict(Z)
+            posts["Category"], KMeans(5, seed=0, metric="cosine").fit_predict(Z)
         )
 
-    by_tf_idf = agreement(LSA(50, None).fit_transform(TfIdf().fit_transform(X)))
+    by_tf_idf = agreement(LSA(50, weighting=None).fit_transform(TfIdf().fit_transform(X)))
     assert by_tf_idf == pytest.approx(0.80, abs=0.02)
     assert agreement(LSA(50).fit_transform(X)) > 0.80
 

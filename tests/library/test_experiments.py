@@ -73,7 +73,7 @@ def test_the_interval_covers_even_with_few_successes():
 def test_welch_agrees_with_scipy(seed):
     rng = np.random.default_rng(seed)
     a, b = rng.normal(0, 3, 5 + seed), rng.normal(1, 1, 30)
-    ours, theirs = ex.welch_test(a, b, 0.9), stats.ttest_ind(b, a, equal_var=False)
+    ours, theirs = ex.welch_test(a, b, confidence=0.9), stats.ttest_ind(b, a, equal_var=False)
     assert (ours.statistic, ours.p_value) == approx((theirs.statistic, theirs.pvalue))
     assert ours.interval == approx(tuple(theirs.confidence_interval(0.9)))
 
@@ -109,7 +109,7 @@ def test_strata_undo_simpsons_paradox_and_agree_with_least_squares():
 
 @pytest.mark.parametrize(("rate_a", "rate_b"), [(0.1, 0.12), (0.5, 0.4), (0.02, 0.021)])
 def test_power_and_sample_size_agree_with_statsmodels(rate_a, rate_b):
-    gap, n = rate_b - rate_a, ex.sample_size(rate_a, rate_b, 0.9, 0.01)
+    gap, n = rate_b - rate_a, ex.sample_size(rate_a, rate_b, 0.9, alpha=0.01)
     assert n == np.ceil(
         proportion.samplesize_proportions_2indep_onetail(gap, rate_a, 0.9, alpha=0.01)
     )
@@ -129,7 +129,9 @@ def test_sample_ratio_agrees_with_scipy():
 def test_the_randomisation_check_allows_for_the_number_of_columns():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(60, 12))
-    checks = [ex.check_randomisation(X, ex.randomise(60, seed=rng), 19, rng) for _ in range(500)]
+    checks = [
+        ex.check_randomisation(X, ex.randomise(60, seed=rng), 19, seed=rng) for _ in range(500)
+    ]
     alarms = [check.p_value.min() <= 0.1 for check in checks]
     assert np.mean(alarms) == approx(0.1, abs=noise(0.1, 500))
 
@@ -200,7 +202,9 @@ def test_the_sequential_test_finds_a_real_effect():
 def test_the_bet_is_exactly_fair_and_obeys_villes_inequality(share_b):
     from_b = np.array(list(itertools.product([0, 1], repeat=12)))
     chances = np.where(from_b, share_b, 1 - share_b).prod(axis=1)
-    wealth = np.exp(ex.log_wealth((1 - from_b).cumsum(axis=1), from_b.cumsum(axis=1), 1, share_b))
+    wealth = np.exp(
+        ex.log_wealth((1 - from_b).cumsum(axis=1), from_b.cumsum(axis=1), 1, share_b=share_b)
+    )
     assert chances @ wealth == approx(np.ones(12))
     assert 0 < chances @ (wealth.max(axis=1) >= 5) <= 1 / 5
 
@@ -217,7 +221,7 @@ def test_the_closed_form_is_the_gamblers_wealth(from_b, prior):
 def test_the_sequential_test_survives_a_drifting_rate_and_an_unequal_coin():
     rng, rate = np.random.default_rng(0), np.linspace(0.05, 0.6, 600)
     results = [
-        ex.sequential_test(rng.random(600) < rate, rng.random(600) < 0.8, 0.1, 5, share_b=0.8)
+        ex.sequential_test(rng.random(600) < rate, rng.random(600) < 0.8, 0.1, prior=5, share_b=0.8)
         for _ in range(1000)
     ]
     assert 0.01 < np.mean([result.winner is not None for result in results]) < 0.1
@@ -240,7 +244,7 @@ def test_policies_by_hand():
 def test_regret_grows_in_a_straight_line_only_for_policies_that_never_settle():
     rates = [0.2, 0.4, 0.7]
     policies = [ex.even_split, partial(ex.epsilon_greedy, epsilon=0.3), ex.ucb, ex.thompson]
-    runs = [ex.run_bandit(rates, policy, 1500, 40) for policy in policies]
+    runs = [ex.run_bandit(rates, policy, rounds=1500, runs=40) for policy in policies]
     even, greedy, ucb, thompson = (run.regret.mean(axis=0) for run in runs)
     assert even[-1] == approx(1500 * 0.8 / 3)
     assert (greedy[-1] - greedy[749]) / 750 == approx(0.3 * 0.8 / 3, rel=0.1)
@@ -250,7 +254,7 @@ def test_regret_grows_in_a_straight_line_only_for_policies_that_never_settle():
 
 
 def test_ties_are_fair_and_explore_then_exploit_first_tests_every_arm():
-    runs = ex.run_bandit([0, 0, 1], partial(ex.explore_then_exploit, each=4), 20, 3000)
+    runs = ex.run_bandit([0, 0, 1], partial(ex.explore_then_exploit, each=4), rounds=20, runs=3000)
     assert (runs.pulls == [4, 4, 12]).all()
     assert np.bincount(runs.arms[:, 0]) / 3000 == approx(1 / 3, abs=noise(1 / 3, 3000))
 

@@ -36,7 +36,7 @@ from coursekit.progress import track
         ("as_probabilities", [0.5, 2], "runs from 0.5 to 2"),
         ("as_labels", ["a", np.nan], "1 missing label"),
         ("as_labels", ["a", 1], "mixes text and numbers"),
-        ("two_classes", [1, 1], "has only one: 1"),
+        ("two_classes", [1, 1], "has only one class: 1"),
         ("positives", ["no", "yes"], "say which one is positive"),
         ("positives", [1, 2], "say which one is positive"),
         ("positives", [-1, 0, 1], "has 3"),
@@ -74,7 +74,7 @@ def test_the_estimator_protocol():
 
 
 def test_show_source_gives_the_code_that_runs():
-    namespace = vars(validation).copy()
+    namespace = vars(validation.arrays).copy()
     exec(repr(show_source(validation.same_length)), namespace)
     assert namespace["same_length"](a=[1, 2], b="xy") == 2
 

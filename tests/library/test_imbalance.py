@@ -118,7 +118,7 @@ def test_the_ranker_takes_sparse_rows_and_any_labels(rare):
 
 def test_the_ranker_warns_when_cut_short(rare):
     with pytest.warns(ConvergenceWarning, match="not settled"):
-        PairwiseRanker(max_rounds=2).fit(*rare)
+        PairwiseRanker(max_iter=2).fit(*rare)
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_inference_agrees_with_statsmodels(weights):
     ours = LinearRegression().fit(TABLE, Y, weights)
     theirs = sm.WLS(Y, sm.add_constant(X), 1.0 if weights is None else weights).fit()
     expected = [theirs.params, theirs.bse, theirs.tvalues, theirs.pvalues, theirs.conf_int(0.1)]
-    assert_allclose(ours.summary(level=0.9), np.column_stack(expected), rtol=1e-7)
+    assert_allclose(ours.summary(confidence=0.9), np.column_stack(expected), rtol=1e-7)
     assert_allclose(ours.t_values_, theirs.tvalues[1:])
     assert_allclose(ours.p_values_, theirs.pvalues[1:])
     assert list(ours.summary().index) == ["intercept", *TABLE]
@@ -176,7 +176,7 @@ def test_ridge_path_equals_separate_fits_and_shrinks(seed):
 @pytest.mark.parametrize("standardize", [False, True])
 def test_ridge_cv_agrees_with_refitting(standardize):
     alphas, folds = [0.1, 30, 3000], k_fold(len(Y), 4)
-    result = linear.ridge_cv(TABLE, Y, alphas, folds, standardize)
+    result = linear.ridge_cv(TABLE, Y, alphas, folds, standardize=standardize)
     scaler = preprocessing.StandardScaler(with_std=standardize)
     for j, alpha in enumerate(alphas):
         peer = pipeline.make_pipeline(scaler, linear_model.Ridge(alpha))
@@ -184,7 +184,7 @@ def test_ridge_cv_agrees_with_refitting(standardize):
         assert_allclose(result.rmse[j] ** 2, squares.mean())
         assert_allclose(result.fold_rmse[:, j] ** 2, [squares[test].mean() for _, test in folds])
     assert result.best_alpha == alphas[result.rmse.argmin()]
-    assert_allclose(linear.ridge_cv(X, Y, alphas, 4, standardize).rmse, result.rmse)
+    assert_allclose(linear.ridge_cv(X, Y, alphas, 4, standardize=standardize).rmse, result.rmse)
 
 
 @pytest.mark.parametrize("alpha", [0.01, 1, 20])

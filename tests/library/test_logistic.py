@@ -68,7 +68,7 @@ def test_derivatives_match_finite_differences(seed):
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_matrix])
 def test_agrees_with_scikit_learn(C, solver, layout):
     weights = np.random.default_rng(0).integers(0, 4, len(Z))
-    ours = LogisticRegression(C, solver).fit(layout(Z), LABELS, weights)
+    ours = LogisticRegression(C, solver=solver).fit(layout(Z), LABELS, weights)
     theirs = linear_model.LogisticRegression(C=C, solver="newton-cholesky", tol=1e-12)
     theirs.fit(Z, LABELS, weights)
     assert_allclose(line(ours), line(theirs), atol=1e-3)
@@ -98,17 +98,19 @@ def test_sgd_approaches_newtons_answer(C, layout):
     X, y = overlapping(n=1000)
     data = layout(X), y, np.where(y, 3.0, 1.0)
     sgd, newton = (
-        LogisticRegression(C, "sgd", tol=1e-4).fit(*data),
+        LogisticRegression(C, solver="sgd", tol=1e-4).fit(*data),
         LogisticRegression(C).fit(*data),
     )
     assert sgd.history_[-1] == pytest.approx(newton.history_[-1], rel=5e-4)
     assert_allclose(line(sgd), line(newton), atol=0.05)
-    assert sgd.history_ == LogisticRegression(C, "sgd", tol=1e-4).fit(*data).history_
+    assert sgd.history_ == LogisticRegression(C, solver="sgd", tol=1e-4).fit(*data).history_
 
 
 def test_an_old_hessian_serves_for_raw_and_repeated_columns():
     X = sparse.csr_array(np.column_stack([TABLE, TABLE.iloc[:, 3] * 1e4, np.zeros(len(TABLE))]))
-    quick, plain = (LogisticRegression(100, solver).fit(X, LABELS) for solver in ("auto", "newton"))
+    quick, plain = (
+        LogisticRegression(100, solver=solver).fit(X, LABELS) for solver in ("auto", "newton")
+    )
     assert quick.history_[-1] == pytest.approx(plain.history_[-1], rel=1e-8)
     assert_allclose(quick.predict_proba(X), plain.predict_proba(X), atol=1e-4)
 
@@ -134,7 +136,7 @@ def test_label_spellings_give_one_model(spelling):
 @pytest.mark.parametrize("solver", ["newton", "newton-cg", "sgd"])
 def test_separable_classes_warn_and_stay_finite(solver):
     with pytest.warns(ConvergenceWarning, match="separable"):
-        model = LogisticRegression(np.inf, solver).fit([[-1], [1]], [0, 1])
+        model = LogisticRegression(np.inf, solver=solver).fit([[-1], [1]], [0, 1])
     assert np.isfinite(line(model)).all() and model.predict([[-1], [1]]).tolist() == [0, 1]
 
 

@@ -73,15 +73,15 @@ def test_the_table_names_both_axes():
 )
 def test_label_spellings(no, yes, positive):
     y, predicted = pd.Series([yes, yes, no, no, no]), [yes, no, yes, yes, no]
-    assert confusion(y, predicted, positive) == Confusion(tp=1, fp=2, fn=1, tn=1)
-    assert metrics.roc_auc(y, [5, 2, 4, 3, 1], positive) == approx(4 / 6)
-    assert metrics.brier_score(y, [1, 0.5, 0, 0, 0], positive) == approx(0.05)
+    assert confusion(y, predicted, positive=positive) == Confusion(tp=1, fp=2, fn=1, tn=1)
+    assert metrics.roc_auc(y, [5, 2, 4, 3, 1], positive=positive) == approx(4 / 6)
+    assert metrics.brier_score(y, [1, 0.5, 0, 0, 0], positive=positive) == approx(0.05)
 
 
 def test_booleans_are_calls_whatever_the_labels():
     called = np.array([0.9, 0.6, 0.1]) >= 0.5
     expected = Confusion(tp=1, fp=1, fn=0, tn=1)
-    assert confusion(["sick", "well", "well"], called, "sick") == expected
+    assert confusion(["sick", "well", "well"], called, positive="sick") == expected
     assert confusion([1, -1, -1], called) == expected
 
 
@@ -90,8 +90,8 @@ def test_booleans_are_calls_whatever_the_labels():
     [
         (lambda: confusion(["a", "b"], ["a", "a"]), "say which one is positive"),
         (lambda: metrics.roc_auc(["a", "b"], [1, 2]), "say which one is positive"),
-        (lambda: confusion(["a", "b"], ["c", "c"], "a"), "two classes"),
-        (lambda: confusion(["a", "b"], [0, 1], "a"), "spell them the same way"),
+        (lambda: confusion(["a", "b"], ["c", "c"], positive="a"), "two classes"),
+        (lambda: confusion(["a", "b"], [0, 1], positive="a"), "spell them the same way"),
         (lambda: confusion([0, 1, 1], [0.2, 0.7, 0.4]), "two classes"),
         (lambda: metrics.accuracy(["0", "1"], [0, 1]), "spell them the same way"),
         (lambda: metrics.accuracy([-1, 1], [False, True]), "spell them the same way"),
@@ -207,6 +207,9 @@ def test_brier_intervals_cover_as_often_as_they_claim():
     future = np.mean((p - y)[:, 300:] ** 2, axis=1)
     for n, truth in [(None, 1 / 6), (200, future)]:
         low, high = np.transpose(
-            [metrics.brier_interval(*held, n=n, level=0.9) for held in zip(y[:, :300], p[:, :300])]
+            [
+                metrics.brier_interval(*held, n=n, confidence=0.9)
+                for held in zip(y[:, :300], p[:, :300])
+            ]
         )
         assert np.mean((low <= truth) & (truth <= high)) == approx(0.9, abs=0.04)

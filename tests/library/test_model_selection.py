@@ -25,7 +25,7 @@ from coursekit.linear import LogisticRegression, Ridge
 from coursekit.metrics import accuracy, average_precision, brier_score, mae, rmse, roc_auc
 from coursekit.neighbors import KNearestNeighbors
 
-X, y = simulate_shape("moons", 60, noise=0.6)
+X, y = simulate_shape("moons", n=60, noise=0.6)
 DIABETES = load_diabetes()
 FEATURES, TARGET = DIABETES.drop(columns="target"), DIABETES["target"]
 labels = st.lists(st.integers(0, 3), min_size=6, max_size=40).map(np.array)
@@ -38,7 +38,7 @@ def assert_partition(folds, n):
 
 @given(st.integers(6, 50), st.integers(2, 6), st.integers(0, 9))
 def test_k_fold_tests_each_row_once_in_folds_of_even_size(n, k, seed):
-    folds = ms.k_fold(n, k, seed)
+    folds = ms.k_fold(n, k, seed=seed)
     assert_partition(folds, n)
     assert len(folds) == k and np.ptp([len(test) for _, test in folds]) <= 1
 
@@ -157,7 +157,7 @@ def test_grid_search_matches_scikit_learn_and_minimises_a_loss(metric):
     grid, folds = {"alpha": [0.1, 10, 1e4]}, ms.k_fold(len(TARGET), 3)
     theirs = oracle.GridSearchCV(Ridge(), grid, cv=folds, scoring="neg_mean_squared_error")
     theirs.fit(FEATURES, TARGET)
-    ours = ms.GridSearch(Ridge(), grid, folds, metric).fit(FEATURES, TARGET)
+    ours = ms.GridSearch(Ridge(), grid, folds, metric=metric).fit(FEATURES, TARGET)
     assert ours.best_params_ == theirs.best_params_
     assert ours.table()["score"].tolist() == pytest.approx(-theirs.cv_results_["mean_test_score"])
     assert ours.predict(FEATURES) == pytest.approx(theirs.predict(FEATURES))
@@ -187,7 +187,7 @@ def deviation_score(y, predicted):
 
 
 def chosen_alpha(metric, **options):
-    search = ms.GridSearch(Ridge(), {"alpha": [1e9, 1]}, 2, metric, **options)
+    search = ms.GridSearch(Ridge(), {"alpha": [1e9, 1]}, 2, metric=metric, **options)
     return search.fit(FEATURES, TARGET).best_params_["alpha"]
 
 
@@ -230,7 +230,7 @@ def test_a_search_knows_the_direction_of_library_metrics(metric):
     ],
 )
 def test_a_metric_of_scores_refuses_labels_and_is_searched_the_right_way(metric, best):
-    search = ms.GridSearch(KNearestNeighbors(), {"k": [1, 9]}, 2, metric)
+    search = ms.GridSearch(KNearestNeighbors(), {"k": [1, 9]}, 2, metric=metric)
     with pytest.raises(ValueError, match="more than the labels"):
         search.fit(X, y)
     means = search.set_params(method="predict_proba").fit(X, y).mean_scores_
@@ -318,7 +318,7 @@ def test_a_learning_curve_ends_at_the_cross_validated_score():
 def test_the_bootstrap_matches_the_binomial_and_keeps_rows_paired():
     truth = np.arange(400) % 2
     predicted = np.where(np.arange(400) < 320, truth, 1 - truth)
-    estimate, *ends = ms.bootstrap_interval(accuracy, truth, predicted, level=0.9)
+    estimate, *ends = ms.bootstrap_interval(accuracy, truth, predicted, confidence=0.9)
     assert estimate == 0.8
     assert ends == pytest.approx(np.array(stats.binom.interval(0.9, 400, 0.8)) / 400, abs=0.006)
 

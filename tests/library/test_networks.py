@@ -60,7 +60,7 @@ def test_scores_match_networkx(seed):
 @pytest.mark.parametrize("largest", [5000, 0])
 def test_katz_matches_networkx_by_either_route_and_in_blocks(largest, monkeypatch):
     monkeypatch.setattr("coursekit.networks.scores.LARGEST_TO_FACTORIZE", largest)
-    monkeypatch.setattr("coursekit.clustering.graphs.BLOCK_SIZE", 34 * 9)
+    monkeypatch.setattr("coursekit.numerics.BLOCK_SIZE", 34 * 9)
     pairs = np.indices((34, 34)).reshape(2, -1).T
     scores = net.katz(WEIGHTED, pairs, 0.03).reshape(34, 34) + np.eye(34)
     for y in (0, 20):
@@ -190,7 +190,7 @@ def test_preferential_attachment_gives_the_known_degree_distribution():
 @given(seeds)
 def test_sampling_every_non_link_gives_the_complement(seed):
     G = nx.gnp_random_graph(7, 0.6, seed=seed)
-    drawn = net.sample_non_links(nx.to_numpy_array(G), 100, seed)
+    drawn = net.sample_non_links(nx.to_numpy_array(G), 100, seed=seed)
     assert sorted(map(tuple, drawn.tolist())) == sorted(nx.complement(G).edges)
 
 
@@ -234,7 +234,9 @@ def test_products_can_rank_partners_and_concatenation_cannot():
     split = net.split_links(net.simulate_communities(200, 4, degree=12)[0])
     aucs = {}
     for combine in ("product", "sum", "concatenation"):
-        model = net.LinkPredictor(LogisticRegression(), (), 3, combine).fit(split.visible)
+        model = net.LinkPredictor(
+            LogisticRegression(), scores=(), n_dimensions=3, combine=combine
+        ).fit(split.visible)
         aucs[combine] = roc_auc(split.y, model.decision_function(split.pairs))
         a, b, c, d = model.decision_function([(0, 1), (0, 199), (198, 1), (198, 199)])
         assert (a - b == pytest.approx(c - d)) == (combine != "product")
@@ -257,7 +259,7 @@ def test_hit_chances_ignore_the_order_of_the_ends_and_rounding():
 
 @pytest.mark.parametrize("top", [1, 5])
 def test_hit_chances_match_a_ranking_of_networkxs_scores(top, monkeypatch):
-    monkeypatch.setattr("coursekit.clustering.graphs.BLOCK_SIZE", 34 * 4 * 5)
+    monkeypatch.setattr("coursekit.numerics.BLOCK_SIZE", 34 * 4 * 5)
     split = net.split_links(WEIGHTED, 0.2)
     G = nx.from_scipy_sparse_array(split.visible)
 

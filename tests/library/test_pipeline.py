@@ -253,7 +253,7 @@ def test_any_mix_of_the_two_libraries_gives_the_same_search(chain, loans):
     for prepare, model in [(groups(), linear_model.Ridge()), (their_groups(), Ridge())]:
         mixed = chain([("prepare", prepare), ("model", model)])
         inside_theirs = sk_selection.GridSearchCV(mixed, grid, **options).fit(X, y)
-        inside_ours = GridSearch(mixed, grid, folds, rmse).fit(X, y)
+        inside_ours = GridSearch(mixed, grid, folds, metric=rmse).fit(X, y)
         assert_allclose(inside_theirs.predict(X), expected.predict(X))
         assert_allclose(inside_ours.mean_scores_, -expected.cv_results_["mean_test_score"])
 

@@ -59,7 +59,7 @@ def test_both_methods_beat_calling_the_unlabelled_negative(method):
     X, y, s, _ = gaussians(3)
     naive, model = (
         LogisticRegression().fit(X, s),
-        pu.PositiveUnlabelled(None, method, 0.4).fit(X, s),
+        pu.PositiveUnlabelled(None, method=method, c=0.4).fit(X, s),
     )
     ours, theirs = (brier_score(y, m.predict_proba(X)[:, 1]) for m in (model, naive))
     assert ours < theirs / 2 and naive.score(X, y) < 0.65 < 0.85 < model.score(X, y)

@@ -274,7 +274,7 @@ def test_bins_agree_with_scikit_learn(equal, strategy):
     theirs = sk.KBinsDiscretizer(7, encode="ordinal", strategy=strategy)
     if "quantile_method" in theirs.get_params():
         theirs.set_params(quantile_method="linear")
-    ours = Binner(7, equal).fit(x[:100]).transform(pd.DataFrame(x))[0].cat.codes
+    ours = Binner(7, equal=equal).fit(x[:100]).transform(pd.DataFrame(x))[0].cat.codes
     assert_array_equal(ours, theirs.fit(x[:100]).transform(x)[:, 0])
 
 
@@ -311,7 +311,10 @@ def test_date_parts_take_the_clock_as_written():
 def test_other_date_formats_need_naming():
     table = pd.DataFrame({"sent": ["09/04/2013"], "paid": pd.to_datetime(["2013-05-01"])})
     assert DateParts("month").fit_transform(table).iloc[0].tolist() == ["09/04/2013", "May"]
-    assert DateParts("month", "sent", "%d/%m/%Y").fit_transform(table).iloc[0, 0] == "April"
+    assert (
+        DateParts("month", columns="sent", format="%d/%m/%Y").fit_transform(table).iloc[0, 0]
+        == "April"
+    )
     with pytest.raises(ValueError, match="'sent' holds '09/04/2013'"):
         DateParts(columns="sent").fit_transform(table)
 
@@ -330,7 +333,7 @@ def test_useless_columns():
 
 @given(st.integers(5, 200), st.integers(0, 9))
 def test_the_three_sets_partition_the_rows(n, seed):
-    train, validation_rows, test = three_way_split(n, 0.3, 0.2, seed)
+    train, validation_rows, test = three_way_split(n, 0.3, test_share=0.2, seed=seed)
     assert sorted([*train, *validation_rows, *test]) == list(range(n))
     assert (len(validation_rows), len(test)) == (round(0.3 * n), round(0.2 * n))
 
@@ -346,7 +349,7 @@ AB = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]})
         (lambda: Standardizer().fit(AB.assign(a=np.inf)), "'a' has 2 infinite values"),
         (lambda: Standardizer().fit(sparse.eye(2)), "center=False"),
         (lambda: Standardizer().fit(AB).transform(AB.assign(a="?")), "'a' must hold only numbers"),
-        (lambda: Standardizer().fit(np.eye(2)).transform(np.eye(3)), "3 columns"),
+        (lambda: Standardizer().fit(np.eye(2)).transform(np.eye(3)), "3 features"),
         (lambda: Imputer().fit(AB).transform(AB[["a"]]), "lacks the column 'b'"),
         (lambda: Imputer().fit(AB[["a", "a"]]), "more than one column named 'a'"),
         (lambda: Imputer("average").fit(AB), "strategy must be one of"),
@@ -357,7 +360,7 @@ AB = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]})
         (lambda: Binner(0).fit(AB), "n_bins"),
         (lambda: SelectColumns(re.compile("z.*")).fit(AB), "matches the pattern"),
         (lambda: SelectColumns(drop=["a", "b"]).fit(AB), "leaves no column"),
-        (lambda: three_way_split(10, 0.5, 0.5), "empty"),
+        (lambda: three_way_split(10, 0.5, test_share=0.5), "empty"),
     ],
 )
 def test_bad_input_is_named(action, message):

@@ -116,7 +116,7 @@ def test_intervals_show_what_a_correlation_misses():
     table = pd.DataFrame({"day": [0, 1, 4, 5, 11, 12], "orders": [9, 7, 1, 1, 7, 9]})
     assert abs(correlation_with_id(table, "day").loc["orders", "z"]) < 1e-9
     expected = [[2, 8], [2, 1], [0, np.nan], [2, 8]]
-    assert_allclose(means_by_interval(table, "day", 4), expected)
+    assert_allclose(means_by_interval(table, "day", n_bins=4), expected)
     assert means_by_interval(table, n_bins=2)["day"].tolist() == [5 / 3, 28 / 3]
 
 
@@ -165,4 +165,4 @@ def test_bad_input_is_named(action, message):
 def test_means_by_interval_takes_dates(convert):
     when = convert(["2013-01-01", "2013-12-31", "2013-02-01", "2013-03-01"])
     table = pd.DataFrame({"when": when, "orders": [1, 9, 2, 6]}, index=[7, 7, 3, 1])
-    assert_allclose(means_by_interval(table, "when", 3), [[3, 3], [0, np.nan], [1, 9]])
+    assert_allclose(means_by_interval(table, "when", n_bins=3), [[3, 3], [0, np.nan], [1, 9]])

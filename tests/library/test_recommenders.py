@@ -62,7 +62,7 @@ def columns(table):
 
 @pytest.fixture(scope="module")
 def seen():
-    return columns(simulate_ratings(30, 20, share_seen=0.5).query("seen"))
+    return columns(simulate_ratings(30, n_items=20, share_seen=0.5).query("seen"))
 
 
 @pytest.fixture(scope="module")
@@ -216,7 +216,7 @@ def test_a_stack_adds_a_model_of_the_residuals(seen):
 
 
 def test_rank_by_rank_approaches_the_truncated_svd():
-    users, items, ratings = columns(simulate_ratings(30, 20))
+    users, items, ratings = columns(simulate_ratings(30, n_items=20))
     stack = rank_by_rank(3, alpha=0, epochs=40).fit(users, items, ratings)
     s = np.linalg.svd(ratings.reshape(30, 20), compute_uv=False)
     for k in (1, 2, 3):
@@ -249,7 +249,7 @@ def test_the_batched_solver_takes_rows_of_every_length_in_several_batches(monkey
 
 
 def test_a_larger_table_starts_with_factors_as_large_and_needs_about_as_many_sweeps():
-    users, items, ratings = columns(simulate_ratings(60, 40, share_seen=0.3).query("seen"))
+    users, items, ratings = columns(simulate_ratings(60, n_items=40, share_seen=0.3).query("seen"))
 
     def start_and_sweeps(copies):
         copy = np.arange(copies)[:, None]
@@ -264,7 +264,7 @@ def test_a_larger_table_starts_with_factors_as_large_and_needs_about_as_many_swe
 
 
 def test_als_reaches_the_minimum_that_a_general_optimiser_finds():
-    users, items, ratings = columns(simulate_ratings(8, 6, share_seen=0.8).query("seen"))
+    users, items, ratings = columns(simulate_ratings(8, n_items=6, share_seen=0.8).query("seen"))
 
     def objective(z):
         P, Q = np.split(z.reshape(14, 3), [8])
@@ -278,8 +278,8 @@ def test_als_reaches_the_minimum_that_a_general_optimiser_finds():
 
 @given(seed=st.integers(0, 999), rank=st.sampled_from([1, 3, 40]), alpha=st.floats(0.5, 20))
 def test_no_sweep_raises_the_objective(seed, rank, alpha):
-    known = columns(simulate_ratings(10, 8, share_seen=0.5, seed=seed).query("seen"))
-    history = MatrixFactorization(rank, alpha, seed=seed).fit(*known).history_
+    known = columns(simulate_ratings(10, n_items=8, share_seen=0.5, seed=seed).query("seen"))
+    history = MatrixFactorization(rank, alpha=alpha, seed=seed).fit(*known).history_
     assert np.all(np.diff(history) <= 1e-9)
 
 
@@ -322,7 +322,7 @@ def test_neighbours_match_a_dense_calculation(by, seen, monkeypatch):
     for n, (i, j) in enumerate(pairs):
         votes = sorted((s, e) for s, e in zip(cosines[i], E[:, j]) if e and s > 0)[-3:]
         expected[n] += sum(s * e for s, e in votes) / (0.1 + sum(s for s, _ in votes))
-    assert_allclose(NeighbourModel(3, by).fit(*seen).predict(*asked.T, clip=False), expected)
+    assert_allclose(NeighbourModel(3, by=by).fit(*seen).predict(*asked.T, clip=False), expected)
 
 
 def test_similarities_are_formed_only_between_rows_that_share_a_column():

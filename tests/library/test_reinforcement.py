@@ -116,7 +116,7 @@ def test_rewards_by_state_or_by_next_state():
 
 def test_value_iteration_warns_when_cut_short():
     with pytest.warns(ConvergenceWarning):
-        value_iteration(P, R, 0.99, max_sweeps=5)
+        value_iteration(P, R, 0.99, max_iter=5)
 
 
 def test_grid_moves_slips_and_exits():
@@ -140,7 +140,14 @@ def test_q_update_by_hand():
 def test_q_learning_is_exact_in_a_sure_world_whatever_it_starts_from():
     world = grid_world(["g.S", "X.G"], slip=0)
     learned = q_learning(
-        world.P, world.R, 0.9, epsilon_greedy(0.75), 2000, 1, start=world.start, initial=20
+        world.P,
+        world.R,
+        0.9,
+        epsilon_greedy(0.75),
+        steps=2000,
+        learning_rate=1,
+        start=world.start,
+        initial=20,
     )
     assert pytest.approx(policy_iteration(world.P, world.R, 0.9).Q) == learned.Q
     assert len(learned.history_) == 3 and learned.visited[0] == world.start

@@ -20,7 +20,7 @@ from coursekit.svm import KernelSVM, LinearSVM, dual_objective, primal_objective
 
 pytestmark = pytest.mark.filterwarnings("error")
 both = pytest.mark.parametrize("Model", [LinearSVM, KernelSVM])
-X, Y01 = datasets.simulate_shape("moons", 60, 0.4)
+X, Y01 = datasets.simulate_shape("moons", n=60, noise=0.4)
 Y = 2.0 * Y01 - 1
 
 
@@ -30,7 +30,7 @@ def biopsies():
     return table.drop(columns="diagnosis"), table["diagnosis"]
 
 
-@pytest.mark.parametrize("model", [LinearSVM(10), KernelSVM(10, "linear")], ids=repr)
+@pytest.mark.parametrize("model", [LinearSVM(10), KernelSVM(10, kernel="linear")], ids=repr)
 def test_four_points_by_hand(model):
     model.fit([[0], [1], [3], [5]], [-1, -1, 1, 1])
     np.testing.assert_allclose(model.decision_function([[0], [2]]), [-2, 0], atol=1e-4)
@@ -62,7 +62,7 @@ def test_linear_svm_agrees_with_libsvm_by_each_route(shape, form):
     rng = np.random.default_rng(0)
     data = rng.random(shape) * (rng.random(shape) < 5 / shape[1] + 0.01)
     y = data @ rng.normal(size=shape[1]) + rng.normal(size=shape[0]) > 0.5
-    ours = LinearSVM(2, "balanced", tol=1e-10).fit(form(data), y)
+    ours = LinearSVM(2, class_weight="balanced", tol=1e-10).fit(form(data), y)
     theirs = SVC(C=2, kernel="precomputed", class_weight="balanced", tol=1e-7).fit(data @ data.T, y)
     np.testing.assert_allclose(
         ours.decision_function(data), theirs.decision_function(data @ data.T), atol=1e-3
@@ -229,7 +229,7 @@ def test_lockstep_takes_the_same_steps_as_plain_smo():
 def test_the_grid_agrees_with_a_search_around_a_pipeline(stack, monkeypatch):
     monkeypatch.setattr(svm.grid, "STACK", stack)
     Cs, gammas, folds = [0.3, 10], [0.1, 1, 20], stratified_k_fold(Y, 3)
-    ours = svm_grid(X * [1, 50], Y, Cs, gammas, folds, Standardizer())
+    ours = svm_grid(X * [1, 50], Y, Cs, gammas, folds=folds, prepare=Standardizer())
     theirs = GridSearchCV(
         make_pipeline(StandardScaler(), SVC()),
         {"svc__C": Cs, "svc__gamma": gammas},
@@ -242,17 +242,17 @@ def test_the_grid_agrees_with_a_search_around_a_pipeline(stack, monkeypatch):
     )
     assert {f"svc__{name}": value for name, value in ours.best.items()} == theirs.best_params_
     shares = [len(KernelSVM(10, gamma=1).fit(X[t], Y[t]).support_) / len(t) for t, _ in folds]
-    assert svm_grid(X, Y, 10, 1, folds).support_share[0, 0] == pytest.approx(np.mean(shares))
+    assert svm_grid(X, Y, 10, 1, folds=folds).support_share[0, 0] == pytest.approx(np.mean(shares))
 
 
 def test_the_fine_grid_surrounds_the_best_coarse_cell():
-    points, y = datasets.simulate_shape("rings", 60)
-    coarse, fine = svm.coarse_to_fine(points, y, [0.1, 1, 10], [1e-4, 1, 1e4], 3)
+    points, y = datasets.simulate_shape("rings", n=60)
+    coarse, fine = svm.coarse_to_fine(points, y, [0.1, 1, 10], gammas=[1e-4, 1, 1e4], folds=3)
     np.testing.assert_allclose(fine.gammas, [1e-4, 1e-2, 1, 1e2, 1e4])
     np.testing.assert_allclose(fine.Cs / coarse.best["C"], 10 ** np.linspace(-1, 1, 5))
     assert fine.accuracy[2, 2] == coarse.accuracy.max()
     with pytest.warns(UserWarning, match="on the edge of the grid"):
-        svm.coarse_to_fine(points, y, [1], [1e-5, 1e-4, 1], 3)
+        svm.coarse_to_fine(points, y, [1], gammas=[1e-5, 1e-4, 1], folds=3)
 
 
 def test_the_grid_names_bad_settings_and_folds():
@@ -268,7 +268,9 @@ def test_reference_accuracy_on_both_breast_cancer_sets(biopsies):
     table = datasets.load_breast_cancer_original()
     grades, labels = table.drop(columns=["Id", "Class"]), table["Class"]
     folds = stratified_k_fold(labels)
-    ours = svm_grid(grades, labels, 1, 1 / 9, folds, make_pipeline(Imputer(), Standardizer()))
+    ours = svm_grid(
+        grades, labels, 1, 1 / 9, folds=folds, prepare=make_pipeline(Imputer(), Standardizer())
+    )
     theirs = make_pipeline(SimpleImputer(), StandardScaler(), SVC())
     assert ours.accuracy[0, 0] == pytest.approx(
         cross_val_score(theirs, grades, labels, cv=folds).mean()

@@ -109,10 +109,10 @@ def test_counts_match_scikit_learn():
 
 
 def test_filtering_in_a_fold_equals_learning_the_vocabulary_there():
-    texts, settings = load_newsgroups()["Text"].iloc[::30], (2, 0.5, 200)
+    texts, settings = load_newsgroups()["Text"].iloc[::30], {"max_share": 0.5, "max_words": 200}
     X = BagOfWords().fit_transform(texts)
-    filtered = VocabularyFilter(*settings).fit(X[:70]).transform(X[70:])
-    counted = BagOfWords(*settings).fit(texts[:70]).transform(texts[70:])
+    filtered = VocabularyFilter(2, **settings).fit(X[:70]).transform(X[70:])
+    counted = BagOfWords(2, **settings).fit(texts[:70]).transform(texts[70:])
     assert_array_equal(filtered.toarray(), counted.toarray())
 
 
@@ -286,7 +286,7 @@ def test_no_variational_step_lowers_the_bound(X, alpha, beta):
 
 
 def test_inference_and_the_bound_match_scikit_learn():
-    X = simulate_corpus(30, 25, 3, 40, alpha=1).counts
+    X = simulate_corpus(30, n_words=25, n_topics=3, length=40, alpha=1).counts
     theirs = LatentDirichletAllocation(
         3, doc_topic_prior=1, topic_word_prior=0.2, mean_change_tol=1e-7, max_doc_update_iter=999
     )

@@ -11,7 +11,7 @@ from coursekit.widgets import Pointer
 from coursekit.widgets import comparing_classifiers as chapter
 from coursekit.widgets.comparing_classifiers.plane import Plane
 
-X, y = simulate_shape("blobs", 60, noise=0.7)
+X, y = simulate_shape("blobs", n=60, noise=0.7)
 PLANE = Plane.of(X, y)
 
 
@@ -39,7 +39,7 @@ def test_the_tree_shown_is_the_tree_of_that_depth():
 def test_the_ensemble_shown_is_the_ensemble_of_that_size():
     explorer = chapter.ensemble_explorer(X, y)
     for method, model in [
-        ("boosted stumps", BoostedTrees(7, 1)),
+        ("boosted stumps", BoostedTrees(7, max_depth=1)),
         ("random forest", RandomForest(7)),
     ]:
         assert error_in_words(model) in explorer.set(method=method, n_trees=7).reading
@@ -52,7 +52,13 @@ def test_boundaries_need_two_columns():
 
 def test_the_league_table_shows_the_study_that_it_is_given():
     learners = {"line": LogisticRegression(), "bell": GaussianNB()}
-    study = run_study({"rings": simulate_shape("rings", 300)}, learners, 100, 100, 100)
+    study = run_study(
+        {"rings": simulate_shape("rings", n=300)},
+        learners,
+        n_train=100,
+        n_validation=100,
+        n_test=100,
+    )
     explorer = chapter.league_table_explorer(study).set(metric="RMS", rank_by="raw")
     score = study.league_table().loc[("bell", "raw"), "RMS"]
     assert explorer.reading.startswith(f"First: bell, with {score:.3f}. Last: line")

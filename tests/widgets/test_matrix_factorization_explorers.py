@@ -30,7 +30,7 @@ def test_search_in_your_documents():
 
 
 def test_spectral_explorer_says_when_the_graph_falls_apart():
-    explorer = chapter.spectral_clustering_explorer(simulate_shape("rings", 160, 0.02)[0])
+    explorer = chapter.spectral_clustering_explorer(simulate_shape("rings", n=160, noise=0.02)[0])
     assert "cuts 0 of" in explorer.reading
     assert "arbitrary" in explorer.set(k=1).reading
 

@@ -21,7 +21,7 @@ def numbers(explorer):
 
 @pytest.fixture(scope="module")
 def own():
-    table = simulate_ratings(40, 12, share_seen=0.7).query("seen")
+    table = simulate_ratings(40, n_items=12, share_seen=0.7).query("seen")
     return table["user"], table["item"].map("book {}".format), table["rating"]
 
 

@@ -49,7 +49,7 @@ def test_points_come_and_go_but_each_class_keeps_one():
 
 
 def test_the_smo_gap_closes_on_the_optimum():
-    X, y = simulate_shape("moons", 20)
+    X, y = simulate_shape("moons", n=20)
     explorer = explorers.smo_explorer(X, y, C=1, gamma=1)
     reading = explorer.set(step=explorer.controls["step"].max).reading
     low, high = map(float, reading.split("between ")[1].rstrip(".").split(" and "))
@@ -58,10 +58,10 @@ def test_the_smo_gap_closes_on_the_optimum():
 
 
 def test_a_click_picks_the_cell_and_reads_its_accuracy():
-    X, y = simulate_shape("rings", 60)
+    X, y = simulate_shape("rings", n=60)
     Cs, gammas = [0.25, 1, 4], [2**-8, 1, 2**8]
     explorer = explorers.svm_grid_explorer(X, y, Cs, gammas)
-    accuracy = svm_grid(X, y, Cs, gammas, 5, Standardizer()).accuracy
+    accuracy = svm_grid(X, y, Cs, gammas, folds=5, prepare=Standardizer()).accuracy
     for column, verdict in [(0, "Underfitting"), (2, "Overfitting")]:
         explorer.point(explorer.figure.axes[0], Pointer(column + 0.4, 1.6))
         assert (explorer.controls["C"].value, explorer.controls["gamma"].value) == (
@@ -89,7 +89,7 @@ def test_a_cell_that_a_larger_c_would_mend_is_called_underfitted():
 
 
 def test_the_grid_names_the_classes_and_stars_every_best_cell():
-    X, y = simulate_shape("rings", 40, 0.05)
+    X, y = simulate_shape("rings", n=40, noise=0.05)
     labels = np.where(y == 1, "worth $5 or $10 a month", "idle")
     explorer = explorers.svm_grid_explorer(X, labels, [1, 4], [1e-6, 1])
     names = [text.get_text() for text in explorer.figure.legends[0].get_texts()]
@@ -100,7 +100,7 @@ def test_the_grid_names_the_classes_and_stars_every_best_cell():
 
 
 def test_the_largest_grid_keeps_its_labels_apart():
-    X, y = simulate_shape("blobs", 20)
+    X, y = simulate_shape("blobs", n=20)
     assert_sound(explorers.svm_grid_explorer(X, y, [1], np.geomspace(1e-5, 0.03, 12)))
 
 

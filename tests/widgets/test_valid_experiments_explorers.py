@@ -15,7 +15,7 @@ def line(explorer, label):
 
 
 def test_the_fold_diagram_shows_the_users_own_cross_validation():
-    X, y = simulate_shape("moons", 53, noise=0.6)
+    X, y = simulate_shape("moons", n=53, noise=0.6)
     explorer = chapter.fold_explorer(X, np.array(["no", "yes"])[y], GaussianNB())
     draws = explorer.screen.full_draws
     explorer.set(shuffle=4)

@@ -26,6 +26,7 @@ def learn_policy(
     run: Run,
     rewards: Rewards,
     gamma: float = 0.9,
+    *,
     horizon: int = 4,
     alpha: float = 0.03,
     plain: bool = False,
@@ -38,7 +39,7 @@ def learn_policy(
     """
     log = run.transitions(rewards)
     regress = plain_regression(log, alpha) if plain else guided_regression(log, rewards, alpha)
-    return bilinear_q_iteration(log, allocate, gamma, horizon, regress, progress)
+    return bilinear_q_iteration(log, allocate, gamma, horizon, regress, progress=progress)
 
 
 def plain_regression(log: Transitions, alpha: float, summary: Array | None = None) -> Regression:

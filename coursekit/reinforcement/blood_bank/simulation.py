@@ -41,6 +41,7 @@ class Draws(NamedTuple):
 def draw_periods(
     trajectories: int,
     periods: int = 10,
+    *,
     mean_supply: Data = MEAN_SUPPLY,
     mean_demand: Data = MEAN_DEMAND,
     seed: Seed = 0,
@@ -108,14 +109,14 @@ def next_period(kept: Array, supply: Array, demand: Array) -> Array:
     return np.column_stack([stock.reshape(n, -1), demand, np.ones(n)])
 
 
-def simulate(W: Data, draws: Draws, progress: bool = False) -> Run:
+def simulate(W: Data, draws: Draws, *, progress: bool = False) -> Run:
     """Follow a policy from empty shelves, through all the trajectories side by side."""
     W, (n, periods, _) = as_matrix(W, "W"), draws.lots.shape
     if W.shape != (33, 82):
         raise ValueError(f"W must have the shape (33, 82), as Rewards.matrix() has, not {W.shape}")
     states = [next_period(np.zeros((n, 24)), draws.supply[:, 0], draws.demand[:, 0])]
     actions = []
-    for t in track(range(periods), "Periods", progress):
+    for t in track(range(periods), "Periods", show=progress):
         gains = states[t] @ W
         # Many allocations tie. A tiny nudge lets chance choose, rather than the solver's habits.
         nudge = 1e-4 * np.abs(gains[:, :-1]).max(axis=1, keepdims=True) * draws.lots[:, t]

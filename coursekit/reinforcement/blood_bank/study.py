@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from coursekit.model_selection import Interval, bootstrap_interval
+from coursekit.intervals import Interval
+from coursekit.model_selection import bootstrap_interval
 from coursekit.progress import track
 from coursekit.reinforcement.blood_bank.learning import learn_policy
 from coursekit.reinforcement.blood_bank.rules import REWARDS, TYPES, Rewards
@@ -42,9 +43,9 @@ class Study:
     log: Run
     test_draws: Draws
 
-    def with_policy(self, name: str, W: Data, progress: bool = False) -> "Study":
+    def with_policy(self, name: str, W: Data, *, progress: bool = False) -> "Study":
         """A study with one more policy, tested on the same draws."""
-        run = simulate(W, self.test_draws, progress)
+        run = simulate(W, self.test_draws, progress=progress)
         return replace(
             self, policies=self.policies | {name: np.array(W)}, runs=self.runs | {name: run}
         )
@@ -65,7 +66,9 @@ class Study:
                 rows[name]["Elkan: unmet, severe"] = ", ".join(REPORTED.get(name, ()))
         return pd.DataFrame.from_dict(rows, orient="index")
 
-    def severe_ratio(self, name: str, baseline: str = "greedy (i)", blood: str = "A+") -> Interval:
+    def severe_ratio(
+        self, name: str, baseline: str = "greedy (i)", *, blood: str = "A+"
+    ) -> Interval:
         """One policy's rate of severe shortage over another's, paired by trajectory."""
         counts = [self._run(n).severe[..., _index(blood)].sum(axis=1) for n in (name, baseline)]
         if np.count_nonzero(counts[1]) < 15:  # or some resamples would divide by zero
@@ -83,6 +86,7 @@ class Study:
 
 def compare_policies(
     trajectories: int = 1000,
+    *,
     periods: int = 10,
     rewards: Mapping[str, Rewards] = REWARDS,
     mean_supply: Data = MEAN_SUPPLY,
@@ -99,15 +103,19 @@ def compare_policies(
     if not rewards:
         raise ValueError("rewards is empty; name at least one table, as REWARDS does")
     training, test = (
-        draw_periods(trajectories, periods, mean_supply, mean_demand, stream)
+        draw_periods(
+            trajectories, periods, mean_supply=mean_supply, mean_demand=mean_demand, seed=stream
+        )
         for stream in np.random.default_rng(seed).spawn(2)
     )
-    log = simulate(next(iter(rewards.values())).matrix(), training, progress)
+    log = simulate(next(iter(rewards.values())).matrix(), training, progress=progress)
     policies = {}
-    for label, table in track(rewards.items(), "Learning policies", progress):
+    for label, table in track(rewards.items(), "Learning policies", show=progress):
         policies[f"greedy ({label})"] = table.matrix()
         policies[f"learned ({label})"] = learn_policy(log, table)
-    runs = {n: simulate(W, test) for n, W in track(policies.items(), "Testing policies", progress)}
+    runs = {
+        n: simulate(W, test) for n, W in track(policies.items(), "Testing policies", show=progress)
+    }
     return Study(policies, runs, log, test)
 
 

@@ -235,7 +235,9 @@ def boundaries_explorer(X: Data = None, y: Data = None) -> Explorer:
 
 
 def _contestants(level: int, n: int) -> dict[str, Any]:
-    network = NeuralNetwork(16, (3, 0.3, 0.003)[level], 0.3, batch_size=n, max_epochs=300, tol=None)
+    network = NeuralNetwork(
+        16, alpha=(3, 0.3, 0.003)[level], learning_rate=0.3, batch_size=n, max_epochs=300, tol=None
+    )
     return {
         "logistic regression": LogisticRegression((0.01, 1, 100)[level]),
         "naive Bayes": GaussianNB((1, 0.1, 1e-9)[level]),

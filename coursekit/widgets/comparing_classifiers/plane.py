@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from coursekit.datasets import simulate_shape
-from coursekit.model_selection import holdout_split
+from coursekit.folds import holdout_split
 from coursekit.validation import Array, Data, as_matrix, same_length, two_classes
 from coursekit.widgets.plots import Surface
 from coursekit.widgets.style import GREEN, INK, NEGATIVE, POSITIVE, PURPLE
@@ -31,8 +31,8 @@ class Plane:
 
     @classmethod
     def simulated(cls, shape: str = "moons", noise: float = 0.45) -> "Plane":
-        train = simulate_shape(shape, SIMULATED_ROWS, noise)
-        return cls(*train, *simulate_shape(shape, 1000, noise, seed=1))
+        train = simulate_shape(shape, n=SIMULATED_ROWS, noise=noise)
+        return cls(*train, *simulate_shape(shape, n=1000, noise=noise, seed=1))
 
     @classmethod
     def of(cls, X: Data, y: Data) -> "Plane":

@@ -29,7 +29,7 @@ def bitmap_explorer(table: Data = None) -> Explorer:
         table = load_hypothyroid()[
             ["diagnosis", "age", "sex", "pregnant", "TSH", "T3", "TT4", "T4U", "FTI", "TBG"]
         ]
-    table = as_table(table, "table")
+    table = as_table(table, name="table")
     n, d = table.shape
     if d > MAX_COLUMNS:
         raise ValueError(f"The picture holds {MAX_COLUMNS} columns, not {d}; choose some of them")

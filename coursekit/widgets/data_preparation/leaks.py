@@ -38,7 +38,7 @@ def leak_explorer(X: Data = None, y: Data = None, late: Columns = "duration") ->
     late_names, rng = choose_columns(table, late), np.random.default_rng(0)
     sample = rng.permutation(same_length(X=table, y=positive))[:MAX_ROWS]
     table, positive = table.iloc[sample].reset_index(drop=True), positive[sample]
-    train, test, in_use = three_way_split(len(table), 0.3, 0.3)
+    train, test, in_use = three_way_split(len(table), 0.3, test_share=0.3)
     seen = np.concatenate([train, test])
     codes = pd.DataFrame({"code": rng.integers(len(table) // ROWS_PER_CODE + 1, size=len(table))})
     encoder = TargetEncoder(["code"], smoothing=0).fit(codes.iloc[seen], positive[seen])

@@ -81,7 +81,7 @@ def power_explorer(rate: float = 0.1) -> Explorer:
 
 
 @interactive
-def peeking_explorer(rate: float = 0.1, visitors: int = 20_000, seed: Seed = 0) -> Explorer:
+def peeking_explorer(rate: float = 0.1, *, visitors: int = 20_000, seed: Seed = 0) -> Explorer:
     """Simulated A/B tests that stop at the first look that seems significant."""
     check_between(rate, "rate", 0, 0.8)
     check_count(visitors, "visitors", MOST_LOOKS)
@@ -122,7 +122,7 @@ def peeking_explorer(rate: float = 0.1, visitors: int = 20_000, seed: Seed = 0) 
     def evidence(lift: float) -> dict[str, Array]:
         """Each rule's statistic, from before the first visitor to the last."""
         counts = experiments.simulate_experiments(
-            rate, rate * (1 + lift), visitors, MOST_LOOKS, EXPERIMENTS, seed
+            rate, rate * (1 + lift), visitors, MOST_LOOKS, experiments=EXPERIMENTS, seed=seed
         )
         wealth = experiments.log_wealth(counts.successes_a, counts.successes_b) / np.log(10)
         paths = experiments.pooled_z(*counts), wealth

@@ -14,7 +14,7 @@ REPEATS = 2000
 
 
 @interactive
-def price_explorer(willingness: Data = None, seed: Seed = 0) -> Explorer:
+def price_explorer(willingness: Data = None, *, seed: Seed = 0) -> Explorer:
     """`willingness` is the most that each of many visitors would pay; by default, simulated."""
     rng = np.random.default_rng(seed)
     if willingness is None:

@@ -22,7 +22,7 @@ LINES = {
 
 @interactive
 def regret_explorer(
-    rates: Data = (0.34, 0.67, 0.79, 0.86), rounds: int = 1500, seed: Seed = 0
+    rates: Data = (0.34, 0.67, 0.79, 0.86), *, rounds: int = 1500, seed: Seed = 0
 ) -> Explorer:
     """Four policies on simulated arms with these success rates."""
     rates = as_vector(rates, "rates")

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Polygon
 
+from coursekit.folds import k_fold
 from coursekit.linear import (
     LocallyWeightedRegression,
     PolynomialBasis,
@@ -15,7 +16,7 @@ from coursekit.linear import (
     ridge_cv,
     ridge_path,
 )
-from coursekit.model_selection import cross_val_rmse, k_fold
+from coursekit.model_selection import cross_val_rmse
 from coursekit.validation import Array, Data
 from coursekit.widgets import controls
 from coursekit.widgets.explorer import Explorer

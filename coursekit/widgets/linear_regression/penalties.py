@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.collections import LineCollection
 
 from coursekit.datasets import load_diabetes
+from coursekit.folds import k_fold
 from coursekit.linear import lasso_path, ridge_path
-from coursekit.model_selection import k_fold
 from coursekit.preprocessing import Standardizer
 from coursekit.validation import Array, Data, as_matrix, as_vector, check_positive, same_length
 from coursekit.widgets import controls
@@ -119,7 +119,7 @@ def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
 
 
 @interactive
-def collinearity_explorer(x: Data = None, noise: float = 1.0, seed: int = 0) -> Explorer:
+def collinearity_explorer(x: Data = None, noise: float = 1.0, *, seed: int = 0) -> Explorer:
     """Simulated: y = x₁ + x₂ + noise, where x₂ is an ever closer twin of x₁.
 
     `x` gives the values of x₁, by default 30 Gaussian ones. Each training set has new noise.

@@ -86,10 +86,12 @@ def kmeans_explorer(X: Data = None) -> Explorer:
     @functools.cache
     def run(k: int, start: int, spread: bool) -> list:
         rng = np.random.default_rng(start)
-        first = spread_out_centres(X, k, rng) if spread else rng.choice(X, k, replace=False)
-        states = [lloyd(X, first, 0)]
+        first = spread_out_centres(X, k, seed=rng) if spread else rng.choice(X, k, replace=False)
+        states = [lloyd(X, first, max_iter=0)]
         for _ in range(rounds):
-            states.append(states[-1] if states[-1].converged else lloyd(X, states[-1].centres, 1))
+            states.append(
+                states[-1] if states[-1].converged else lloyd(X, states[-1].centres, max_iter=1)
+            )
         return states
 
     def update(step: int, k: int, start: int, spread: bool) -> str:
@@ -119,7 +121,9 @@ def spectral_clustering_explorer(X: Data = None) -> Explorer:
     """Two clusters by k-means, and by the second eigenvector of the graph of near neighbours."""
     if X is None:
         noises = {"rings": 0.14, "moons": 0.09, "blobs": 0.3}
-        shapes = {name: simulate_shape(name, 200, noise)[0] for name, noise in noises.items()}
+        shapes = {
+            name: simulate_shape(name, n=200, noise=noise)[0] for name, noise in noises.items()
+        }
     else:
         shapes = {"your data": _in_the_plane(X)}
     everything = np.vstack(list(shapes.values()))
@@ -143,7 +147,7 @@ def spectral_clustering_explorer(X: Data = None) -> Explorer:
 
     @functools.cache
     def by_distance(shape: str) -> Array:
-        return KMeans(2, n_starts=3).fit(shapes[shape]).labels_
+        return KMeans(2, restarts=3).fit(shapes[shape]).labels_
 
     def update(shape: str, k: int) -> str:
         points = shapes[shape]
@@ -176,7 +180,7 @@ def spectral_clustering_explorer(X: Data = None) -> Explorer:
 def label_smoothing_explorer(X: Data = None, y: Data = None) -> Explorer:
     """Spoil some true labels, and let the graph of near neighbours repair them."""
     if X is None:
-        X, y = simulate_shape("moons", 160, 0.16)
+        X, y = simulate_shape("moons", n=160, noise=0.16)
     elif y is None:
         raise ValueError("Give the true labels y along with X")
     X, truth = _in_the_plane(X), two_classes(y)[1]

@@ -7,7 +7,8 @@ import numpy as np
 
 from coursekit.datasets import load_newsgroups
 from coursekit.decomposition import LSA
-from coursekit.text import BagOfWords, unit_rows
+from coursekit.numerics import unit_rows
+from coursekit.text import BagOfWords
 from coursekit.validation import Data, Matrix, as_labels, same_length
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.plots import Bars, legend_below

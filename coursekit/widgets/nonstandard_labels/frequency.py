@@ -3,7 +3,7 @@
 import numpy as np
 
 from coursekit import positive_unlabeled as pu
-from coursekit.linear import logit, sigmoid
+from coursekit.numerics import logit, sigmoid
 from coursekit.validation import Array, Seed, check_between
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.plots import legend_below
@@ -14,7 +14,7 @@ ESTIMATES = {"Mean of g": (PURPLE, "o"), "Top 5%": (GREEN, "^")}
 
 
 @interactive
-def label_frequency_explorer(base_rate: float = 0.5, seed: Seed = 0) -> Explorer:
+def label_frequency_explorer(base_rate: float = 0.5, *, seed: Seed = 0) -> Explorer:
     """Two simulated normal classes. g is the true P(s = 1 given x), so no model is to blame."""
     check_between(base_rate, "base_rate", 0.05, 0.95)
     explorer = Explorer(

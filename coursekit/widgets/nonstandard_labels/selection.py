@@ -10,9 +10,9 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 
 from coursekit import selection_bias
 from coursekit.datasets import load_adult
+from coursekit.folds import holdout_split
 from coursekit.linear import LogisticRegression
 from coursekit.metrics import log_loss
-from coursekit.model_selection import holdout_split
 from coursekit.pipeline import standard_recipe
 from coursekit.validation import Array, Data, as_flags, as_matrix, as_vector, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
@@ -29,7 +29,7 @@ LEARNERS = {
 
 
 @interactive
-def missing_labels_explorer(x: Data = None, y: Data = None, name: str = "x") -> Explorer:
+def missing_labels_explorer(x: Data = None, y: Data = None, *, name: str = "x") -> Explorer:
     """Select on one feature x, on the 0/1 label y too, or on neither. By default, incomes."""
     if x is None and y is None:
         adult = load_adult()
@@ -65,7 +65,7 @@ def missing_labels_explorer(x: Data = None, y: Data = None, name: str = "x") -> 
     right.axhline(y.mean(), color=INK)
 
     def update(mechanism: str, strength: float) -> str:
-        s = selection_bias.simulate_selection(x, y, mechanism, strength, seed=1).selected
+        s = selection_bias.simulate_selection(x, y, mechanism, strength=strength, seed=1).selected
         if not s.any():
             return "Nobody kept a label: the explorer needs more rows."
         labelled = np.bincount(level, s)
@@ -114,7 +114,9 @@ def selection_curves_explorer(
         def trial(size: int) -> list[float]:
             rows = rng.choice(train, size, replace=False)
             A, b = X[rows], y[rows]
-            s = selection_bias.simulate_selection(driver[rows], b, "MAR", 1.5, seed=rng).selected
+            s = selection_bias.simulate_selection(
+                driver[rows], b, "MAR", strength=1.5, seed=rng
+            ).selected
             weighted = selection_bias.ImportanceWeightedClassifier().fit(A, np.where(s, b, np.nan))
             plain = [LogisticRegression().fit(A[k], b[k]) for k in (rng.permutation(s), s)]
             models: list[Any] = [*plain, weighted]

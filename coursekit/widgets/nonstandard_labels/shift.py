@@ -28,7 +28,7 @@ def fit_each(powers: Array, y: Array, weights: Array) -> Array:
 
 @interactive
 def covariate_shift_explorer(
-    truth: Callable[[Array], Array] = parabola, noise: float = 0.5, seed: Seed = 0
+    truth: Callable[[Array], Array] = parabola, *, noise: float = 0.5, seed: Seed = 0
 ) -> Explorer:
     """Simulate y = truth(x) + noise. The old x is standard normal, and the new x is shifted."""
     explorer = Explorer(

@@ -39,6 +39,7 @@ def cost_matrix_explorer(
     costs: Data = None,
     decisions: Sequence[str] | None = None,
     classes: Sequence[str] | None = None,
+    *,
     idle: int | None = None,
     positive: Any = None,
 ) -> Explorer:

@@ -6,8 +6,10 @@ import numpy as np
 
 from coursekit.calibration import correct_base_rate
 from coursekit.datasets import DONOR_RATE, load_donations, load_german_credit
-from coursekit.linear import LogisticRegression, Ridge, sigmoid
-from coursekit.model_selection import cross_val_predict, stratified_k_fold
+from coursekit.folds import stratified_k_fold
+from coursekit.linear import LogisticRegression, Ridge
+from coursekit.model_selection import cross_val_predict
+from coursekit.numerics import sigmoid
 from coursekit.pipeline import make_pipeline, standard_recipe
 from coursekit.validation import Array, Data
 

@@ -57,7 +57,9 @@ def fraud_explorer(amounts: Data = None, p: Data = None) -> Explorer:
 
     def savings(fee: float, annoyance: float) -> Array:
         """What refusing each payment is expected to save, against approving it."""
-        approve, refuse = expected_costs(chances, fraud_costs(amounts, fee, annoyance, REWARD)).T
+        approve, refuse = expected_costs(
+            chances, fraud_costs(amounts, fee, annoyance=annoyance, reward=REWARD)
+        ).T
         return approve - refuse
 
     most = savings(0, 1).clip(0).sum() or 1
@@ -71,7 +73,7 @@ def fraud_explorer(amounts: Data = None, p: Data = None) -> Explorer:
 
     def update(amount: float, p: float, annoyance: float, fee: float) -> str:
         curve = np.column_stack(
-            [sizes, optimal_threshold(fraud_costs(sizes, fee, annoyance, REWARD))]
+            [sizes, optimal_threshold(fraud_costs(sizes, fee, annoyance=annoyance, reward=REWARD))]
         )
         boundary.set_data(*curve.T)
         refusing.set_xy(np.vstack([curve, [(sizes[-1], 2), (sizes[0], 2)]]))
@@ -84,7 +86,7 @@ def fraud_explorer(amounts: Data = None, p: Data = None) -> Explorer:
         for label, total in zip(labels, totals):
             label.set(y=max(total, 0) + most / 100, text=money(round(total)))
         probe.set_data([amount], [p])
-        costs = fraud_costs([amount], fee, annoyance, REWARD)
+        costs = fraud_costs([amount], fee, annoyance=annoyance, reward=REWARD)
         approve, refuse = -expected_costs(p, costs)[0]
         return (
             f"A payment of {money(amount)} with a {p:.1%} chance of fraud is expected to bring "

@@ -24,6 +24,7 @@ def mailing_interval_explorer(
     gifts: Data = None,
     expected: Data = None,
     base_rate: float | None = None,
+    *,
     cost: float = MAILING_COST,
 ) -> Explorer:
     """Mail those whose expected gift p·a covers the cost, and put an interval on the profit.

@@ -25,7 +25,7 @@ CROWD = {  # label: marker, colour
 
 
 @interactive
-def base_rate_explorer(y: Data = None, scores: Data = None, positive: Any = None) -> Explorer:
+def base_rate_explorer(y: Data = None, scores: Data = None, *, positive: Any = None) -> Explorer:
     """Keep each class's scores as they are, and change only how common the positives are."""
     actual, scores = scored_examples(y, scores, positive)
     fpr, tpr, _ = roc_curve(actual, scores)

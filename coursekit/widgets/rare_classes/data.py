@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from coursekit.datasets import load_bank_marketing, load_hypothyroid
-from coursekit.model_selection import holdout_split
+from coursekit.folds import holdout_split
 from coursekit.pipeline import standard_recipe
 from coursekit.svm import LinearSVM
 from coursekit.validation import Array, Data, as_vector, positives, same_length

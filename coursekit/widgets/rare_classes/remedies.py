@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from coursekit.folds import holdout_split
 from coursekit.imbalance import PairwiseRanker, Undersampled
 from coursekit.metrics import confusion, roc_auc, threshold_for_budget
-from coursekit.model_selection import holdout_split
 from coursekit.preprocessing import Standardizer
 from coursekit.svm import LinearSVM
 from coursekit.validation import Array, Data, as_matrix, positives, same_length
@@ -28,7 +28,7 @@ class _Line(NamedTuple):
 
 
 @interactive
-def remedies_explorer(X: Data = None, y: Data = None, positive: Any = None) -> Explorer:
+def remedies_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """Train on half of the rows of X, which has two columns, and show the other half.
 
     With no data, it looks for hypothyroid patients by two of their blood tests.

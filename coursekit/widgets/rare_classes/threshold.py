@@ -27,7 +27,7 @@ BINS = 60
 
 @interactive
 def threshold_explorer(
-    y: Data = None, scores: Data = None, positive: Any = None, threshold: float | None = None
+    y: Data = None, scores: Data = None, *, positive: Any = None, threshold: float | None = None
 ) -> Explorer:
     """Link a threshold to the score histograms, confusion matrix, ROC, precision and lift.
 

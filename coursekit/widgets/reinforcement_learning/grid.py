@@ -116,7 +116,7 @@ def value_iteration_explorer(layout: Sequence[str] = LAYOUT) -> Explorer:
 
     @lru_cache(maxsize=8)
     def solve(gamma: float, slip: float) -> tuple[GridWorld, Solution]:
-        world = grid_world(layout, slip)
+        world = grid_world(layout, slip=slip)
         return world, value_iteration(world.P, world.R, gamma)
 
     def update(sweeps: int, gamma: float, slip: float) -> str:
@@ -178,7 +178,7 @@ def exploration_explorer(layout: Sequence[str] = LAYOUT) -> Explorer:
     def learn(strategy: str, run: int) -> tuple[Learning, list[float]]:
         explore, initial = STRATEGIES[strategy]
         learning = q_learning(
-            world.P, world.R, GAMMA, explore, STEPS,
+            world.P, world.R, GAMMA, explore, steps=STEPS,
             start=world.start, initial=initial, record_every=STEPS_PER_FRAME, seed=run,
         )  # fmt: skip
         policies = best_of(learning.history_).argmax(axis=2)

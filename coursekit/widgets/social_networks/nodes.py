@@ -44,7 +44,7 @@ def network_growth_explorer(A: Data = None) -> Explorer:
     (curve,) = right.plot([], [], ".-", color=RED, linewidth=1.2, label="simulated")
 
     def update(preference: float, seed: int) -> str:
-        degrees = grow_network(n, links_each, preference, seed).sum(axis=1)
+        degrees = grow_network(n, links_each, preference=preference, seed=seed).sum(axis=1)
         dots.set_data(np.arange(1, n + 1), degrees)
         curve.set_data(*_tail(degrees))
         return (

@@ -28,12 +28,14 @@ MOST_STEPS = 500
 
 @interactive
 def svm_explorer(
-    X: Data = None, y: Data = None, kernel: str = "linear", shape: str = "blobs"
+    X: Data = None, y: Data = None, kernel: str = "linear", *, shape: str = "blobs"
 ) -> Explorer:
     """An SVM that is trained again at each change. X has two columns; without it, see `shape`."""
     check_choice(kernel, "kernel", KERNELS.values())
     check_choice(shape, "shape", NOISE)
-    sets = {name: signed_points(*simulate_shape(name, 50, sd)) for name, sd in NOISE.items()}
+    sets = {
+        name: signed_points(*simulate_shape(name, n=50, noise=sd)) for name, sd in NOISE.items()
+    }
     if X is not None or y is not None:
         sets, shape = {"yours": signed_points(X, y)}, "yours"
     points = Points(*sets[shape])
@@ -67,8 +69,8 @@ def svm_explorer(
         X, y = points.X, points.y
         models: dict[str, LinearSVM | KernelSVM] = {
             "linear": LinearSVM(C),
-            "poly": KernelSVM(C, "poly", gamma=1 / np.mean(X**2), degree=2, coef0=1),
-            "rbf": KernelSVM(C, "rbf", gamma),
+            "poly": KernelSVM(C, kernel="poly", gamma=1 / np.mean(X**2), degree=2, coef0=1),
+            "rbf": KernelSVM(C, kernel="rbf", gamma=gamma),
         }
         svm = models[kernel].fit(X, y)
         scene.show(X, y, svm.decision_function(scene.mesh), svm.support_)
@@ -94,10 +96,10 @@ def svm_explorer(
 
 
 @interactive
-def smo_explorer(X: Data = None, y: Data = None, C: float = 3.0, gamma: float = 1.0) -> Explorer:
+def smo_explorer(X: Data = None, y: Data = None, C: float = 3.0, *, gamma: float = 1.0) -> Explorer:
     """Watch SMO train an RBF SVM on two columns, one pair of points at a time."""
     if X is None and y is None:
-        X, y = simulate_shape("moons", 30, 0.25)
+        X, y = simulate_shape("moons", n=30, noise=0.25)
     X, y = signed_points(X, y)
     K, C = rbf_kernel(X, gamma=gamma), check_positive(C, "C")
     pairs: list[list[int]] = [[]]

@@ -57,13 +57,15 @@ class Study:
             raise ValueError(f"The map has room for {MOST_VALUES} values each of C and gamma")
         names = [str(name) for name in getattr(X, "columns", ["x₁", "x₂"])]
         classes = _class_names(labels.tolist())
-        grid = svm_grid(table, signs, Cs, gammas, 5, Standardizer())
+        grid = svm_grid(table, signs, Cs, gammas, folds=5, prepare=Standardizer())
         return cls(table, signs, names, classes, grid)
 
     def zoomed(self, C: float, gamma: float) -> "Study":
         """As many cells, over half of each range."""
         Cs, gammas = _half_range(self.grid.Cs, C), _half_range(self.grid.gammas, gamma)
-        return replace(self, grid=svm_grid(self.X, self.y, Cs, gammas, 5, Standardizer()))
+        return replace(
+            self, grid=svm_grid(self.X, self.y, Cs, gammas, folds=5, prepare=Standardizer())
+        )
 
     @functools.cached_property
     def Z(self) -> Array:
@@ -80,7 +82,7 @@ class Study:
 @functools.cache
 def _example(name: str) -> Study:
     if name in ("moons", "spirals"):
-        X, y = simulate_shape(name, 150, {"moons": 0.35, "spirals": 0.15}[name])
+        X, y = simulate_shape(name, n=150, noise={"moons": 0.35, "spirals": 0.15}[name])
         return Study.of(X, 2 * y - 1)
     table = load_breast_cancer_diagnostic()
     y = table.pop("diagnosis")
@@ -175,7 +177,7 @@ def svm_grid_explorer(
 
     @functools.lru_cache(maxsize=256)
     def picture(study: Study, C: float, gamma: float) -> tuple[Array, Array, Array]:
-        svm = KernelSVM(C, "rbf", gamma).fit(study.Z, study.y)
+        svm = KernelSVM(C, kernel="rbf", gamma=gamma).fit(study.Z, study.y)
         if study.Z.shape[1] == 2:
             return study.Z, svm.decision_function(scene.mesh), svm.support_
         scores = svm.decision_function(study.Z).clip(-TOP_SCORE, TOP_SCORE)

@@ -101,7 +101,7 @@ def loss_explorer(x: Data = None, y: Data = None) -> Explorer:
 def margin_explorer(X: Data = None, y: Data = None) -> Explorer:
     """Try to find the line with the widest margin, and then see the SVM's."""
     if X is None and y is None:
-        X, y = simulate_shape("blobs", 24, 0.1)
+        X, y = simulate_shape("blobs", n=24, noise=0.1)
     points = Points(*signed_points(X, y))
     limits = window(points.X, aspect=1.3)
     centre, reach = np.mean(list(limits.values()), axis=1), np.ptp(limits["xlim"]) * 0.65

@@ -14,7 +14,6 @@ from coursekit.validation import (
     check_between,
     check_count,
     check_memory,
-    is_sparse,
     same_length,
 )
 
@@ -22,7 +21,9 @@ Fold: TypeAlias = tuple[Array, Array]  # the row numbers that train, and those t
 Folds: TypeAlias = int | Sequence[Fold] | Callable[[Data], Sequence[Fold]]
 
 
-def holdout_split(n: int, test_share: float = 0.3, seed: Seed = 0, stratify: Data = None) -> Fold:
+def holdout_split(
+    n: int, test_share: float = 0.3, *, seed: Seed = 0, stratify: Data = None
+) -> Fold:
     """One random (train, test) split. Pass labels as `stratify` to keep each class's share.
 
     >>> train, test = holdout_split(10, test_share=0.3)
@@ -43,7 +44,7 @@ def holdout_split(n: int, test_share: float = 0.3, seed: Seed = 0, stratify: Dat
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
-def k_fold(n: int, k: int = 5, seed: Seed = 0, shuffle: bool = True) -> list[Fold]:
+def k_fold(n: int, k: int = 5, *, seed: Seed = 0, shuffle: bool = True) -> list[Fold]:
     """k (train, test) pairs in which each of n rows is tested exactly once.
 
     >>> [test.tolist() for train, test in k_fold(10, 3, shuffle=False)]
@@ -56,7 +57,7 @@ def k_fold(n: int, k: int = 5, seed: Seed = 0, shuffle: bool = True) -> list[Fol
     return folds_from_numbers(fold_of_row)
 
 
-def stratified_k_fold(y: Data, k: int = 5, seed: Seed = 0) -> list[Fold]:
+def stratified_k_fold(y: Data, k: int = 5, *, seed: Seed = 0) -> list[Fold]:
     """k folds that share out each class as evenly as can be.
 
     >>> y = np.array([0, 0, 0, 0, 0, 0, 1, 1, 1])
@@ -70,7 +71,7 @@ def stratified_k_fold(y: Data, k: int = 5, seed: Seed = 0) -> list[Fold]:
     return folds_from_numbers(fold_of_row)
 
 
-def group_k_fold(groups: Data, k: int = 5, seed: Seed = 0) -> list[Fold]:
+def group_k_fold(groups: Data, k: int = 5, *, seed: Seed = 0) -> list[Fold]:
     """k folds of nearly equal size that never part the rows of a group, such as one patient's.
 
     >>> sorted(test.tolist() for train, test in group_k_fold(["a", "b", "a", "c"], 2))
@@ -112,27 +113,6 @@ def folds_from_numbers(fold_of_row: Data) -> list[Fold]:
     return [(np.flatnonzero(fold_of_row != i), np.flatnonzero(fold_of_row == i)) for i in names]
 
 
-def take_rows(X: Data, rows: Data) -> Data:
-    """Rows of an array, table, sparse matrix or list, by position or by a mask, in the same type.
-
-    >>> take_rows(["good film", "bad film", "no plot"], [2, 0])
-    ['no plot', 'good film']
-    """
-    if X is None:
-        return None
-    rows = np.asarray(rows)
-    if rows.dtype == bool:
-        same_length(X=X, rows=rows)
-        rows = np.flatnonzero(rows)
-    elif rows.size == 0:
-        rows = rows.astype(int)
-    if hasattr(X, "iloc"):
-        return X.iloc[rows]
-    if is_sparse(X):
-        return X.tocsr()[rows]
-    return X[rows] if hasattr(X, "shape") else [X[row] for row in rows]
-
-
 def as_folds(
     folds: Folds, X: Data, y: Data, *, stratify: bool = False, groups: Data = None, seed: Seed = 0
 ) -> list[Fold]:
@@ -146,8 +126,8 @@ def as_folds(
     if isinstance(folds, Integral):
         k = check_count(folds, "folds", 2, n)
         if groups is not None:
-            return group_k_fold(groups, k, seed)
-        return stratified_k_fold(y, k, seed) if stratify else k_fold(n, k, seed)
+            return group_k_fold(groups, k, seed=seed)
+        return stratified_k_fold(y, k, seed=seed) if stratify else k_fold(n, k, seed=seed)
     if hasattr(folds, "get_n_splits"):
         pairs = folds.split(X, y, groups)  # type: ignore[union-attr]
     else:

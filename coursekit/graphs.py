@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator, eigsh
 
-from coursekit.decomposition.vectors import standard_signs
 from coursekit.kernels import linear_kernel, squared_distances
-from coursekit.text import unit_rows
+from coursekit.numerics import blocks, standard_signs, unit_rows
 from coursekit.validation import (
     Array,
     Data,
@@ -23,11 +22,10 @@ from coursekit.validation import (
     same_length,
 )
 
-BLOCK_SIZE = 4_000_000  # the most numbers in a temporary dense block
 SMALL_GRAPH = 300  # up to this many nodes, a dense eigensolver is the faster
 
 
-def as_graph(A: Data, name: str = "A") -> Matrix:
+def as_graph(A: Data, *, name: str = "A") -> Matrix:
     """An undirected graph as a sparse matrix of weights, without links from a node to itself."""
     A = sparse.csr_array(as_matrix(A, name, sparse=True))
     if A.shape[0] != A.shape[1]:
@@ -42,7 +40,7 @@ def as_graph(A: Data, name: str = "A") -> Matrix:
     return A - sparse.diags_array(A.diagonal())  # this also drops stored zeros
 
 
-def neighbor_graph(X: Data, n_neighbors: int = 10, metric: str = "euclidean") -> Matrix:
+def neighbor_graph(X: Data, n_neighbors: int = 10, *, metric: str = "euclidean") -> Matrix:
     """Link two rows, with weight 1, if either is among the other's nearest.
 
     >>> neighbor_graph([[0], [1], [5]], 1).toarray()
@@ -80,7 +78,7 @@ def laplacian(A: Data, kind: str = "plain") -> Matrix:
     return sparse.csr_array(root @ root @ L if kind == "random_walk" else L)
 
 
-def cut_size(A: Data, groups: Data, normalized: bool = False) -> float:
+def cut_size(A: Data, groups: Data, *, normalized: bool = False) -> float:
     """The weight of the links that join different groups, each link counted once.
 
     `normalized` gives Σ (weight that leaves the group) / (sum of its degrees), over the groups.
@@ -103,7 +101,7 @@ def weights_between(A: Data, groups: Data) -> Matrix:
     return members.T @ A @ members
 
 
-def top_eigenvectors(M: Matrix, k: int, seed: Seed = 0) -> tuple[Array, Array]:
+def top_eigenvectors(M: Matrix, k: int, *, seed: Seed = 0) -> tuple[Array, Array]:
     """The k highest eigenvalues of a symmetric matrix or operator, and their vectors as columns."""
     n = M.shape[0]
     check_memory((n, min(n, 2 * k + 1)), "The eigensolver's work space", "use fewer dimensions")
@@ -141,9 +139,3 @@ def _lanczos(
         lowest = values.argmin()
         values[lowest], vectors[:, lowest] = value, vector[:, 0]
     return values - c, vectors
-
-
-def blocks(count: int, width: int) -> list[Array]:
-    """0 … count − 1 in runs so short that `width` numbers for each fit in one block."""
-    step = max(1, BLOCK_SIZE // max(width, 1))
-    return [np.arange(start, min(start + step, count)) for start in range(0, count, step)]
