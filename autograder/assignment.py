@@ -1,7 +1,9 @@
 """A compiled assignment: its keys and its starter notebook, as plain data."""
 
 import base64
+import json
 import lzma
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -9,6 +11,7 @@ from typing import Any, Self
 from autograder.errors import GraderError
 from autograder.keys import KINDS, Key, WrittenKey
 from autograder.storage import digest, from_json, to_json, write_atomically
+from autograder.values import same_but_for_rounding
 
 Cell = tuple[str, str]  # ("code" or "markdown", text)
 
@@ -40,11 +43,13 @@ class Assignment:
         return digest([vars(key) for key in self.automatic], code, self._files_as_text())
 
     def to_bytes(self, preset: int = 6) -> bytes:
-        keys = [{"kind": key.kind, **vars(key)} for key in self.keys]
-        record = vars(self) | {"keys": keys, "files": self._files_as_text()}
-        return lzma.compress(to_json(record).encode(), preset=preset)
+        return lzma.compress(self._json().encode(), preset=preset)
 
     def save(self, path: Path) -> None:
+        """A file that says the same stays as it is, though another machine rounded differently."""
+        with suppress(GraderError, KeyError, TypeError):  # none is there, or none that can be read
+            if same_but_for_rounding(json.loads(self.load(path)._json()), json.loads(self._json())):
+                return
         write_atomically(path, self.to_bytes())
 
     @classmethod
@@ -64,6 +69,10 @@ class Assignment:
             record.get("limits", {}),
             record.get("edition", ""),
         )
+
+    def _json(self) -> str:
+        keys = [{"kind": key.kind, **vars(key)} for key in self.keys]
+        return to_json(vars(self) | {"keys": keys, "files": self._files_as_text()})
 
     def _files_as_text(self) -> dict[str, str]:
         return {name: base64.b64encode(data).decode() for name, data in self.files.items()}

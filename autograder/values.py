@@ -138,3 +138,22 @@ def show(value: Any, limit: int = 700) -> str:
         else:
             text = f"{value:.9g}" if isinstance(value, float) else repr(value)
     return text if len(text) <= limit else text[:limit] + " …"
+
+
+def same_but_for_rounding(a: Any, b: Any) -> bool:
+    """Whether two encoded values differ only in the last bits of their floats."""
+    match a, b:
+        case {"array": str(), "dtype": "<f8", "shape": _}, {"array": str(), "dtype": "<f8"}:
+            return a["shape"] == b["shape"] and _round_alike(decode(a), decode(b))
+        case dict(), dict():
+            return a.keys() == b.keys() and all(same_but_for_rounding(a[k], b[k]) for k in a)
+        case list(), list():
+            return len(a) == len(b) and all(map(same_but_for_rounding, a, b))
+        case float(), float():
+            return _round_alike(a, b)
+    return type(a) is type(b) and a == b
+
+
+def _round_alike(a: Any, b: Any) -> bool:
+    dust = 1e-14 * min(1, np.abs(np.nan_to_num(a)).max(initial=0))  # left where a 0 was meant
+    return bool(np.allclose(a, b, rtol=1e-12, atol=dust, equal_nan=True))

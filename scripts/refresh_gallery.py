@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pictures import look_alike
+
 from coursekit.widgets import catalog
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -15,4 +17,8 @@ PICTURES = {
 
 IMAGES.mkdir(exist_ok=True)
 for picture, explorer in PICTURES.items():
-    catalog()[explorer]().save(IMAGES / f"{picture}.png")
+    path = IMAGES / f"{picture}.png"
+    saved = path.read_bytes() if path.exists() else None
+    catalog()[explorer]().save(path)
+    if saved and look_alike(saved, path.read_bytes()):
+        path.write_bytes(saved)

@@ -8,6 +8,7 @@ python scripts/refresh_lessons.py DRAFT.py     notebooks/DRAFT.ipynb, from a jup
 import os
 import subprocess
 import sys
+from base64 import b64decode
 from pathlib import Path
 from time import perf_counter
 
@@ -15,6 +16,7 @@ import jupytext
 import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
+from pictures import look_alike
 
 LESSONS = Path(__file__).resolve().parents[1] / "notebooks"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -50,6 +52,20 @@ def tidy(notebook: NotebookNode) -> None:
             cell.outputs = [o for o in cell.outputs if "data" not in o or any(o.data.values())]
 
 
+def keep_unchanged_pictures(notebook: NotebookNode, saved: NotebookNode) -> None:
+    """Pictures are most of a lesson's bytes, and their last bits depend on the machine."""
+    old = [data["image/png"] for data in pictures_in(saved)]
+    for data in pictures_in(notebook):
+        if data["image/png"] not in old:
+            alike = (p for p in old if look_alike(b64decode(p), b64decode(data["image/png"])))
+            data["image/png"] = next(alike, data["image/png"])
+
+
+def pictures_in(notebook: NotebookNode) -> list[NotebookNode]:
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
+    return [output.data for output in outputs if "image/png" in output.get("data", {})]
+
+
 def refresh(path: Path) -> None:
     started = perf_counter()
     text = nbformat.writes(jupytext.read(path))
@@ -66,6 +82,8 @@ def refresh(path: Path) -> None:
     ).execute()
     tidy(notebook)
     target = LESSONS / f"{path.stem}.ipynb"
+    if target.exists():
+        keep_unchanged_pictures(notebook, nbformat.read(target, as_version=4))
     nbformat.write(notebook, target)
     print(f"{target.name}: {perf_counter() - started:.0f} s, {target.stat().st_size / 1e6:.2f} MB")
 
