@@ -1,6 +1,10 @@
+from importlib.metadata import version
+from pathlib import Path
+
 import pytest
 from papers import QUIZ, coursekit
 
+from coursekit import __version__
 from coursekit.course import assignment_names
 
 
@@ -40,3 +44,10 @@ def test_init_copies_the_course_without_sources_and_keeps_work(tmp_path):
     lesson.unlink()
     assert "Copied 1 files" in coursekit("init", tmp_path).stdout
     assert work.read_text() == "my work" and lesson.exists()
+
+
+def test_one_version_everywhere():
+    changes = (Path(__file__).parents[1] / "CHANGELOG.md").read_text("utf-8")
+    assert coursekit("--version").stdout.split() == ["coursekit", __version__]
+    assert version("coursekit") == __version__
+    assert changes.split("\n## ")[1].startswith(__version__)

@@ -2,10 +2,12 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
 from autograder import GraderError
+from coursekit import __version__
 from coursekit.cli import authoring, gradescope, grading, marking, returning, studying, term
 
 app = typer.Typer(
@@ -32,6 +34,21 @@ app.command()(returning.export)
 app.command()(returning.feedback)
 app.add_typer(term.app, name="term")
 app.command()(gradescope.gradescope)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"coursekit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
