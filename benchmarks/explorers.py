@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from coursekit.widgets import Explorer, catalog
-from coursekit.widgets.style import course_style
+from coursekit.widgets.engine.style import course_style
 
 MOVES, NEW_FIGURES = 8, 2
 

@@ -7,7 +7,7 @@ import ipywidgets as widgets
 import numpy as np
 from matplotlib.text import Text
 
-from coursekit.widgets.style import course_style
+from coursekit.widgets.engine.style import course_style
 
 
 def extremes(control):

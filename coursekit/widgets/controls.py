@@ -78,17 +78,3 @@ def text(label: str, value: str, rows: int = 1) -> widgets.Text | widgets.Textar
     if rows == 1:
         return widgets.Text(value, **_look(label, "96%"))
     return widgets.Textarea(value, rows=rows, **_look(label, "96%"))
-
-
-def snap_to_step(control: widgets.ValueWidget) -> None:
-    """Round a slider as the browser would. Otherwise it sends its own rounding back mid-drag."""
-
-    def nearest(position: float) -> float:
-        return round(
-            control.min + round((position - control.min) / control.step) * control.step, 10
-        )
-
-    if isinstance(control, widgets.FloatSlider):
-        control.value = nearest(control.value)
-    elif isinstance(control, widgets.FloatLogSlider):
-        control.value = control.base ** nearest(math.log(control.value, control.base))

@@ -97,7 +97,7 @@ class TestCourse:
             "    ends = lambda: [(round(p.x), round(p.y)) for p in trail if p.phase != 'move']\n"
             "    return explorer.start(lambda size: f'Size {size}, ends {ends()}')\n"
             "build()",
-            "from coursekit.widgets.pointer import PointerSensor\n"
+            "from coursekit.widgets.engine.pointer import PointerSensor\n"
             "PointerSensor._esm = 'throw new Error(\"blocked\")'\n"
             "build()",
         ]

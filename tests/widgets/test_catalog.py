@@ -1,12 +1,23 @@
-"""Every control of every explorer, through its extremes."""
+"""Every control of every explorer, through its extremes, and the layout of every chapter."""
 
+import ast
+import importlib
+from pathlib import Path
+
+import matplotlib.style
 import numpy as np
 import pytest
 from explorer_checks import assert_frame_equals_full_draw, assert_sound, extremes
 
+from coursekit import widgets
 from coursekit.widgets import Pointer, catalog
+from coursekit.widgets.engine.style import BLUE
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+
+WIDGETS = Path(widgets.__file__).parent
+CHAPTERS = sorted({path.parent.name for path in WIDGETS.glob("*/*.py")} - {"engine"})
+SHARED = {"data", "drawing"}
 
 
 @pytest.mark.parametrize("name", sorted(catalog()))
@@ -41,3 +52,40 @@ def test_explorer(name):
         button.click()
         assert_sound(explorer)
     assert_frame_equals_full_draw(explorer)
+
+
+def test_each_explorer_is_in_a_chapter_and_each_chapter_has_a_lesson():
+    lessons = (Path(__file__).parents[2] / "notebooks").glob("[0-9][0-9]_*.ipynb")
+    assert set(CHAPTERS) <= {lesson.stem[3:] for lesson in lessons}
+    assert {build.__module__.split(".")[2] for build in catalog().values()} == set(CHAPTERS)
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_a_chapter_has_a_module_for_each_explorer(chapter):
+    package = importlib.import_module(f"coursekit.widgets.{chapter}")
+    homes = {
+        name: build.__module__
+        for name, build in catalog().items()
+        if build.__module__.split(".")[2] == chapter
+    }
+    modules = {path.stem for path in (WIDGETS / chapter).glob("*.py")} - {"__init__", *SHARED}
+    assert homes == {f"{module}_explorer": f"{package.__name__}.{module}" for module in modules}
+    assert set(homes) <= set(package.__all__)
+
+    _, *imports, offered = ast.parse(Path(package.__file__).read_text("utf-8")).body
+    assert package.__doc__ and ast.unparse(offered).startswith("__all__ = ")
+    assert all(isinstance(statement, ast.ImportFrom) for statement in imports)
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_explorers_share_only_through_data_and_drawing(chapter):
+    for path in set((WIDGETS / chapter).glob("*.py")) - {WIDGETS / chapter / "__init__.py"}:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and f"widgets.{chapter}" in node.module:
+                assert node.module.split(".")[-1] in SHARED, f"{path.name} imports {node.module}"
+
+
+def test_matplotlib_finds_the_style_by_the_name_that_lessons_use():
+    with matplotlib.style.context("coursekit.widgets.course"):
+        colours = matplotlib.rcParams["axes.prop_cycle"].by_key()["color"]
+    assert matplotlib.colors.same_color(colours[0], BLUE)

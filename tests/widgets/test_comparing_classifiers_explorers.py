@@ -9,7 +9,7 @@ from coursekit.naive_bayes import GaussianNB
 from coursekit.trees import LEAF, DecisionTree
 from coursekit.widgets import Pointer
 from coursekit.widgets import comparing_classifiers as chapter
-from coursekit.widgets.comparing_classifiers.plane import Plane
+from coursekit.widgets.comparing_classifiers.data import Plane
 
 X, y = simulate_shape("blobs", n=60, noise=0.7)
 PLANE = Plane.of(X, y)

@@ -7,7 +7,7 @@ from pytest import approx
 
 from coursekit.linear import LinearRegression, sigmoid
 from coursekit.widgets import nonstandard_labels as explorers
-from coursekit.widgets.nonstandard_labels.shift import fit_each
+from coursekit.widgets.nonstandard_labels.covariate_shift import fit_each
 
 
 def decimals(explorer):

@@ -10,7 +10,8 @@ from coursekit.widgets.optimal_decisions import (
     fraud_explorer,
     mailing_interval_explorer,
 )
-from coursekit.widgets.optimal_decisions.data import donor_forecasts, loan_risks
+from coursekit.widgets.optimal_decisions.cost_matrix import loan_risks
+from coursekit.widgets.optimal_decisions.mailing_interval import donor_forecasts
 
 
 @pytest.fixture(scope="module")

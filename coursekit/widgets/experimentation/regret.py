@@ -8,8 +8,8 @@ from coursekit import experiments
 from coursekit.experiments.bandits import Policy
 from coursekit.validation import Data, Seed, as_vector
 from coursekit.widgets import Explorer, controls, interactive
+from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 from coursekit.widgets.plots import legend_below
-from coursekit.widgets.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 
 RUNS, EPSILONS = 100, (0, 0.03, 0.1, 0.3)
 LINES = {

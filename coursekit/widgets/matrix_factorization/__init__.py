@@ -1,16 +1,11 @@
-"""Explorers for chapter 13: matrix factorization and clustering."""
+"""Explorers for chapter 13: matrix factorization."""
 
-from coursekit.widgets.matrix_factorization.clusters import (
-    kmeans_explorer,
-    label_smoothing_explorer,
-    spectral_clustering_explorer,
-)
-from coursekit.widgets.matrix_factorization.low_rank import (
-    photograph_explorer,
-    principal_direction_explorer,
-    sample_photograph,
-)
-from coursekit.widgets.matrix_factorization.search import lsa_search_explorer
+from coursekit.widgets.matrix_factorization.kmeans import kmeans_explorer
+from coursekit.widgets.matrix_factorization.label_smoothing import label_smoothing_explorer
+from coursekit.widgets.matrix_factorization.lsa_search import lsa_search_explorer
+from coursekit.widgets.matrix_factorization.photograph import photograph_explorer, sample_photograph
+from coursekit.widgets.matrix_factorization.principal_direction import principal_direction_explorer
+from coursekit.widgets.matrix_factorization.spectral_clustering import spectral_clustering_explorer
 
 __all__ = [
     "kmeans_explorer",

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
+from coursekit.datasets import load_german_credit
 from coursekit.decisions import (
     decide,
     expected_costs,
@@ -19,17 +21,21 @@ from coursekit.decisions import (
     regrets,
 )
 from coursekit.decisions.costs import as_costs
+from coursekit.folds import stratified_k_fold
+from coursekit.linear import LogisticRegression
 from coursekit.metrics import threshold_counts
+from coursekit.model_selection import cross_val_predict
+from coursekit.pipeline import make_pipeline, standard_recipe
 from coursekit.validation import Array, Data, as_probabilities, positives, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
-from coursekit.widgets.optimal_decisions.data import loan_risks, none_given
-from coursekit.widgets.optimal_decisions.money import compact, money, round_up
+from coursekit.widgets.engine.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE, RED
+from coursekit.widgets.money import compact, money, round_up
+from coursekit.widgets.optimal_decisions.data import none_given
+from coursekit.widgets.optimal_decisions.drawing import COLOURS, TINTS
 from coursekit.widgets.plots import Bars, legend_below
-from coursekit.widgets.style import GREEN, GREY, INK, NEGATIVE, ORANGE, POSITIVE, PURPLE, RED
 
 LOAN_COSTS = ((-100, 500), (0, 0))
 ENTRIES = ("c00", "c01", "c10", "c11")
-COLOURS, TINTS = (GREEN, PURPLE), ("#E0F3EE", "#F8EBF2")  # of the two decisions
 
 
 @interactive
@@ -333,3 +339,12 @@ class _Ledger:
     def set(self, counts: Array, costs: Array) -> None:
         for cell, count, cost in zip(self.artists, counts.flat, costs.flat):
             cell.set_text(f"{count:,} × {money(-cost)}\n= {money(-cost * count)}")
+
+
+@cache
+def loan_risks() -> tuple[Array, Array]:
+    """Whether each German loan went bad, and its out-of-fold probability of doing so."""
+    loans = load_german_credit()
+    table, bad = loans.drop(columns="credit"), (loans["credit"] == "bad").to_numpy()
+    model = make_pipeline(standard_recipe(), LogisticRegression(C=0.1))
+    return bad, cross_val_predict(model, table, bad, stratified_k_fold(bad), "predict_proba")[:, 1]

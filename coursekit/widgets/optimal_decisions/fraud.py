@@ -6,13 +6,14 @@ import numpy as np
 from matplotlib.patches import Polygon
 
 from coursekit.decisions import expected_costs, fraud_costs, optimal_threshold
+from coursekit.numerics import sigmoid
 from coursekit.validation import Array, Data, as_probabilities, as_vector, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
-from coursekit.widgets.optimal_decisions.cost_matrix import COLOURS, TINTS
-from coursekit.widgets.optimal_decisions.data import none_given, simulated_payments
-from coursekit.widgets.optimal_decisions.money import compact, money
+from coursekit.widgets.engine.style import GREY, INK, ORANGE
+from coursekit.widgets.money import compact, money
+from coursekit.widgets.optimal_decisions.data import none_given
+from coursekit.widgets.optimal_decisions.drawing import COLOURS, TINTS
 from coursekit.widgets.plots import Bars, legend_below
-from coursekit.widgets.style import GREY, INK, ORANGE
 
 RULES = ("at 50%", "at the best\nsingle p", "by amount")
 REWARD = 20.0  # dollars, for stopping a fraud
@@ -105,3 +106,9 @@ def fraud_explorer(amounts: Data = None, p: Data = None) -> Explorer:
     legend_below(explorer.figure)
     moving = [refusing, *clouds, boundary, probe, columns.artist, *labels]
     return explorer.start(update, moving=moving)
+
+
+def simulated_payments(n: int = 600) -> tuple[Array, Array]:
+    """Amounts in dollars and probabilities of fraud."""
+    rng = np.random.default_rng(0)
+    return rng.lognormal(4.3, 1.4, n).clip(1, 10_000), sigmoid(rng.normal(-3.2, 1.5, n))

@@ -1,4 +1,4 @@
-"""Explorers for chapter 7: thresholds, base rates and the remedies for a rare class."""
+"""Explorers for chapter 7: rare classes."""
 
 from coursekit.widgets.rare_classes.base_rate import base_rate_explorer
 from coursekit.widgets.rare_classes.remedies import remedies_explorer

@@ -9,10 +9,10 @@ from coursekit.imbalance import precision_at_base_rate
 from coursekit.metrics import roc_auc, roc_curve
 from coursekit.validation import Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
+from coursekit.widgets.engine.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE
 from coursekit.widgets.plots import legend_below
 from coursekit.widgets.rare_classes.data import scored_examples
-from coursekit.widgets.rare_classes.threshold import CLEARED
-from coursekit.widgets.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE
+from coursekit.widgets.rare_classes.drawing import CLEARED
 
 RATES = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 PEOPLE, ROWS = 1000, 25

@@ -1,11 +1,9 @@
-"""What chapter 7's explorers show when they are given no data."""
+"""The data that several of this chapter's explorers show."""
 
 from functools import cache
 from typing import Any
 
-import numpy as np
-
-from coursekit.datasets import load_bank_marketing, load_hypothyroid
+from coursekit.datasets import load_bank_marketing
 from coursekit.folds import holdout_split
 from coursekit.pipeline import standard_recipe
 from coursekit.svm import LinearSVM
@@ -33,14 +31,3 @@ def bank_scores() -> tuple[Array, Array]:
     model = LinearSVM(C=0.03, class_weight="balanced")
     model.fit(recipe.fit_transform(table.iloc[train]), y[train])
     return y[test], model.decision_function(recipe.transform(table.iloc[test]))
-
-
-def thyroid_planes() -> dict[str, tuple[Any, Array]]:
-    """Two pairs of blood tests, with who is hypothyroid, for patients who had all three tests."""
-    patients = load_hypothyroid().dropna(subset=["TSH", "T3", "T4U"])
-    patients["log(1 + TSH)"] = np.log1p(patients["TSH"])
-    ill = (patients["diagnosis"] == "hypothyroid").to_numpy()
-    return {
-        "TSH and T3 (strong)": (patients[["log(1 + TSH)", "T3"]], ill),
-        "T4U and T3 (weak)": (patients[["T4U", "T3"]], ill),
-    }

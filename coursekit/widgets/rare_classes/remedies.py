@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from coursekit.datasets import load_hypothyroid
 from coursekit.folds import holdout_split
 from coursekit.imbalance import PairwiseRanker, Undersampled
 from coursekit.metrics import confusion, roc_auc, threshold_for_budget
@@ -12,19 +13,12 @@ from coursekit.preprocessing import Standardizer
 from coursekit.svm import LinearSVM
 from coursekit.validation import Array, Data, as_matrix, positives, same_length
 from coursekit.widgets import Explorer, controls, interactive
+from coursekit.widgets.engine.style import NEGATIVE, POSITIVE
 from coursekit.widgets.plots import Surface, legend_below
-from coursekit.widgets.rare_classes.data import thyroid_planes
-from coursekit.widgets.style import NEGATIVE, POSITIVE
 
 REMEDIES = ("Plain SVM", "Undersampled", "Class weights", "Trained on pairs")
 BUDGETS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5)
 FLAT = 1e-3  # weights this small, against a margin of 1, are the solver's rounding
-
-
-class _Line(NamedTuple):
-    scores: Array  # of the test rows
-    corners: Array  # the scores at the corners of the panel
-    auc: float
 
 
 @interactive
@@ -102,6 +96,12 @@ def remedies_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -
     return explorer.start(update, moving=[*layers, *notes, *clouds])
 
 
+class _Line(NamedTuple):
+    scores: Array  # of the test rows
+    corners: Array  # the scores at the corners of the panel
+    auc: float
+
+
 def _halves(X: Data, actual: Array) -> tuple[Array, Array, Array, Array]:
     """Training rows and labels, then test rows and labels, standardised by the training rows."""
     X = as_matrix(X)
@@ -115,3 +115,14 @@ def _halves(X: Data, actual: Array) -> tuple[Array, Array, Array, Array]:
     train, test = holdout_split(len(X), test_share=0.5, stratify=actual)
     Z = Standardizer().fit(X[train]).transform(X)
     return Z[train], actual[train], Z[test], actual[test]
+
+
+def thyroid_planes() -> dict[str, tuple[Any, Array]]:
+    """Two pairs of blood tests, with who is hypothyroid, for patients who had all three tests."""
+    patients = load_hypothyroid().dropna(subset=["TSH", "T3", "T4U"])
+    patients["log(1 + TSH)"] = np.log1p(patients["TSH"])
+    ill = (patients["diagnosis"] == "hypothyroid").to_numpy()
+    return {
+        "TSH and T3 (strong)": (patients[["log(1 + TSH)", "T3"]], ill),
+        "T4U and T3 (weak)": (patients[["T4U", "T3"]], ill),
+    }

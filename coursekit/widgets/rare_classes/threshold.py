@@ -18,10 +18,10 @@ from coursekit.metrics import (
 )
 from coursekit.validation import Array, Data, as_vector
 from coursekit.widgets import Explorer, Pointer, controls, interactive
+from coursekit.widgets.engine.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE
 from coursekit.widgets.rare_classes.data import scored_examples
-from coursekit.widgets.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE
+from coursekit.widgets.rare_classes.drawing import CLEARED, MISSED
 
-MISSED, CLEARED = "#F3CFB3", "#B8D8EA"  # positives and negatives that are called negative
 BINS = 60
 
 

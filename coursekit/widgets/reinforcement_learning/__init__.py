@@ -1,11 +1,9 @@
-"""Explorers for chapter 16."""
+"""Explorers for chapter 16: reinforcement learning."""
 
-from coursekit.widgets.reinforcement_learning.bank import blood_bank_explorer
+from coursekit.widgets.reinforcement_learning.blood_bank import blood_bank_explorer
 from coursekit.widgets.reinforcement_learning.discount import discount_explorer
-from coursekit.widgets.reinforcement_learning.grid import (
-    exploration_explorer,
-    value_iteration_explorer,
-)
+from coursekit.widgets.reinforcement_learning.exploration import exploration_explorer
+from coursekit.widgets.reinforcement_learning.value_iteration import value_iteration_explorer
 
 __all__ = [
     "blood_bank_explorer",

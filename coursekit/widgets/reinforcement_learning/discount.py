@@ -3,11 +3,9 @@
 import numpy as np
 
 from coursekit.reinforcement import World, mailing_problem, policy_iteration
-from coursekit.widgets import controls
-from coursekit.widgets.explorer import Explorer
+from coursekit.widgets import Explorer, controls, interactive
+from coursekit.widgets.engine.style import BLUE, GREY, PALE, RED
 from coursekit.widgets.plots import legend_below
-from coursekit.widgets.registry import interactive
-from coursekit.widgets.style import BLUE, GREY, PALE, RED
 
 PERIODS = 20
 

@@ -1,7 +1,9 @@
-"""Chapter 5's explorers: losses, margins, kernels, SMO and the C/γ grid."""
+"""Explorers for chapter 5: support vector machines."""
 
-from coursekit.widgets.support_vector_machines.boundaries import smo_explorer, svm_explorer
-from coursekit.widgets.support_vector_machines.grid import svm_grid_explorer
-from coursekit.widgets.support_vector_machines.margins import loss_explorer, margin_explorer
+from coursekit.widgets.support_vector_machines.loss import loss_explorer
+from coursekit.widgets.support_vector_machines.margin import margin_explorer
+from coursekit.widgets.support_vector_machines.smo import smo_explorer
+from coursekit.widgets.support_vector_machines.svm import svm_explorer
+from coursekit.widgets.support_vector_machines.svm_grid import svm_grid_explorer
 
 __all__ = ["loss_explorer", "margin_explorer", "smo_explorer", "svm_explorer", "svm_grid_explorer"]
