@@ -1,5 +1,7 @@
 """Collaborative filtering. Each model has fit(users, items, ratings) and predict(users, items)."""
 
+from coursekit.decomposition.als import als_sweeps, alternating_least_squares, solve_all, solve_each
+from coursekit.decomposition.entries import Ratings
 from coursekit.recommenders.additive import (
     AdditiveModel,
     BiasFromMean,
@@ -8,18 +10,11 @@ from coursekit.recommenders.additive import (
     ItemMean,
     UserMean,
     additive_design,
-    bias_from_mean,
-    least_squares_biases,
-)
-from coursekit.recommenders.als import (
-    MatrixFactorization,
-    alternating_least_squares,
-    solve_all,
-    solve_each,
 )
 from coursekit.recommenders.evaluation import precision_at_n, simulate_ratings
+from coursekit.recommenders.factorization import MatrixFactorization
 from coursekit.recommenders.neighbours import NeighbourModel, neighbour_vote
-from coursekit.recommenders.ratings import PairRegressor, Ratings, Recommender
+from coursekit.recommenders.ratings import PairRegressor, Recommender
 from coursekit.recommenders.sgd import ResidualStack, RowColumnModel, rank_by_rank, sgd_epoch
 
 __all__ = [
@@ -37,9 +32,8 @@ __all__ = [
     "RowColumnModel",
     "UserMean",
     "additive_design",
+    "als_sweeps",
     "alternating_least_squares",
-    "bias_from_mean",
-    "least_squares_biases",
     "neighbour_vote",
     "precision_at_n",
     "rank_by_rank",

@@ -3,33 +3,27 @@
 A new user or item has a bias of 0. The functions take ratings from which μ has been subtracted.
 """
 
-import warnings
-
 import numpy as np
 from scipy.sparse import csr_array
 
-from coursekit.base import ConvergenceWarning
-from coursekit.recommenders.ratings import Ratings, Recommender, look_up
+from coursekit.base import warn
+from coursekit.decomposition.entries import Ratings, as_ratings
+from coursekit.recommenders.ids import look_up
+from coursekit.recommenders.ratings import Recommender
 from coursekit.validation import Array, Matrix, check_positive
 
 LSQR_RAN_OUT = 7
 
 
-def bias_from_mean(centred: Ratings) -> tuple[Array, Array]:
-    """Each user's mean, then how far each item's ratings lie above their givers' means."""
-    b = centred.means()
-    c = centred.minus(b[centred.rows]).T.means()
-    return b, c
-
-
 def additive_design(known: Ratings) -> Matrix:
     """A row per rating, with a 1 in its user's column and a 1 in its item's."""
+    known = as_ratings(known)
     n, (n_users, n_items) = len(known.values), known.shape
     ones_at = np.column_stack([known.rows, n_users + known.columns]).ravel()
     return csr_array((np.ones(2 * n), ones_at, 2 * np.arange(n + 1)), (n, n_users + n_items))
 
 
-def least_squares_biases(centred: Ratings, alpha: float = 0.0) -> tuple[Array, Array]:
+def _least_squares_biases(centred: Ratings, alpha: float) -> tuple[Array, Array]:
     """The b and c that minimise Σ (xᵢⱼ − μ − bᵢ − cⱼ)² + α(‖b‖² + ‖c‖²).
 
     With α = 0 there are many, since a constant can move from b to c. LSQR finds the shortest.
@@ -37,12 +31,13 @@ def least_squares_biases(centred: Ratings, alpha: float = 0.0) -> tuple[Array, A
     from scipy.sparse.linalg import lsqr
 
     A = additive_design(centred)
+    unit = np.abs(centred.values).max() or 1.0  # LSQR stops too soon on very small numbers
     z, reason, *_ = lsqr(
-        A, centred.values, damp=np.sqrt(alpha), atol=1e-10, btol=1e-10, iter_lim=20 * A.shape[1]
+        A, centred.values / unit, np.sqrt(alpha), atol=1e-10, btol=1e-10, iter_lim=20 * A.shape[1]
     )
     if reason == LSQR_RAN_OUT:
-        warnings.warn("The biases had not settled; raise alpha", ConvergenceWarning, stacklevel=2)
-    return z[: centred.shape[0]], z[centred.shape[0] :]
+        warn("The biases had not settled; raise alpha")
+    return unit * z[: centred.shape[0]], unit * z[centred.shape[0] :]
 
 
 class _Additive(Recommender):
@@ -95,7 +90,8 @@ class BiasFromMean(_Additive):
     """
 
     def _biases(self, centred: Ratings) -> tuple[Array, Array]:
-        return bias_from_mean(centred)
+        b = centred.means()
+        return b, centred.minus(b[centred.rows]).T.means()
 
 
 class AdditiveModel(_Additive):
@@ -105,4 +101,4 @@ class AdditiveModel(_Additive):
         self.alpha = alpha
 
     def _biases(self, centred: Ratings) -> tuple[Array, Array]:
-        return least_squares_biases(centred, check_positive(self.alpha, "alpha", zero=True))
+        return _least_squares_biases(centred, check_positive(self.alpha, "alpha", zero=True))

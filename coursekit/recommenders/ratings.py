@@ -1,60 +1,27 @@
-"""The known ratings, and what every recommender does with them."""
+"""What every recommender does with the known ratings."""
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from coursekit.base import Estimator, Regressor, clone
-from coursekit.validation import Array, Data, Matrix, as_vector, check_count, same_length
-
-UNKNOWN = -1  # the position of a user or an item that had no rating in training
-
-
-class Ratings(NamedTuple):
-    """The known entries of a users × items table: x[rows[e], columns[e]] = values[e]."""
-
-    rows: Array
-    columns: Array
-    values: Array
-    shape: tuple[int, int]
-
-    @property
-    def T(self) -> "Ratings":
-        """The same ratings with a row per item."""
-        return Ratings(self.columns, self.rows, self.values, self.shape[::-1])
-
-    def minus(self, amounts: Array | float) -> "Ratings":
-        return self._replace(values=self.values - amounts)
-
-    def counts(self) -> Array:
-        """The number of ratings in each row."""
-        return np.bincount(self.rows, minlength=self.shape[0])
-
-    def means(self) -> Array:
-        """The mean of the ratings in each row; 0 where there are none."""
-        return np.bincount(self.rows, self.values, self.shape[0]) / np.maximum(self.counts(), 1)
-
-    def sparse(self) -> Matrix:
-        """A sparse matrix that stores just the known ratings, even those that equal 0."""
-        return csr_array((self.values, (self.rows, self.columns)), self.shape)
-
-
-def look_up(learned: Array, positions: Array, default: float = 0.0) -> Array:
-    """learned[positions], with `default` for each UNKNOWN position."""
-    found = learned.take(positions, axis=0)
-    found[positions == UNKNOWN] = default
-    return found
+from coursekit.decomposition.entries import Ratings
+from coursekit.recommenders.ids import as_ids, find_ids, number_ids
+from coursekit.validation import Array, Data, as_vector, check_count, same_length
 
 
 class Recommender(Estimator):
     """Predicts the rating that a user would give an item. Ids may be of any hashable type.
 
     `users_` and `items_` list the ids in the order of the learned arrays. If a user rated an item
-    more than once, the mean of those ratings is used.
+    more than once, the mean of those ratings is used. Ids that differ only in type, such as 10,
+    10.0 and "10", are the same id.
     """
+
+    _takes_a_table = False
+    _needs_y = True
 
     def _learn(self, known: Ratings) -> None:
         raise NotImplementedError
@@ -68,7 +35,8 @@ class Recommender(Estimator):
         same_length(users=users, items=items, ratings=values)
         if np.isnan(values).any():
             raise ValueError("ratings has missing values; list only the ratings that are known")
-        (rows, user_ids), (columns, item_ids) = users.factorize(), items.factorize()
+        rows, user_ids = number_ids(users, "users")
+        columns, item_ids = number_ids(items, "items")
         cells, cell = np.unique(rows * len(item_ids) + columns, return_inverse=True)
         values = np.bincount(cell, values) / np.bincount(cell)
         known = Ratings(*np.divmod(cells, len(item_ids)), values, (len(user_ids), len(item_ids)))
@@ -82,9 +50,9 @@ class Recommender(Estimator):
         `clip` keeps it within the range of the training ratings.
         """
         self._require_fit()
-        users, items = as_ids(users, "users"), as_ids(items, "items")
-        same_length(users=users, items=items)
-        predicted = self._estimate(self.users_.get_indexer(users), self.items_.get_indexer(items))
+        rows, columns = find_ids(users, self.users_, "users"), find_ids(items, self.items_, "items")
+        same_length(users=rows, items=columns)
+        predicted = self._estimate(rows, columns)
         scale = self.ratings_.values
         return predicted.clip(scale.min(), scale.max()) if clip else predicted
 
@@ -94,7 +62,7 @@ class Recommender(Estimator):
         Only items with at least `min_ratings` ratings are considered. The user may be new.
         """
         self._require_fit()
-        (row,) = self.users_.get_indexer(as_ids([user], "user"))
+        (row,) = find_ids([user], self.users_, "user")
         candidates = self._well_known(min_ratings)
         candidates[self.ratings_.columns[self.ratings_.rows == row]] = False
         columns = np.flatnonzero(candidates)
@@ -116,28 +84,19 @@ class PairRegressor(Regressor):
     X has two columns, the user and the item, and y holds the ratings.
     """
 
+    _takes_a_table = False  # its columns hold ids, not features
+
     def __init__(self, model: Any) -> None:
         self.model = model
 
     def fit(self, X: Data, y: Data) -> Self:
         self.model_ = clone(self.model).fit(*_two_columns(X), y)
+        self._note_columns(X)
         return self
 
     def predict(self, X: Data) -> Array:
-        self._require_fit()
-        return self.model_.predict(*_two_columns(X))
-
-
-def as_ids(ids: Data, name: str) -> pd.Index:
-    """One id per rating, in the caller's spelling."""
-    if not pd.api.types.is_list_like(ids) or getattr(ids, "ndim", 1) != 1:
-        raise ValueError(f"{name} must be a list with one id per rating; put a single id in [ ]")
-    index = pd.Index(ids, tupleize_cols=False)
-    if isinstance(index, pd.CategoricalIndex | pd.MultiIndex):
-        index = pd.Index(index.to_numpy(), tupleize_cols=False)
-    if index.hasnans:
-        raise ValueError(f"{name} has missing ids; drop those rows first")
-    return index
+        users, items = _two_columns(self._in_training_order(X))
+        return self.model_.predict(users, items)
 
 
 def _two_columns(X: Data) -> tuple[pd.Series, pd.Series]:

@@ -1,21 +1,52 @@
 """One number per user and one per item, learned by stochastic gradient descent; and stacks."""
 
 import copy
-import warnings
 from collections.abc import Sequence
 from math import copysign
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from coursekit.base import ConvergenceWarning, clone
+from coursekit.base import clone, warn
+from coursekit.decomposition.entries import Ratings, as_ratings
 from coursekit.progress import track
-from coursekit.recommenders.ratings import Ratings, Recommender, look_up
-from coursekit.validation import Array, Seed, check_choice, check_count, check_positive
+from coursekit.recommenders.ids import look_up
+from coursekit.recommenders.ratings import Recommender
+from coursekit.validation import (
+    Array,
+    Data,
+    Seed,
+    as_vector,
+    check_choice,
+    check_count,
+    check_positive,
+    checked,
+)
 
 COMBINE = {"add": np.add, "multiply": np.multiply}
 
 
+def _epoch(
+    known: Ratings,
+    row_values: Data,
+    column_values: Data,
+    combine: str,
+    power: float,
+    alpha: float,
+    rate: float,
+) -> dict[str, Any]:
+    check_choice(combine, "combine", COMBINE)
+    return {
+        "known": as_ratings(known),
+        "row_values": as_vector(row_values, "row_values"),
+        "column_values": as_vector(column_values, "column_values"),
+        "power": check_positive(power, "power"),
+        "alpha": check_positive(alpha, "alpha", zero=True),
+        "rate": check_positive(rate, "rate", zero=True),
+    }
+
+
+@checked(_epoch)
 def sgd_epoch(
     known: Ratings,
     order: Array,
@@ -27,19 +58,18 @@ def sgd_epoch(
     rate: float,
 ) -> tuple[Array, Array]:
     """One pass over the ratings, down the slope of Σ |f(rᵢ, cⱼ) − xᵢⱼ|ᵖ + α(‖r‖² + ‖c‖²)."""
-    r, c = row_values.tolist(), column_values.tolist()  # lists are quicker, one number at a time
-    # Row i is visited once for each of its nᵢ ratings, so a visit pays 1/nᵢ of its penalty.
-    row_decay = (2 * alpha / np.maximum(known.counts(), 1)).tolist()
-    column_decay = (2 * alpha / np.maximum(known.T.counts(), 1)).tolist()
-    multiply = combine == "multiply"
-    for i, j, x in zip(*(part[order].tolist() for part in known[:3])):
-        ri, cj = r[i], c[j]
-        error = (ri * cj if multiply else ri + cj) - x
+    r, c = row_values.tolist(), column_values.tolist()
+    in_row, in_column = known.counts().tolist(), known.T.counts().tolist()
+    for i, j, x in known.in_order(order):
+        if combine == "add":
+            e, df_dr, df_dc = r[i] + c[j] - x, 1, 1
+        else:
+            e, df_dr, df_dc = r[i] * c[j] - x, c[j], r[i]
         # d|e|ᵖ/de = p |e|ᵖ⁻¹ sign(e)
-        slope = power * copysign(abs(error) ** (power - 1), error) if error else 0.0
-        # ∂f/∂rᵢ is cⱼ for a product and 1 for a sum
-        r[i] = ri - rate * (slope * (cj if multiply else 1.0) + row_decay[i] * ri)
-        c[j] = cj - rate * (slope * (ri if multiply else 1.0) + column_decay[j] * cj)
+        slope = power * copysign(abs(e) ** (power - 1), e) if e != 0 else 0
+        # Row i is visited once for each of its nᵢ ratings, so a visit pays 1/nᵢ of its penalty.
+        r[i] -= rate * (slope * df_dr + 2 * alpha * r[i] / in_row[i])
+        c[j] -= rate * (slope * df_dc + 2 * alpha * c[j] / in_column[j])
     return np.array(r), np.array(c)
 
 
@@ -87,18 +117,18 @@ class RowColumnModel(Recommender):
             order, rate = rng.permutation(len(known.values)), first_rate * 5 / (5 + epoch)
             try:
                 r, c = sgd_epoch(known, order, r, c, self.combine, power, alpha, rate)
-                history.append(self._objective(known, r, c))
+                history.append(self._objective(known, r, c, power, alpha))
             except (OverflowError, FloatingPointError):
                 raise ValueError(f"SGD diverged; lower learning_rate from {first_rate:g}") from None
         if len(history) < 2 or history[-1] < 0.99 * history[-2] - 1e-9:
-            message = f"SGD was still improving after {self.epochs} epochs; raise epochs"
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warn(f"SGD was still improving after {self.epochs} epochs; raise epochs")
         self.offset_, self.row_values_, self.column_values_, self.history_ = offset, r, c, history
+        self.n_iter_ = len(history)
 
-    def _objective(self, known: Ratings, r: Array, c: Array) -> float:
+    def _objective(self, known: Ratings, r: Array, c: Array, p: float, alpha: float) -> float:
         with np.errstate(all="ignore"):
             errors = COMBINE[self.combine](r[known.rows], c[known.columns]) - known.values
-            objective = np.sum(np.abs(errors) ** self.power) + self.alpha * (r @ r + c @ c)
+            objective = np.sum(np.abs(errors) ** p) + alpha * (r @ r + c @ c)
         if not np.abs(errors).max() <= 1e3 * (1 + np.abs(known.values).max()):
             raise FloatingPointError
         return float(objective)
@@ -145,6 +175,7 @@ def rank_by_rank(
     The first carries the level of the ratings, so it is not pulled towards 0. The residuals are
     smaller, so the later ones take longer steps.
     """
+    seed = check_count(seed, "seed", 0)
     first = RowColumnModel("multiply", learning_rate=0.003, epochs=epochs, seed=seed)
     later = [
         RowColumnModel("multiply", alpha=alpha, learning_rate=0.04, epochs=epochs, seed=seed + k)

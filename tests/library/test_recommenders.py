@@ -12,6 +12,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 
 from coursekit.base import ConvergenceWarning, NotFittedError, clone
 from coursekit.datasets import load_movielens_ratings
+from coursekit.decomposition import als
 from coursekit.metrics import mae, rmse
 from coursekit.model_selection import holdout_split
 from coursekit.recommenders import (
@@ -28,7 +29,6 @@ from coursekit.recommenders import (
     RowColumnModel,
     UserMean,
     additive_design,
-    als,
     neighbour_vote,
     neighbours,
     precision_at_n,
