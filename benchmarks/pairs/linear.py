@@ -71,7 +71,7 @@ def _logistic_pair(layout: str, X: Any, y: Any, solver: str) -> Pair:
         ours=partial(LogisticRegression().fit, X, y),
         theirs=partial(_peer(solver).fit, X, y),
         quality=quality,
-        target=0.5,
+        target=1,
     )
 
 

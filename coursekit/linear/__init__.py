@@ -2,8 +2,9 @@
 
 from coursekit.linear.bases import PolynomialBasis, RBFBasis
 from coursekit.linear.lasso import Lasso, coordinate_sweep, lasso_path, soft_threshold
+from coursekit.linear.likelihood import LogisticLoss, newton_steps, sgd_steps
 from coursekit.linear.local import LocallyWeightedRegression, local_line, local_weights
-from coursekit.linear.logistic import LogisticLoss, LogisticRegression, newton_steps, sgd_steps
+from coursekit.linear.logistic import LogisticRegression
 from coursekit.linear.model import centre
 from coursekit.linear.ordinary import (
     LinearRegression,

@@ -1,20 +1,21 @@
-"""Logistic regression: P(y = 1 given x) = σ(w·x + b), by Newton's method or by SGD."""
+"""Logistic regression: P(y = 1 given x) = σ(w·x + b), and for more classes its softmax."""
 
-import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator
+from typing import Any, Self
 
 import numpy as np
 
-from coursekit.base import Classifier, ConvergenceWarning
-from coursekit.linear.model import column_means
-from coursekit.numerics import logit, sigmoid
+from coursekit.base import Classifier, warn
+from coursekit.linear import newton
+from coursekit.linear.conditioning import check_squares
+from coursekit.linear.coordinates import Coordinates
+from coursekit.linear.likelihood import LogisticLoss, Loss, SoftmaxLoss, sgd_steps
+from coursekit.numerics import sigmoid, softmax
 from coursekit.validation import (
     Array,
     Data,
-    Matrix,
     Seed,
+    as_labels,
     as_weights,
     check_choice,
     check_count,
@@ -22,144 +23,35 @@ from coursekit.validation import (
     check_positive,
     is_sparse,
     same_length,
-    two_classes,
+    several_classes,
 )
 
-MAX_HESSIAN_COLUMNS = 200  # with more, conjugate gradients beat forming the Hessian
-TINY = 1e-100  # keeps a curvature of exactly 0 from being divided by
-
-Steps = Iterator[tuple[Array, float]]  # θ after each step, and an estimate of the gain left
-
-
-@dataclass(frozen=True)
-class LogisticLoss:
-    """J(θ) = Σ sᵢ log(1 + exp(−yᵢ θ·aᵢ)) + ‖w‖² / 2C, where θ = (w, b) and yᵢ is −1 or +1."""
-
-    A: Matrix  # X and a last column of ones
-    signs: Array  # y
-    weights: Array  # s
-    penalty: Array  # 1/C for each weight, and 0 for the intercept
-
-    @classmethod
-    def of(cls, X: Matrix, positive: Array, C: float, weights: Array | None = None) -> Self:
-        n, d = X.shape
-        if is_sparse(X):
-            from scipy.sparse import csr_array, hstack
-
-            A = hstack([X, csr_array(np.ones((n, 1)))], format="csr")
-        else:
-            A = np.column_stack([X, np.ones(n)])
-        signs, penalty = np.where(positive, 1.0, -1.0), np.append(np.full(d, 1 / C), 0)
-        return cls(A, signs, as_weights(weights, n), penalty)
-
-    def start(self) -> Array:
-        """The best θ that ignores the features: w = 0, and b the log odds of the base rate."""
-        base_rate = np.average(self.signs > 0, weights=self.weights).clip(1e-9, 1 - 1e-9)
-        return np.append(np.zeros(self.A.shape[1] - 1), logit(base_rate))
-
-    def margins(self, theta: Array) -> Array:
-        return self.signs * (self.A @ theta)
-
-    def value(self, theta: Array) -> float:
-        losses = np.logaddexp(0, -self.margins(theta))
-        return float(self.weights @ losses + self.penalty @ theta**2 / 2)
-
-    def derivatives(self, theta: Array) -> tuple[Array, Array]:
-        """The gradient, and each row's curvature dᵢ: the Hessian is Aᵀ diag(d) A + I/C."""
-        margins = self.margins(theta)
-        wrong = sigmoid(-margins)  # the probability given to the wrong class
-        # ∇J = Σ sᵢ (pᵢ − [yᵢ = 1]) aᵢ + w/C
-        gradient = (self.weights * -self.signs * wrong) @ self.A + self.penalty * theta
-        # dᵢ = sᵢ pᵢ (1 − pᵢ)
-        return gradient, self.weights * wrong * sigmoid(margins)
-
-    def hessian(self, curvature: Array) -> Array:
-        B = _scale_rows(self.A, np.sqrt(curvature))
-        return B.T @ B + np.diag(self.penalty)
-
-    def hessian_diagonal(self, curvature: Array) -> Array:
-        return curvature @ self.A**2 + self.penalty + TINY
-
-
-def solve_exactly(loss: LogisticLoss, gradient: Array, curvature: Array) -> Array:
-    """H⁻¹∇J, by forming the Hessian H."""
-    return np.linalg.solve(_damped(loss.hessian(curvature)), gradient)
-
-
-def solve_by_conjugate_gradients(loss: LogisticLoss, gradient: Array, curvature: Array) -> Array:
-    """Nearly H⁻¹∇J, from products with H alone. No d × d array is made, so X may be wide."""
-    from scipy.sparse import diags_array
-
-    units = diags_array(loss.hessian_diagonal(curvature) ** -0.5)
-    return _conjugate_gradients(loss, gradient, curvature, units, limit=500)[0]
-
-
-class SolveWithOldHessian:
-    """Nearly H⁻¹∇J for narrow sparse X, where forming H costs as much as dozens of products.
-
-    H changes slowly, so an old one guides conjugate gradients. It is renewed when they stall.
-    """
-
-    units: Array | None = None
-
-    def __call__(self, loss: LogisticLoss, gradient: Array, curvature: Array) -> Array:
-        if self.units is not None:
-            step, solved = _conjugate_gradients(loss, gradient, curvature, self.units, limit=12)
-            if solved:
-                return step
-        H = _damped(loss.hessian(curvature), 1e-10)
-        self.units = np.linalg.inv(np.linalg.cholesky(H)).T  # H⁻¹ = units unitsᵀ
-        return self.units @ (gradient @ self.units)
-
-
-def newton_steps(loss: LogisticLoss, solve: Callable[..., Array] = solve_exactly) -> Steps:
-    """Jump again and again to the bottom of the parabola that matches J at θ."""
-    theta = loss.start()
-    value = loss.value(theta)
-    while True:
-        gradient, curvature = loss.derivatives(theta)
-        # θ ← θ − H⁻¹∇J, which by the parabola gains ½ ∇JᵀH⁻¹∇J
-        step = solve(loss, gradient, curvature)
-        gain = gradient @ step / 2
-        while (lower := loss.value(theta - step)) > value * (1 + 1e-12):
-            step = step / 2  # the parabola misled us: go less far
-        theta, value = theta - step, lower
-        yield theta, gain
-
-
-def sgd_steps(loss: LogisticLoss, learning_rate: float, batch_size: int, seed: Seed) -> Steps:
-    """Step against the gradient of a few random rows at a time. Report each epoch's mean θ."""
-    rng, (n, d) = np.random.default_rng(seed), loss.A.shape
-    weights, penalty = loss.weights / loss.weights.mean(), loss.penalty / loss.weights.sum()
-    theta, updates = loss.start(), 0
-    while True:
-        batches, mean = np.array_split(rng.permutation(n), max(n // batch_size, 1)), np.zeros(d)
-        for rows in batches:
-            A, y, updates = loss.A[rows], loss.signs[rows] > 0, updates + 1
-            rate = learning_rate / np.sqrt(1 + updates / 200)
-            # θ ← θ + η · mean of (yᵢ − pᵢ) aᵢ, and then the penalty shrinks w
-            theta = theta + rate * (weights[rows] * (y - sigmoid(A @ theta))) @ A / len(rows)
-            theta = theta / (1 + rate * penalty)
-            mean += theta / len(batches)  # θ jitters around the optimum; its mean is closer
-        gradient, curvature = loss.derivatives(mean)
-        yield mean, np.sum(gradient**2 / loss.hessian_diagonal(curvature)) / 2
+MAX_HESSIAN_COLUMNS = 200  # with more weights, conjugate gradients beat forming the Hessian
+FEW_CELLS = 200_000  # in a table this small, an exact Hessian at every step costs little
 
 
 class LogisticRegression(Classifier):
-    """Minimises ½‖w‖² + C Σ sᵢ log(1 + exp(−yᵢ(w·xᵢ + b))) for two classes. X may be sparse.
+    """Minimises ½‖w‖² − C Σ sᵢ log pᵢ(yᵢ), where pᵢ(yᵢ) is the chance given to row i's class.
+
+    With two classes p = σ(w·x + b): `coef_` has a weight per column, and `intercept_` is a number.
+    With more, p is the softmax of a score wₖ·x + bₖ for each class: `coef_` is classes × columns,
+    and `intercept_` has a number per class. X may be sparse.
 
     `C=np.inf` turns the penalty off. `solver` is "newton", "newton-cg" (for wide X), "auto"
-    (the variant that suits X) or "sgd", which needs standardised columns and alone uses
-    `learning_rate`, `batch_size` and `seed`. Training stops when the gain left is under `tol` of
-    the objective: by default 1e-8, or 1e-3 for SGD. `history_` holds the objective, divided by C,
-    at the start and after each step or epoch. `coef_` has one weight per column.
+    (the variant that suits X) or "sgd", which alone uses `learning_rate`, `batch_size` and `seed`.
+    Training stops when the gain left is under `tol` of the objective: by default 1e-8, or 1e-3
+    for SGD. `history_` holds the objective, divided by C, at the start and after each step or
+    epoch.
 
     >>> model = LogisticRegression(C=np.inf).fit([[0]] * 4 + [[1]] * 4, [0, 0, 0, 1, 0, 1, 1, 1])
     >>> model.predict_proba([[0], [1]])[:, 1].round(3)
     array([0.25, 0.75])
+    >>> model.fit([[0]] * 4 + [[1]] * 4, list("aabcabcc")).predict_proba([[0]]).round(3)
+    array([[0.5 , 0.25, 0.25]])
     """
 
     _accepts_sparse = True
+    intercept_: Any
 
     def __init__(
         self,
@@ -182,103 +74,81 @@ class LogisticRegression(Classifier):
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         C = check_positive(self.C, "C", infinite=True)
-        X, (classes, positive) = self._training_matrix(X), two_classes(y)
-        weights = as_weights(sample_weight, same_length(X=X, y=positive))
-        if not (weights[positive].any() and weights[~positive].any()):
-            raise ValueError("sample_weight is zero for every row of one class")
-        # Centring changes only the intercept, and makes the steps better conditioned.
-        shift = np.zeros(X.shape[1]) if is_sparse(X) else column_means(X, weights)
-        theta = self._minimise(
-            LogisticLoss.of(X if is_sparse(X) else X - shift, positive, C, weights)
+        check_choice(self.solver, "solver", ["auto", "newton", "newton-cg", "sgd"])
+        X, y = self._training_matrix(X), as_labels(y)
+        weights = as_weights(sample_weight, same_length(X=X, y=y))
+        if not (counted := weights > 0).all():
+            X, y, weights = X[counted], y[counted], weights[counted]
+        self.classes_, index = several_classes(
+            y, "y" if counted.all() else "y, where it has weight,"
         )
-        self.classes_, self.coef_ = classes, theta[:-1]
-        self.intercept_ = float(theta[-1] - shift @ self.coef_)
+        check_squares(X)
+        space = Coordinates.of(X, weights, C, rescale=self.solver == "sgd")
+        if len(self.classes_) == 2:
+            loss: Loss = LogisticLoss(space.A, index.astype(float), weights, space.penalty)
+        else:
+            indicators = np.equal.outer(np.arange(len(self.classes_)), index).astype(float)
+            loss = SoftmaxLoss(space.A, indicators, weights, space.penalty)
+        self.coef_, b = space.line(self._minimise(loss, penalised=C < np.inf))
+        self.intercept_ = b if b.ndim else float(b)
         return self
 
     def decision_function(self, X: Data) -> Array:
-        """The log odds of `classes_[1]`."""
-        return self._query_matrix(X) @ self.coef_ + self.intercept_
+        """The log odds of `classes_[1]`; or with more than two classes, a score for each."""
+        return self._query_matrix(X) @ self.coef_.T + self.intercept_
 
     def predict_proba(self, X: Data) -> Array:
         """A column for each of `classes_`."""
-        scores = self.decision_function(X)
-        return np.column_stack([sigmoid(-scores), sigmoid(scores)])
+        f = self.decision_function(X)
+        return np.column_stack([sigmoid(-f), sigmoid(f)]) if f.ndim == 1 else softmax(f)
 
     def predict(self, X: Data) -> Array:
-        positive = self.decision_function(X) >= 0
-        return self.classes_[positive.astype(int)]
+        """The most probable class. Of two, a probability of exactly ½ counts as positive."""
+        f = self.decision_function(X)
+        return self.classes_[(f >= 0).astype(int) if f.ndim == 1 else f.argmax(axis=1)]
 
-    def _steps(self, loss: LogisticLoss) -> Steps:
-        check_choice(self.solver, "solver", ["auto", "newton", "newton-cg", "sgd"])
-        d = loss.A.shape[1]
+    def _steps(self, loss: Loss) -> Iterator[tuple[Array, float, float]]:
+        """θ, the objective and the gain left, after each step."""
         if self.solver == "sgd":
-            rate = check_positive(self.learning_rate, "learning_rate")
-            return sgd_steps(loss, rate, check_count(self.batch_size, "batch_size"), self.seed)
-        if self.solver == "newton-cg" or (self.solver == "auto" and d > MAX_HESSIAN_COLUMNS):
-            return newton_steps(loss, solve_by_conjugate_gradients)
-        # With next to no penalty, H can shrink too fast for an old one to help.
-        if self.solver == "auto" and is_sparse(loss.A) and loss.penalty.max() >= 1e-4:
-            return newton_steps(loss, SolveWithOldHessian())
-        check_memory((d, d), "The Hessian", 'use solver="newton-cg"')
-        return newton_steps(loss)
+            epochs = sgd_steps(loss, self.learning_rate, self.batch_size, self.seed)
+            return ((theta, loss.value(theta), gain) for theta, gain in epochs)
+        (n, d), size = loss.A.shape, loss.start().size
+        is_wide = size > MAX_HESSIAN_COLUMNS
+        if self.solver == "newton-cg" or (self.solver == "auto" and is_wide):
+            return newton.fast_newton_steps(loss, newton.solve_without_hessian)
+        check_memory((size, size), "The Hessian", 'use solver="newton-cg"')
+        if self.solver == "newton" or n * d <= FEW_CELLS:
+            return newton.fast_newton_steps(loss, newton.solve_exactly)
+        # With next to no penalty, a column that the sample misses would have no curvature.
+        if is_sparse(loss.A) and self.C * loss.weights.mean() <= 1e3:
+            return newton.fast_newton_steps(loss, newton.SolveWithSampledHessian(n, d))
+        return newton.fast_newton_steps(loss, newton.SolveWithOldHessian())
 
-    def _minimise(self, loss: LogisticLoss) -> Array:
+    def _minimise(self, loss: Loss, penalised: bool) -> Array:
         usual_tol = 1e-3 if self.solver == "sgd" else 1e-8
         tol = usual_tol if self.tol is None else check_positive(self.tol, "tol")
         limit, steps = check_count(self.max_iter, "max_iter"), self._steps(loss)
         theta, converged = loss.start(), False
         history = [loss.value(theta)]
         while not converged and len(history) <= limit:
-            previous, (theta, gain) = theta, next(steps)
-            history.append(loss.value(theta))
-            converged = gain <= tol * max(history[-1], 1e-8 * history[0])
+            previous, (theta, value, gain) = theta, next(steps)
+            history.append(value)
+            converged = gain <= tol * max(value, 1e-8 * history[0])
         self.history_, self.n_iter_ = history, len(history) - 1
 
-        if not loss.penalty.any() and self._runs_away(loss, theta, previous, converged):
-            message = (
+        if not penalised and self._runs_away(loss, theta, previous, converged):
+            warn(
                 "The classes are separable, wholly or in part, so without a penalty the weights "
                 "grow without limit and these are arbitrary; use a finite C"
             )
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         elif not converged:
-            message = (
+            warn(
                 f"LogisticRegression had not converged after {limit} iterations; "
                 "standardise X, lower C or raise max_iter"
             )
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return theta
 
-    def _runs_away(self, loss: LogisticLoss, theta: Array, previous: Array, flat: bool) -> bool:
+    def _runs_away(self, loss: Loss, theta: Array, previous: Array, flat: bool) -> bool:
         """Whether every row is on its own side, or some still rush outwards though J is flat."""
-        counted = loss.weights > 0
-        margins, moves = loss.margins(theta)[counted], loss.margins(theta - previous)[counted]
+        margins, moves = loss.margins(theta), loss.margins(theta - previous)
         return bool(margins.min() > 0 or (flat and self.solver != "sgd" and moves.max() > 0.5))
-
-
-def _scale_rows(A: Matrix, factors: Array) -> Matrix:
-    if not is_sparse(A):
-        return A * factors[:, None]
-    entries = A.data * np.repeat(factors, np.diff(A.indptr))  # scipy's product changes format
-    return type(A)((entries, A.indices, A.indptr), shape=A.shape)
-
-
-def _damped(H: Array, share: float = 1e-12) -> Array:
-    """A trace more on the diagonal keeps H invertible when columns are linearly related."""
-    return H + np.diag(share * H.diagonal() + TINY)
-
-
-def _conjugate_gradients(
-    loss: LogisticLoss, gradient: Array, curvature: Array, units: Matrix, limit: int
-) -> tuple[Array, bool]:
-    """The step, and whether it is within 1%. It is quick if unitsᵀ H units is close to I."""
-    from scipy.sparse.linalg import LinearOperator, cg
-
-    A, At, back, d = loss.A, loss.A.T, units.T, len(gradient)
-
-    def times_hessian(v: Array) -> Array:
-        v = units @ v
-        return back @ (At @ (curvature * (A @ v)) + loss.penalty * v)
-
-    H = LinearOperator((d, d), times_hessian, dtype=float)
-    step, unfinished = cg(H, back @ gradient, rtol=0.01, maxiter=limit)
-    return units @ step, not unfinished

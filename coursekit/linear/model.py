@@ -6,11 +6,14 @@ from coursekit.base import Regressor
 from coursekit.validation import Array, Data, Matrix, as_vector, as_weights, same_length
 
 
-def column_means(X: Array, weights: Array) -> Array:
+def column_means(X: Array, weights: Array | None = None) -> Array:
     """Weighted means. That of a constant column is exact, so centring turns it into zeros."""
-    first = X[np.argmax(weights > 0)]
-    constant = (first == X).all(axis=0, where=(weights > 0)[:, None])
-    return np.where(constant, first, weights @ X / weights.sum())
+    weights = np.ones(len(X)) if weights is None else weights
+    first, means = X[weights.argmax()], weights / weights.sum() @ X
+    # Where the first row is close to the mean, the small differences from it keep more digits.
+    close = np.abs(means - first) <= 1e-6 * np.abs(first)
+    means[close] = first[close] + weights / weights.sum() @ (X[:, close] - first[close])
+    return means
 
 
 def centre(X: Array, y: Array, weights: Array | None = None) -> tuple[Array, Array, Array, float]:

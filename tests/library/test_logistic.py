@@ -170,7 +170,6 @@ def test_inside_scikit_learns_grid_search():
         (lambda: LogisticRegression(0).fit(Z, LABELS), "C must be"),
         (lambda: LogisticRegression(solver="lbfgs").fit(Z, LABELS), "solver must be"),
         (lambda: LogisticRegression().fit([[0], [1]], [1, 1]), "only one"),
-        (lambda: LogisticRegression().fit([[0], [1], [2]], [0, 1, 2]), "two classes"),
         (lambda: LogisticRegression().fit([[0], [1]], [0, 1], [1, 0]), "one class"),
         (lambda: logit([1.5]), "between 0 and 1"),
     ],

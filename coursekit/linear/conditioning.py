@@ -1,0 +1,120 @@
+"""Decompositions that keep their digits whatever the columns' units, or say that they cannot.
+
+Floats hold 16 digits. A system of equations with condition number 10ᵏ loses about k of them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coursekit.validation import Array, Matrix
+
+EPSILON = float(np.finfo(float).eps)
+NEGLIGIBLE = 1e-11  # a singular value this much smaller than the largest counts as 0
+MAX_CONDITION = 1e11  # leaves about five digits
+TINY = 1e-100  # keeps a curvature of exactly 0 from being divided by
+
+
+class Factors(NamedTuple):
+    """X = U diag(s) Vᵀ diag(lengths), without the directions in which X does not vary."""
+
+    U: Array
+    s: Array
+    V: Array
+    lengths: Array
+    dropped: float  # the largest singular value that was counted as 0
+
+    def solve(self, y: Array) -> Array:
+        """The w that minimises ‖y − Xw‖²; the shortest such w if there are many."""
+        if len(self.s) == len(self.lengths):
+            return self.V @ (self.U.T @ y / self.s) / self.lengths
+        self.check(alpha=0)
+        U, s, V = self.svd()
+        return V @ (U.T @ y / s)
+
+    def spreads(self, combination: Array | None = None) -> Array:
+        """√(cᵀ(XᵀX)⁻¹c) for a vector c, or for each single weight. NaN where X leaves c·w open."""
+        if combination is None:
+            along, size, units = self.V, 1.0, self.lengths
+        else:
+            scaled = combination / self.lengths
+            along, size, units = scaled @ self.V, scaled @ scaled, np.ones(())
+        determined = np.sum(along**2, axis=-1) >= size * (1 - 1e-10)
+        return np.where(determined, np.linalg.norm(along / self.s, axis=-1) / units, np.nan)
+
+    def svd(self) -> tuple[Array, Array, Array]:
+        """U, s and V with X = U diag(s) Vᵀ, in X's own units."""
+        B = self.lengths[:, None] * self.V * self.s  # X = U Bᵀ
+        V, s, turn = np.linalg.svd(B, full_matrices=False)
+        if len(s) and s[-1] < 1e-6 * s[0]:  # only Jacobi's method gets the small ones right
+            from scipy.linalg.lapack import dgejsv
+
+            s, V, turned, work, *_ = dgejsv(B, joba=2, jobr=0, jobp=0)
+            s, turn = s * (work[0] / work[1]), turned.T
+        return self.U @ turn.T, s, V
+
+    def check(self, alpha: float) -> None:
+        """Refuse if what was dropped could matter to a fit with the ridge penalty α.
+
+        An exact relation between columns is a cliff in the singular values, and is harmless. High
+        powers of a year are a slope that runs down into the rounding error.
+        """
+        if self.dropped and len(self.s):
+            _, s, V = self.svd()
+            with np.errstate(over="ignore"):
+                magnified = np.abs(self.lengths[:, None] * V / (s + alpha / s)).max()
+            if self.dropped * magnified > 1e-6:
+                raise ValueError(
+                    "X is too ill-conditioned: its columns are so nearly linearly related that "
+                    "rounding error would decide the weights. Standardise X, before taking any "
+                    "powers; or use fewer columns, or a stronger penalty"
+                )
+
+
+def factorise(X: Array, offsets: Array | None = None) -> Factors:
+    """The SVD of X with columns of unit length, so that their units do not decide its rank.
+
+    `offsets` holds the length that centring took from each column, whose rounding error remains.
+    """
+    lengths = column_lengths(X)
+    varies = np.flatnonzero(X.any(axis=0))
+    U, s, Vt = np.linalg.svd(X[:, varies] / lengths[varies], full_matrices=False)
+    V = np.zeros((X.shape[1], len(s)))
+    V[varies] = Vt.T
+    keep = s > NEGLIGIBLE * s.max(initial=0)
+    if offsets is not None:
+        keep &= s > EPSILON * np.abs(offsets / lengths) @ np.abs(V)
+    dropped = 0.0 if keep.all() else max(s[~keep].max(), EPSILON)
+    return Factors(U[:, keep], s[keep], V[:, keep], lengths, dropped)
+
+
+def svd(X: Array) -> tuple[Array, Array, Array]:
+    """U, s and V with X = U diag(s) Vᵀ, without the directions in which X does not vary."""
+    return factorise(X).svd()
+
+
+def column_lengths(X: Array) -> Array:
+    """The length of each column, however large or small its numbers; 1 for a column of zeros."""
+    largest = np.abs(X).max(axis=0)
+    largest[largest == 0] = 1
+    return largest * np.maximum(np.linalg.norm(X / largest, axis=0), 1)
+
+
+def condition_number(G: Array) -> float:
+    """That of a matrix such as XᵀX, once it is scaled to have ones on its diagonal."""
+    if not (G.diagonal() > 0).all():
+        return np.inf
+    root = np.sqrt(G.diagonal())
+    values = np.linalg.eigvalsh(G / root / root[:, None])
+    return float(values[-1] / values[0]) if values[0] > 0 else np.inf
+
+
+def check_squares(values: Matrix, name: str = "X") -> None:
+    """Refuse numbers whose sum of squares would overflow."""
+    if (largest := max(values.max(), -values.min())) > 1e150:
+        raise ValueError(f"{name} holds {largest:.0e}, which is too large to square; rescale it")
+
+
+def solve(H: Array, b: Array) -> Array:
+    """The x with Hx = b. A trace more on H's diagonal lets columns be linearly related."""
+    return np.linalg.solve(H + np.diag(1e-13 * H.diagonal() + TINY), b)

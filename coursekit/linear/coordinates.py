@@ -1,0 +1,85 @@
+"""The same logistic regression in coordinates that suit a solver: centred, and untangled."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from coursekit.linear.conditioning import column_lengths, condition_number, factorise
+from coursekit.linear.likelihood import with_ones
+from coursekit.linear.model import column_means
+from coursekit.validation import Array, Matrix, is_sparse
+
+MAX_SVD_WORK = 2e9  # operations; with more, only the columns far from 0 are untangled
+
+
+@dataclass(frozen=True)
+class Coordinates:
+    """A = [X[:, plain] − shift[plain], (X[:, mixed] − shift[mixed]) T, 1], with its penalty.
+
+    A penalty keeps the Hessian well conditioned along columns of small numbers. The columns that
+    it is too weak for are `mixed` by T into uncorrelated ones, each of variance 1.
+    """
+
+    A: Matrix
+    penalty: Array
+    shift: Array
+    mixed: Array  # a mask of X's columns
+    T: Array
+
+    @classmethod
+    def of(cls, X: Matrix, weights: Array, C: float, *, rescale: bool = False) -> Self:
+        """`rescale` also mixes all columns whose spread is far from 1, as SGD needs."""
+        (n, d), share = X.shape, weights / weights.sum()
+        if is_sparse(X):  # centring would fill in the zeros, so only mixed columns get it
+            shift, A, mean = np.zeros(d), with_ones(X), share @ X
+            squares = share @ type(X)((X.data**2, X.indices, X.indptr), X.shape)
+        else:
+            shift = mean = column_means(X, weights)
+            A = np.ones((n, d + 1))
+            np.subtract(X, shift, out=A[:, :d])
+            squares = np.einsum("i,ij,ij->j", share, A[:, :d], A[:, :d])
+        mixed = squares >= min(100 * n, 1e9) / C / weights.sum()
+        if rescale:
+            mixed |= (squares > 9) | ((squares < 1e-4) & (not is_sparse(X)))
+        if n * int(mixed.sum()) * min(n, int(mixed.sum())) > MAX_SVD_WORK:
+            mixed &= 2 * mean**2 > squares
+        block, T, spreads = np.empty((n, 0)), np.empty((0, 0)), np.empty(0)
+        if mixed.any():
+            block = X[:, mixed].toarray() if is_sparse(X) else X[:, mixed]
+            shift[mixed] = column_means(block, weights)
+            block = block - shift[mixed]
+            T, spreads = _untangle(block, shift[mixed], share, alpha=4 / C / weights.sum())
+            A = _joined(X[:, ~mixed] if is_sparse(X) else A[:, :d][:, ~mixed], block @ T)
+        # ‖w‖² = Σ (θⱼ / spreadⱼ)², since the columns of T are at right angles
+        root = np.concatenate([np.ones(d - mixed.sum()), spreads]) * np.sqrt(C)
+        return cls(A, np.append(np.maximum(root, 1e-100) ** -2, 0), shift, mixed, T)
+
+    def line(self, theta: Array) -> tuple[Array, Array]:
+        """w and b for the columns of X itself; a row and a number for each row of θ."""
+        w, plain = np.empty((*theta.shape[:-1], len(self.mixed))), np.sum(~self.mixed)
+        w[..., ~self.mixed], w[..., self.mixed] = (
+            theta[..., :plain],
+            theta[..., plain:-1] @ self.T.T,
+        )
+        return w, theta[..., -1] - w @ self.shift
+
+
+def _untangle(X: Array, means: Array, share: Array, alpha: float) -> tuple[Array, Array]:
+    """T for centred columns, and one over the length of each of its own columns."""
+    X = np.sqrt(share)[:, None] * X
+    lengths = column_lengths(X)
+    if len(X) > X.shape[1] and condition_number((Z := X / lengths).T @ Z) < 100:
+        return np.diag(1 / lengths), lengths
+    factors = factorise(X, means)
+    factors.check(alpha)
+    _, s, V = factors.svd()
+    return V / s, s
+
+
+def _joined(X: Matrix, block: Array) -> Matrix:
+    if not is_sparse(X):
+        return with_ones(np.hstack([X, block]))
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([X, csr_array(with_ones(block))], format="csr")
