@@ -1,13 +1,30 @@
 """Notice when an answer uses the code that its question forbids."""
 
+import inspect
 import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
+
+
+def defined_as(target: Any) -> list[str]:
+    """Where the code of a function or class is. For a module, that of what it offers from others."""
+    if isinstance(target, ModuleType):
+        offered = (vars(target).get(name) for name in vars(target).get("__all__", []))
+        names = (n for part in offered if callable(part) for n in defined_as(part))
+        package = f"{target.__name__.partition('.')[0]}."
+        return [
+            n for n in names if n.startswith(package) and not n.startswith(f"{target.__name__}.")
+        ]
+    if isinstance(target, type):
+        return [f"{target.__module__}.{target.__qualname__}"]
+    if hasattr(target := inspect.unwrap(target), "__code__"):
+        return [f"{target.__globals__['__name__']}.{target.__code__.co_qualname}"]
+    return []
 
 
 class Guard:
@@ -17,7 +34,8 @@ class Guard:
     """
 
     def __init__(self, rules: Sequence[Sequence[str]]) -> None:
-        self.rules = rules
+        # A library may have moved its code since the rules were written into a checks file.
+        self.rules = [[*names, *defined_as(sys.modules.get(names[0]))] for names in rules]
         self.broken: int | None = None
         self.switched_off = False  # by the answer, or by a debugger
         self._verdicts: dict[CodeType, int | None] = {}

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 from autograder.answers import Reply, Request
 from autograder.errors import GraderError
+from autograder.guard import defined_as
 
 STOPPED = {
     "time": "Your answer did not finish within the time limit. Look for a loop that never ends.",
@@ -116,7 +117,7 @@ def broken_rule(rules: list[list[str]], *replies: Reply) -> str | None:
 
 
 def compile_rules(forbid: Sequence[str]) -> list[list[str]]:
-    """Each forbidden name, with the name under which its code is defined."""
+    """Each forbidden name, with the names under which its code is defined."""
     if isinstance(forbid, str):
         raise GraderError(f"forbid must be a list, as in forbid=[{forbid!r}]")
     rules = []
@@ -128,15 +129,9 @@ def compile_rules(forbid: Sequence[str]) -> list[list[str]]:
             target = pkgutil.resolve_name(name)
         except (ImportError, AttributeError, ValueError):
             raise GraderError(f"forbid names {name!r}, which does not exist") from None
-        target = getattr(target, "__wrapped__", target)
-        if isinstance(target, ModuleType):
-            rules.append([name])
-        elif isinstance(target, type):
-            rules.append([name, f"{target.__module__}.{target.__qualname__}"])
-        elif hasattr(target, "__code__"):
-            rules.append([name, f"{target.__globals__['__name__']}.{target.__code__.co_qualname}"])
-        else:
+        if not defined_as(target) and not isinstance(target, ModuleType):
             raise GraderError(f"forbid cannot watch {name!r}, which is not written in Python")
+        rules.append([name, *defined_as(target)])
     return rules
 
 
