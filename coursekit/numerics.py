@@ -46,11 +46,17 @@ def unit_rows(X: Matrix) -> Matrix:
            [0. , 0. ]])
     """
     X = as_matrix(X, sparse=True)
-    lengths = np.sqrt((X * X).sum(axis=1))
-    lengths[lengths == 0] = 1
+    largest = abs(X).max(axis=1)
+    largest = largest.toarray().ravel() if is_sparse(X) else largest
+    X = _divide_rows(X, np.ldexp(0.5, np.frexp(largest)[1]))  # exactly, so that the squares fit
+    return _divide_rows(X, np.sqrt((X * X).sum(axis=1)))
+
+
+def _divide_rows(X: Matrix, sizes: Array) -> Matrix:
+    sizes = np.where(sizes == 0, 1, sizes)
     if is_sparse(X):
-        return with_values(X, X.data / np.repeat(lengths, np.diff(X.indptr)))
-    return X / lengths[:, None]
+        return with_values(X, X.data / np.repeat(sizes, np.diff(X.indptr)))
+    return X / sizes[:, None]
 
 
 def with_values(X: Matrix, values: Array) -> Matrix:

@@ -90,7 +90,7 @@ class Estimator:
         kind, many = self._estimator_type, not self._two_classes_only
         inputs = utils.InputTags(
             two_d_array=self._takes_a_table,
-            sparse=self._accepts_sparse,
+            sparse=self._accepts_sparse or self._takes_a_table,  # if need be, it is made dense
             allow_nan=self._accepts_missing,
             string=self._accepts_text,
             positive_only=self._needs_non_negative,

@@ -16,7 +16,7 @@ class Classifier(Estimator):
 
     def predict(self, X: Data) -> Array:
         """The class with the highest score or probability; of equals, the first in order."""
-        scores = model_scores(self, X)
+        scores = model_scores(self, X)  # the largest probability is never tiny
         return self.classes_[
             (scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(axis=1)
         ]
@@ -56,16 +56,17 @@ class Transformer(Estimator):
         return self.fit(X, y).transform(X)
 
 
-def model_scores(model: Any, X: Data) -> Array:
+def model_scores(model: Any, X: Data, *, centred: bool = True) -> Array:
     """Any classifier's scores: its `decision_function`, or else its probabilities less ½.
 
     Two classes give one score a row, above 0 for the later class. More give a column for each.
+    To rank or calibrate, use `centred=False`: taking ½ away would tie all tiny probabilities.
     """
     if hasattr(model, "decision_function"):
         return np.asarray(model.decision_function(X))
     if hasattr(model, "predict_proba"):
         p = np.asarray(model.predict_proba(X))
-        return (p[:, 1] if p.shape[1] == 2 else p) - 0.5
+        return (p[:, 1] if p.shape[1] == 2 else p) - 0.5 * centred
     raise ValueError(f"{type(model).__name__} has neither decision_function nor predict_proba")
 
 

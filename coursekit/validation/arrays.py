@@ -35,6 +35,16 @@ def check_table_shape(shape: tuple[int, ...], name: str = "X") -> None:
         )
 
 
+def check_magnitude(X: Matrix, name: str = "X") -> None:
+    """Refuse a table so huge or so tiny that products of its squares would not fit a float."""
+    largest = max(X.max(), -X.min())
+    if largest != 0 and not 1e-70 <= largest <= 1e70:
+        raise ValueError(
+            f"The largest value in {name} is {largest:g}, and its squares would not fit a float; "
+            "change its units"
+        )
+
+
 def as_vector(values: Data, name: str = "y", *, missing: bool = False) -> Array:
     """One float per example. A table with a single column counts."""
     vector = one_per_row(_as_floats(values, name), name)

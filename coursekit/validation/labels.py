@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from coursekit.validation.arrays import one_per_row, refuse_none
+from coursekit.validation.arrays import one_per_row, refuse_none, same_length
 from coursekit.validation.types import Array, Data
 from coursekit.validation.wording import counted, some
 
@@ -18,6 +18,8 @@ def as_labels(y: Data, name: str = "y") -> Array:
     if labels.dtype.kind == "U" and not isinstance(y, np.ndarray):
         labels = np.asarray(y, dtype=object)  # numpy would spell a NaN among strings "nan"
     labels = one_per_row(labels, name)
+    if labels.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name} must hold labels")
     if labels.dtype.kind in "OfMm":
         import pandas as pd
 
@@ -78,7 +80,8 @@ def several_classes(y: Data, name: str = "y") -> tuple[Array, Array]:
 def labels_agree(y: Data, predicted: Data) -> Array:
     """Whether each prediction is its row's label. What could never be equal is refused."""
     labels, guesses = as_labels(y), as_labels(predicted, "predicted")
-    if (labels.dtype.kind == "U") != (guesses.dtype.kind == "U"):
+    same_length(y=labels, predicted=guesses)
+    if not _spelled_alike(labels, guesses):
         raise ValueError(
             f"y and the predictions must spell their labels the same way, but y has "
             f"{some(np.unique(labels))} and the predictions have {some(np.unique(guesses))}"
@@ -125,9 +128,21 @@ def as_flags(values: Data, name: str) -> Array:
         ) from None
 
 
+def _spelled_alike(a: Array, b: Array) -> bool:
+    kinds = {a.dtype.kind, b.dtype.kind}
+    if kinds == {"U"}:
+        classes = np.union1d(a, b)
+        return len(np.unique(np.strings.strip(classes))) == len(classes)
+    if "b" in kinds and kinds <= set("biu"):
+        return bool(np.isin(a, (0, 1)).all() and np.isin(b, (0, 1)).all())
+    if kinds == {"b", "f"}:  # fractions are scores, which have their own message
+        return not any(((x % 1 == 0) & (x != 0) & (x != 1)).any() for x in (a + 0.0, b + 0.0))
+    return len(kinds) == 1 or kinds <= set("iufO")
+
+
 def _refuse_amounts(classes: Array, n: int, name: str) -> None:
-    numbers = classes.astype(complex) if classes.dtype.kind in "fcO" else np.zeros(1)
-    are_whole = np.isfinite(numbers).all() and (numbers == numbers.real.round()).all()
+    numbers = classes.astype(float) if classes.dtype.kind in "fO" else np.zeros(1)
+    are_whole = np.isfinite(numbers).all() and (numbers == numbers.round()).all()
     if not are_whole or len(classes) > max(MANY_CLASSES, n / 2):
         raise ValueError(
             f"{name} looks continuous, not like classes: it has {len(classes):,} different values "

@@ -1,5 +1,6 @@
 """Numbers that arrive as text, as a whole column does when one cell of a file is not a number."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,10 @@ def read_numerals(values: Data) -> tuple[Array, Array]:
     """
     import pandas as pd
 
-    codes, distinct = pd.factorize(pd.Series(values, dtype=object))  # a missing value's code is −1
+    column = pd.Series(values, dtype=object)
+    if pd.api.types.infer_dtype(column).startswith("mixed"):  # a list in a cell cannot be hashed
+        column = column.map(lambda cell: cell if isinstance(cell, Hashable) else repr(cell))
+    codes, distinct = pd.factorize(column)  # a missing value's code is −1
     cells = [cell.strip() if isinstance(cell, str) else cell for cell in distinct]
     numbers = np.array([*map(_number, cells), np.nan])
     is_gap = np.array([*(isinstance(cell, str) and cell.lower() in GAPS for cell in cells), True])

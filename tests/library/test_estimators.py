@@ -56,7 +56,12 @@ ESTIMATORS = [
     for value in public_objects().values()
     if inspect.isclass(value) and issubclass(value, Estimator) and is_for_use(value)
 ]
-ON_TABLES = [each for each in ESTIMATORS if get_tags(each).input_tags.two_d_array]
+ON_TABLES = [
+    each
+    for each in ESTIMATORS
+    if get_tags(each).input_tags.two_d_array
+    and "treated" not in inspect.signature(each.fit).parameters
+]
 CLASSIFIERS = [each for each in ON_TABLES if get_tags(each).estimator_type == "classifier"]
 
 

@@ -11,9 +11,11 @@ import pytest
 import sklearn.exceptions
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 from coursekit.base import Classifier, NotFittedError
 from coursekit.linear import LogisticRegression, Ridge
+from coursekit.numerics import unit_rows
 from coursekit.validation import (
     as_classes,
     as_keys,
@@ -166,3 +168,19 @@ def test_checks_outside_a_function_see_its_defaults_and_keep_its_errors():
     assert (total(1, 2), total(1, scale=1)) == (60, 10)
     with pytest.raises(TypeError, match=r"total\(\) got an unexpected keyword argument 'size'"):
         total(size=1)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_unit_rows_at_any_scale(scale, form):
+    rows = unit_rows(form(np.array([[3, -4], [0, 0]]) * scale))
+    assert sparse.csr_array(rows).toarray() == pytest.approx(np.array([[0.6, -0.8], [0, 0]]))
+
+
+@pytest.mark.parametrize(
+    ("y", "predicted"),
+    [([-1, 1], [False, True]), ([-1.0, 1.0], [False, True]), ([b"a"], ["a"]), (["yes "], ["yes"])],
+)
+def test_labels_that_could_never_agree(y, predicted):
+    with pytest.raises(ValueError, match="spell their labels the same way"):
+        labels_agree(y, predicted)
