@@ -10,8 +10,6 @@ from coursekit.text.bayes import (
 from coursekit.text.counts import (
     BagOfWords,
     VocabularyFilter,
-    as_counts,
-    count_matrix,
     document_frequency,
 )
 from coursekit.text.distributions import (
@@ -20,17 +18,16 @@ from coursekit.text.distributions import (
     dcm_log_probability,
     draw_from_urn,
     fit_dcm,
-    multinomial_log_probability,
     word_probabilities,
 )
 from coursekit.text.lda import (
     LDA,
     completion_perplexity,
     share_out,
+    share_out_each,
     simulate_corpus,
-    variational_step,
 )
-from coursekit.text.mixture import MultinomialMixture, mixture_em
+from coursekit.text.mixture import MultinomialMixture, em_steps, mixture_em
 from coursekit.text.tokens import ENGLISH_STOP_WORDS, tokenize
 from coursekit.text.weighting import (
     BinaryCounts,
@@ -38,7 +35,6 @@ from coursekit.text.weighting import (
     LogOddsWeighting,
     TfIdf,
     UnitLength,
-    inverse_document_frequency,
     log_odds,
     log_odds_weights,
 )
@@ -59,26 +55,23 @@ __all__ = [
     "TfIdf",
     "UnitLength",
     "VocabularyFilter",
-    "as_counts",
     "completion_perplexity",
-    "count_matrix",
     "dcm_log_probability",
     "document_frequency",
     "draw_from_urn",
+    "em_steps",
     "fit_dcm",
     "fit_multinomials",
-    "inverse_document_frequency",
     "joint_log_probability",
     "log_odds",
     "log_odds_weights",
     "mixture_em",
-    "multinomial_log_probability",
     "share_out",
+    "share_out_each",
     "simulate_corpus",
     "telling_words",
     "tokenize",
     "top_words",
     "unit_rows",
-    "variational_step",
     "word_probabilities",
 ]

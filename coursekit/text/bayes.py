@@ -3,28 +3,58 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 
 from coursekit.base import Classifier, clone
-from coursekit.text.counts import CountModel
+from coursekit.numerics import softmax
+from coursekit.text.counts import CountModel, as_counts, refuse_negative
 from coursekit.text.distributions import log_or_minus_infinity, word_probabilities
-from coursekit.validation import Array, Data, Matrix, as_labels, check_positive, same_length
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    as_matrix,
+    as_probabilities,
+    checked,
+    same_length,
+    several_classes,
+)
 
 
+def counts_and_members(X: Data, members: Data) -> dict[str, Any]:
+    """Counts (n × d), and each document's share in each class (n × k)."""
+    X, members = as_counts(X), refuse_negative(as_matrix(members, "members"), "members")
+    same_length(X=X, members=members)
+    return {"X": X, "members": members}
+
+
+def _counts_and_dice(X: Data, prior: Data, theta: Data) -> dict[str, Any]:
+    prior, theta = as_probabilities(prior, "prior"), as_matrix(theta, "theta")
+    same_length(prior=prior, theta=theta)
+    return {"X": as_counts(X), "prior": prior, "theta": refuse_negative(theta, "theta")}
+
+
+@checked(counts_and_members)
 def fit_multinomials(X: Matrix, members: Array, pseudocount: float) -> tuple[Array, Array]:
-    """The prior (k) and the word probabilities θ (k × d) of each class.
+    """The prior π (k) and the word probabilities θ (k × d) of each class, from counts X (n × d).
 
     members[i, k] is 1 if document i is in class k. It may also be a probability of that.
     """
     prior = members.mean(axis=0)
-    theta = word_probabilities((X.T @ members).T, pseudocount)
-    return prior, theta
+    # Tₖⱼ = how often the documents of class k have word j
+    totals = members.T @ X
+    return prior, word_probabilities(totals, pseudocount)
 
 
+@checked(_counts_and_dice)
 def joint_log_probability(X: Matrix, prior: Array, theta: Array) -> Array:
     """log p(x, y = k) for each document and class (n × k), less a term that all classes share."""
-    # log p(y = k) + Σⱼ xⱼ log θₖⱼ
+    # log πₖ + Σⱼ xⱼ log θₖⱼ
     return log_or_minus_infinity(prior) + X @ log_or_minus_infinity(theta).T
+
+
+def prior_if_impossible(joint: Array, prior: Array) -> Array:
+    """The joint log probabilities, with the prior for a document that no class could write."""
+    return np.where(np.isneginf(joint).all(axis=1)[:, None], log_or_minus_infinity(prior), joint)
 
 
 class _Generative(CountModel, Classifier):
@@ -34,19 +64,12 @@ class _Generative(CountModel, Classifier):
         raise NotImplementedError
 
     def _members(self, X: Matrix, y: Data) -> Array:
-        labels = as_labels(y)
-        same_length(X=X, y=labels)
-        self.classes_ = np.unique(labels)
-        if len(self.classes_) < 2:
-            raise ValueError("y must have at least two classes, but has only one")
-        return labels[:, None] == self.classes_
+        self.classes_, index = several_classes(y)
+        same_length(X=X, y=index)
+        return index[:, None] == np.arange(len(self.classes_))
 
     def _scores(self, X: Data) -> Array:
-        joint = self._joint(self._query_matrix(X))
-        joint[np.isneginf(joint).all(axis=1)] = np.log(
-            self.prior_
-        )  # no class could have written it
-        return joint
+        return prior_if_impossible(self._joint(self._query_matrix(X)), self.prior_)
 
     def decision_function(self, X: Data) -> Array:
         """With two classes, the log odds of the second. With more, a score for each."""
@@ -55,11 +78,12 @@ class _Generative(CountModel, Classifier):
 
     def predict_proba(self, X: Data) -> Array:
         """p(y = k given x), a column per class. An empty or impossible document gets the prior."""
-        return softmax(self._scores(X), axis=1)
+        return softmax(self._scores(X))
 
-    def predict(self, X: Data) -> Array:
-        best = self._scores(X).argmax(axis=1)
-        return self.classes_[best]
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on measurements, as opposed to counts
+        return tags
 
 
 class MultinomialNB(_Generative):
@@ -77,9 +101,8 @@ class MultinomialNB(_Generative):
         self.pseudocount = pseudocount
 
     def fit(self, X: Data, y: Data) -> Self:
-        c = check_positive(self.pseudocount, "pseudocount", zero=True)
         X = self._training_matrix(X)
-        self.prior_, self.theta_ = fit_multinomials(X, self._members(X, y).astype(float), c)
+        self.prior_, self.theta_ = fit_multinomials(X, self._members(X, y), self.pseudocount)
         self._evidence = np.where(self.theta_.any(axis=0), self.theta_, 1.0)
         w, b = log_or_minus_infinity(self._evidence), np.log(self.prior_)
         self.coef_ = w[1] - w[0] if len(b) == 2 else w

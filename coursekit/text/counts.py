@@ -1,7 +1,7 @@
 """The bag of words: a sparse table with a row per document and a column per word."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain, repeat
 from typing import Self
@@ -22,7 +22,7 @@ from coursekit.validation import (
 )
 
 
-def count_matrix(bags: list[Counter[str]], vocabulary: Mapping[str, int]) -> Matrix:
+def _count_matrix(bags: list[Counter[str]], vocabulary: Mapping[str, int]) -> Matrix:
     """X[i, j] is how often document i has word j. Words outside the vocabulary are dropped."""
     rows = np.repeat(np.arange(len(bags), dtype=np.int32), [len(bag) for bag in bags])
     columns = np.fromiter(map(vocabulary.get, chain.from_iterable(bags), repeat(-1)), np.int32)
@@ -31,16 +31,17 @@ def count_matrix(bags: list[Counter[str]], vocabulary: Mapping[str, int]) -> Mat
     return csr_array((counts[known], (rows[known], columns[known])), (len(bags), len(vocabulary)))
 
 
-def document_frequency(X: Matrix) -> Array:
+def document_frequency(X: Data) -> Array:
     """For each word, the number of documents that have it."""
-    return (X > 0).sum(axis=0)
+    X = as_counts(X)
+    return np.bincount(X.indices, minlength=X.shape[1])
 
 
-def choose_words(X: Matrix, min_documents: int, max_share: float, max_words: int | None) -> Array:
+def _choose_words(X: Matrix, min_documents: int, max_share: float, max_words: int | None) -> Array:
     """The columns that are neither too rare nor too common; at most the `max_words` commonest."""
-    check_count(min_documents, "min_documents")
-    check_between(max_share, "max_share", 0, 1)
-    found_in = document_frequency(X)
+    min_documents = check_count(min_documents, "min_documents")
+    max_share = check_between(max_share, "max_share", 0, 1)
+    found_in = np.bincount(X.indices, minlength=X.shape[1])  # X may have no column at all
     kept = np.flatnonzero((found_in >= min_documents) & (found_in / X.shape[0] <= max_share))
     if len(kept) == 0:
         raise ValueError(
@@ -72,6 +73,9 @@ class BagOfWords(Transformer):
     ['cat', 'chase', 'dog']
     """
 
+    _takes_a_table = False
+    _accepts_text = True
+
     def __init__(
         self,
         min_documents: int = 1,
@@ -96,15 +100,15 @@ class BagOfWords(Transformer):
     def fit_transform(self, X: Data, y: Data = None) -> Matrix:
         bags = self._bags(X)
         words = np.array(sorted(set().union(*bags)), dtype=object)
-        counts = count_matrix(bags, {word: j for j, word in enumerate(words)})
-        kept = choose_words(counts, self.min_documents, self.max_share, self.max_words)
+        counts = _count_matrix(bags, {word: j for j, word in enumerate(words)})
+        kept = _choose_words(counts, self.min_documents, self.max_share, self.max_words)
         self.words_ = words[kept]
         self.vocabulary_ = {word: j for j, word in enumerate(self.words_)}
         return counts[:, kept]
 
     def transform(self, X: Data) -> Matrix:
         self._require_fit()
-        return count_matrix(self._bags(X), self.vocabulary_)
+        return _count_matrix(self._bags(X), self.vocabulary_)
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         self._require_fit()
@@ -137,13 +141,10 @@ class BagOfWords(Transformer):
 class CountModel(Estimator):
     """An estimator whose X is a table of counts. It works on X as a sparse matrix."""
 
-    _accepts_sparse = True
+    _accepts_sparse = _needs_non_negative = True
 
-    def _training_matrix(self, X: Data) -> Matrix:
-        return as_counts(super()._training_matrix(_not_text(X)))
-
-    def _query_matrix(self, X: Data) -> Matrix:
-        return as_counts(super()._query_matrix(_not_text(X)))
+    def _as_matrix(self, X: Data) -> Matrix:
+        return _without_zeros(super()._as_matrix(_not_text(X)))
 
 
 class VocabularyFilter(CountModel, Transformer):
@@ -162,21 +163,32 @@ class VocabularyFilter(CountModel, Transformer):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         counts = self._training_matrix(X)
-        self.columns_ = choose_words(counts, self.min_documents, self.max_share, self.max_words)
+        self.columns_ = _choose_words(counts, self.min_documents, self.max_share, self.max_words)
         return self
 
     def transform(self, X: Data) -> Matrix:
         return self._query_matrix(X)[:, self.columns_]
 
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        return np.array(self._names_in(input_features), dtype=object)[self.columns_]
+
 
 def as_counts(X: Data) -> Matrix:
     """X as a sparse table whose stored entries are all above 0. They need not be whole."""
-    counts = csr_array(as_matrix(X, sparse=True))
-    if (counts.data < 0).any():
-        raise ValueError(
-            f"X must hold counts, but has the negative value {counts.data.min():g}; "
-            "do not centre or standardise counts"
-        )
+    counts = _without_zeros(as_matrix(_not_text(X), sparse=True))
+    refuse_negative(counts.data, "X")
+    return counts
+
+
+def refuse_negative(values: Array, name: str) -> Array:
+    """For counts and probabilities that are passed straight to a function."""
+    if (values < 0).any():
+        raise ValueError(f"Negative values in data: {name} has {values.min():g}")
+    return values
+
+
+def _without_zeros(X: Matrix) -> Matrix:
+    counts = csr_array(X)
     if not counts.data.all():
         counts = counts.copy()
         counts.eliminate_zeros()  # a stored 0 times log 0 would be NaN
@@ -191,8 +203,12 @@ def _not_text(X: Data) -> Data:
 
 
 def _as_documents(X: Data) -> list[str | Iterable[str]]:
+    import pandas as pd
+
     if isinstance(X, str):
         raise ValueError("X must be a list of documents, not one string; write [text]")
+    if isinstance(X, Mapping | set):
+        raise ValueError(f"X must be a list of documents, not a {type(X).__name__}")
     if getattr(X, "ndim", 1) == 2:
         if X.shape[1] != 1:
             raise ValueError(f"X must be a single column of text, but has {X.shape[1]} columns")
@@ -201,7 +217,10 @@ def _as_documents(X: Data) -> list[str | Iterable[str]]:
     if not documents:
         raise ValueError("X is empty: it has no documents")
     for row, document in enumerate(documents):
-        if not isinstance(document, str | list | tuple):
+        if isinstance(document, list | tuple | np.ndarray):
+            if any(pd.isna(word) is True for word in document if not isinstance(word, str)):
+                raise ValueError(f"Document {row} has a missing value among its words")
+        elif not isinstance(document, str):
             advice = "decode it" if isinstance(document, bytes) else "write a missing text as ''"
             raise ValueError(f"Document {row} is {document!r:.40}, which is not text; {advice}")
     return documents
@@ -212,7 +231,10 @@ def _as_stop_words(stop_words: str | Iterable[str] | None) -> frozenset[str]:
         if stop_words != "english":
             raise ValueError(f"stop_words must be 'english' or a list of words, not {stop_words!r}")
         return ENGLISH_STOP_WORDS
-    return frozenset(() if stop_words is None else map(normalize, stop_words))
+    if isinstance(stop_words, Iterator):  # the next call would find it empty
+        raise ValueError("stop_words can be read only once; pass list(stop_words)")
+    words = [] if stop_words is None else list(map(str, stop_words))
+    return frozenset([*words, *map(normalize, words)])  # a list of words is not normalised
 
 
 def _stemmer(language: str) -> Callable[[str], str]:

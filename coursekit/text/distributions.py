@@ -1,22 +1,39 @@
 """Two distributions over the counts in a document: the multinomial, and the bursty DCM."""
 
-import warnings
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import digamma, gammaln
+from scipy.special import betaln, digamma, gammaln
 
-from coursekit.base import ConvergenceWarning
+from coursekit.base import warn
 from coursekit.numerics import with_values
-from coursekit.text.counts import CountModel, document_frequency
-from coursekit.validation import Array, Data, Matrix, Seed, as_vector, check_count, check_positive
+from coursekit.text.counts import CountModel, as_counts, document_frequency, refuse_negative
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    Seed,
+    as_matrix,
+    as_vector,
+    check_count,
+    check_positive,
+    checked,
+)
 
 
+def _totals(totals: Data, pseudocount: float) -> dict[str, Any]:
+    c = check_positive(pseudocount, "pseudocount", zero=True)
+    T = as_vector(totals, "totals") if np.ndim(totals) == 1 else as_matrix(totals, "totals")
+    refuse_negative(T, "totals")
+    # No counts and no smoothing would give 0 / 0. As c falls to 0, the limit is a fair die.
+    return {"totals": T if c > 0 else T + ~T.any(axis=-1, keepdims=True), "pseudocount": c}
+
+
+@checked(_totals)
 def word_probabilities(totals: Array, pseudocount: float) -> Array:
-    """θ from each word's total count; a row of θ for each row of totals. No counts give 1/d."""
-    # θⱼ = (c + Σᵢ xᵢⱼ) / (d c + T)
+    """The die θ from each word's total count Tⱼ. A row of totals per class gives a θ for each."""
+    # θⱼ = (Tⱼ + c) / (T + d c)
     smoothed = totals + pseudocount
-    smoothed = np.where(smoothed.any(axis=-1, keepdims=True), smoothed, 1.0)
     return smoothed / smoothed.sum(axis=-1, keepdims=True)
 
 
@@ -32,18 +49,21 @@ def log_orderings(X: Matrix) -> Array:
     return gammaln(X.sum(axis=1) + 1) - with_values(X, gammaln(X.data + 1)).sum(axis=1)
 
 
-def multinomial_log_probability(X: Matrix, theta: Array) -> Array:
-    """log p(x; θ) for each row of the sparse X. Only the words that are present cost time."""
-    return log_orderings(X) + X @ log_or_minus_infinity(theta)
+def _log_rising(a: Array | float, n: Array) -> Array:
+    """log of a(a + 1)…(a + n − 1). Unlike log Γ(a + n) − log Γ(a), it stays exact for a huge a."""
+    some = np.where(n > 0, n, 1)
+    return np.where(n > 0, gammaln(some) - betaln(a, some), 0)
 
 
-def dcm_log_probability(X: Matrix, beta: Array) -> Array:
-    """log p(x; β) for each row of the sparse X, from an urn that starts with βⱼ of word j."""
-    # log of βⱼ(βⱼ + 1)…(βⱼ + xⱼ − 1), for each word that is present
-    words = gammaln(X.data + beta[X.indices]) - gammaln(beta[X.indices])
-    # log of s(s + 1)…(s + L − 1), where s = Σⱼ βⱼ
-    urn = gammaln(X.sum(axis=1) + beta.sum()) - gammaln(beta.sum())
-    return log_orderings(X) + with_values(X, words).sum(axis=1) - urn
+def dcm_log_probability(X: Data, beta: Data) -> Array:
+    """log p(x; β) for each row of X, from an urn that starts with βⱼ of word j."""
+    X, beta = as_counts(X), as_vector(beta, "beta")
+    check_positive(beta.min(), "Each beta")
+    if len(beta) != X.shape[1]:
+        raise ValueError(f"beta has {len(beta)} values for {X.shape[1]} words")
+    # βⱼ(βⱼ + 1)…(βⱼ + xⱼ − 1) for each word that is present, over s(s + 1)…(s + L − 1)
+    words = with_values(X, _log_rising(beta[X.indices], X.data)).sum(axis=1)
+    return log_orderings(X) + words - _log_rising(beta.sum(), X.sum(axis=1))
 
 
 def fit_dcm(
@@ -54,7 +74,9 @@ def fit_dcm(
     The objective is Σᵢ log p(xᵢ; β) + c Σⱼ log(βⱼ / s). Its second term is the multinomial's
     smoothing: it keeps a word that no training document has from being impossible.
     """
-    c, d, lengths = pseudocount, X.shape[1], X.sum(axis=1)
+    X, c = as_counts(X), check_positive(pseudocount, "pseudocount")
+    max_iter, tol = check_count(max_iter, "max_iter"), check_positive(tol, "tol")
+    d, lengths = X.shape[1], X.sum(axis=1)
     # Documents that have word j equally often give equal terms, so each term is computed once.
     pairs, repeats = np.unique(X.indices + 1j * X.data, return_counts=True)
     j, x = pairs.real.astype(int), pairs.imag
@@ -76,12 +98,12 @@ def fit_dcm(
     return beta, history
 
 
-def draw_from_urn(beta: Data, length: int, documents: int = 1, *, seed: Seed = 0) -> Array:
+def draw_from_urn(beta: Data, length: int, n_documents: int = 1, *, seed: Seed = 0) -> Array:
     """Counts (documents × words) from Pólya's urn: each ball goes back with another like it."""
     start = as_vector(beta, "beta")
     check_positive(start.min(), "Each beta")
     rng = np.random.default_rng(seed)
-    counts = np.zeros((check_count(documents, "documents"), len(start)), dtype=int)
+    counts = np.zeros((check_count(n_documents, "n_documents"), len(start)), dtype=int)
     for drawn in range(check_count(length, "length", 0)):
         # p(next word is j) = (βⱼ + xⱼ) / (s + the number drawn so far)
         counts += rng.multinomial(1, (start + counts) / (start.sum() + drawn))
@@ -94,8 +116,7 @@ def has_settled(history: list[float], tol: float) -> bool:
 
 
 def warn_unsettled(method: str, max_iter: int) -> None:
-    message = f"{method} had not settled after {max_iter} steps; raise max_iter or tol"
-    warnings.warn(message, ConvergenceWarning, stacklevel=4)
+    warn(f"{method} had not settled after {max_iter} steps; raise max_iter or tol")
 
 
 class Distribution(CountModel):
@@ -120,12 +141,12 @@ class Multinomial(Distribution):
         self.pseudocount = pseudocount
 
     def fit(self, X: Data, y: Data = None) -> Self:
-        c = check_positive(self.pseudocount, "pseudocount", zero=True)
-        self.theta_ = word_probabilities(self._training_matrix(X).sum(axis=0), c)
+        self.theta_ = word_probabilities(self._training_matrix(X).sum(axis=0), self.pseudocount)
         return self
 
     def log_probability(self, X: Data) -> Array:
-        return multinomial_log_probability(self._query_matrix(X), self.theta_)
+        X = self._query_matrix(X)
+        return log_orderings(X) + X @ log_or_minus_infinity(self.theta_)
 
 
 class DCM(Distribution):
@@ -143,9 +164,10 @@ class DCM(Distribution):
         self.tol = tol
 
     def fit(self, X: Data, y: Data = None) -> Self:
-        c = check_positive(self.pseudocount, "pseudocount")
-        max_iter, tol = check_count(self.max_iter, "max_iter"), check_positive(self.tol, "tol")
-        self.beta_, self.history_ = fit_dcm(self._training_matrix(X), c, max_iter=max_iter, tol=tol)
+        self.beta_, self.history_ = fit_dcm(
+            self._training_matrix(X), self.pseudocount, max_iter=self.max_iter, tol=self.tol
+        )
+        self.n_iter_ = len(self.history_)
         return self
 
     def log_probability(self, X: Data) -> Array:

@@ -4,20 +4,30 @@
 blend. Variational inference keeps a Dirichlet for each row of both, as smoothed counts of words.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, find
 from scipy.special import digamma, gammaln
 
 from coursekit.base import Transformer
-from coursekit.numerics import with_values
+from coursekit.numerics import blocks, with_values
 from coursekit.progress import track
-from coursekit.text.counts import CountModel, as_counts
+from coursekit.text.counts import CountModel, as_counts, refuse_negative
 from coursekit.text.distributions import has_settled, warn_unsettled
-from coursekit.validation import Array, Data, Matrix, Seed, check_count, check_positive
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    Seed,
+    as_matrix,
+    check_count,
+    check_positive,
+    checked,
+)
 
 BLOCK = 4096  # entries of X handled at once, so that their rows of factors stay in the cache
+TINY = 1e-300  # stands for a probability that has underflowed
 
 
 class Corpus(NamedTuple):
@@ -52,31 +62,60 @@ def simulate_corpus(
     return Corpus(csr_array((np.ones(z.size), (documents, words.ravel())), (n, d)), shares, topics)
 
 
-def blend_at(X: Matrix, shares: Array, topics: Array) -> Array:
+def _blend_at(X: Matrix, shares: Array, topics: Array) -> Array:
     """Σₖ θᵢₖ φₖⱼ at each stored entry (i, j) of X, without forming the n × d product."""
     rows, by_word = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr)), topics.T.copy()
-    blend = np.empty(X.nnz)
-    for start in range(0, X.nnz, BLOCK):
-        part = slice(start, start + BLOCK)
-        theta, phi = shares.take(rows[part], axis=0), by_word.take(X.indices[part], axis=0)
-        blend[part] = np.einsum("ek,ek->e", theta, phi)
-    return np.maximum(blend, 1e-300)
+    blends = [
+        np.einsum("ek,ek->e", shares.take(rows[e], axis=0), by_word.take(X.indices.take(e), axis=0))
+        for e in blocks(X.nnz, 1, size=BLOCK)
+    ]
+    return np.maximum(np.concatenate([[], *blends]), TINY)
 
 
-def share_out(X: Matrix, shares: Array, topics: Array) -> tuple[Array, Array, float]:
-    """Divide every count among the topics, in proportion to θᵢₖ φₖⱼ, and add up the parts.
+def _counts_and_blends(X: Data, shares: Data, topics: Data) -> dict[str, Any]:
+    X, shares = as_counts(X), refuse_negative(as_matrix(shares, "shares"), "shares")
+    topics = refuse_negative(as_matrix(topics, "topics"), "topics")
+    if (*shares.shape, topics.shape[1]) != (X.shape[0], len(topics), X.shape[1]):
+        raise ValueError(
+            f"shares must be documents × topics and topics must be topics × words, but their "
+            f"shapes are {shares.shape} and {topics.shape}, and that of X is {X.shape}"
+        )
+    if (_blend_at(X, shares, topics) <= TINY).any():
+        raise ValueError("A document has a word to which none of its topics gives any probability")
+    return {"X": X, "shares": shares, "topics": topics}
 
-    Gives the totals by document (n × k), the totals by word (k × d), and Σᵢⱼ xᵢⱼ log Σₖ θᵢₖ φₖⱼ.
+
+@checked(_counts_and_blends)
+def share_out_each(X: Matrix, shares: Array, topics: Array) -> tuple[Array, Array]:
+    """Divide each count of X (n × d) among the topics, given θ (n × k) and φ (k × d).
+
+    Gives the parts added up by document (n × k) and by word (k × d).
     """
-    blend = blend_at(X, shares, topics)
-    # Topic k's part of xᵢⱼ is θᵢₖ φₖⱼ · ratioᵢⱼ.
-    ratio = with_values(X, X.data / blend)
-    by_document = shares * (ratio @ topics.T)
-    by_word = topics * (ratio.T @ shares).T
+    by_document, by_word = np.zeros(shares.shape), np.zeros(topics.shape)
+    documents, words, counts = find(X)  # the entries that are not 0
+    for i, j, x in zip(documents, words, counts):
+        # rᵢⱼₖ = θᵢₖ φₖⱼ / Σₗ θᵢₗ φₗⱼ, for all the topics k
+        r = shares[i] * topics[:, j] / (shares[i] @ topics[:, j])
+        by_document[i] += x * r
+        by_word[:, j] += x * r
+    return by_document, by_word
+
+
+@checked(_counts_and_blends)
+def share_out(X: Matrix, shares: Array, topics: Array) -> tuple[Array, Array, float]:
+    """What `share_out_each` gives, for all the counts at once; and Σᵢⱼ xᵢⱼ log Σₖ θᵢₖ φₖⱼ."""
+    by_document, by_word, blend = _share_out(X, shares, topics)
     return by_document, by_word, float(X.data @ np.log(blend))
 
 
-def proportions(counts: Array) -> Array:
+def _share_out(X: Matrix, shares: Array, topics: Array) -> tuple[Array, Array, Array]:
+    blend = _blend_at(X, shares, topics)
+    # Topic k's part of xᵢⱼ is θᵢₖ φₖⱼ · ratioᵢⱼ.
+    ratio = with_values(X, X.data / blend)
+    return shares * (ratio @ topics.T), topics * (ratio.T @ shares).T, blend
+
+
+def _proportions(counts: Array) -> Array:
     """The mean of each row's Dirichlet."""
     return counts / counts.sum(axis=1, keepdims=True)
 
@@ -86,7 +125,7 @@ def expected_log(counts: Array) -> Array:
     return digamma(counts) - digamma(counts.sum(axis=1, keepdims=True))
 
 
-def divergence_from_prior(counts: Array, logs: Array, prior: float) -> float:
+def _divergence_from_prior(counts: Array, logs: Array, prior: float) -> float:
     """Σ over the rows of KL(Dirichlet(counts) ‖ Dirichlet(prior)); `logs` is their expected_log."""
     rows, size = counts.shape
     posterior = gammaln(counts.sum(axis=1)).sum() - gammaln(counts).sum()
@@ -99,16 +138,16 @@ def variational_step(
 ) -> tuple[Array, Array, float]:
     """New counts for the documents and the topics, and the lower bound on log p(X) at the old."""
     log_shares, log_topics = expected_log(document_counts), expected_log(word_counts)
-    by_document, by_word, fit = share_out(X, np.exp(log_shares), np.exp(log_topics))
+    by_document, by_word, blend = _share_out(X, np.exp(log_shares), np.exp(log_topics))
     bound = (
-        fit
-        - divergence_from_prior(document_counts, log_shares, alpha)
-        - divergence_from_prior(word_counts, log_topics, beta)
+        float(X.data @ np.log(blend))
+        - _divergence_from_prior(document_counts, log_shares, alpha)
+        - _divergence_from_prior(word_counts, log_topics, beta)
     )
     return alpha + by_document, beta + by_word, bound
 
 
-def rough_topics(
+def _rough_topics(
     X: Matrix, k: int, alpha: float, beta: float, steps: int, seed: Seed
 ) -> tuple[Array, Array]:
     """A start for the variational steps: the same sharing out, with plain proportions.
@@ -119,14 +158,14 @@ def rough_topics(
     document_counts = np.ones((X.shape[0], k))
     word_counts = rng.gamma(1.0, size=(k, X.shape[1])) * (X.sum(axis=0) / k) + beta
     for _ in range(steps):
-        by_document, by_word, _ = share_out(
-            X, proportions(document_counts), proportions(word_counts)
+        by_document, by_word, _ = _share_out(
+            X, _proportions(document_counts), _proportions(word_counts)
         )
         document_counts, word_counts = alpha + by_document, beta + by_word
     return document_counts, word_counts
 
 
-def climb_bound(
+def _climb_bound(
     X: Matrix, documents: Array, words: Array, alpha: float, beta: float, max_iter: int, tol: float
 ) -> tuple[Array, list[float]]:
     """Variational steps from these counts to a local maximum: its word counts, and each bound."""
@@ -149,13 +188,13 @@ def infer_shares(
     counts, moving = np.ones((X.shape[0], len(topics))), np.arange(X.shape[0])
     for _ in range(max_iter):
         old = counts[moving]
-        counts[moving] = alpha + share_out(X[moving], np.exp(expected_log(old)), topics)[0]
-        moving = moving[np.abs(proportions(counts[moving]) - proportions(old)).max(axis=1) > tol]
+        counts[moving] = alpha + _share_out(X[moving], np.exp(expected_log(old)), topics)[0]
+        moving = moving[np.abs(_proportions(counts[moving]) - _proportions(old)).max(axis=1) > tol]
         if len(moving) == 0:
             break
     else:
         warn_unsettled("The blend of a document", max_iter)
-    return proportions(counts)
+    return _proportions(counts)
 
 
 def completion_perplexity(X: Data, word_counts: Array, alpha: float, *, seed: Seed = 0) -> float:
@@ -163,7 +202,11 @@ def completion_perplexity(X: Data, word_counts: Array, alpha: float, *, seed: Se
 
     The result is exp(−mean log probability of a hidden word). An even guess among d words gives d.
     """
-    X = as_counts(X)
+    X, alpha = as_counts(X), check_positive(alpha, "alpha")
+    word_counts = as_matrix(word_counts, "word_counts")
+    check_positive(word_counts.min(), "Each smoothed count in word_counts")
+    if word_counts.shape[1] != X.shape[1]:
+        raise ValueError(f"X has {X.shape[1]} words, but word_counts has {word_counts.shape[1]}")
     if (X.data % 1).any():
         raise ValueError("Perplexity needs whole counts, but X has fractions; do not weight it")
     shown = np.random.default_rng(seed).binomial(X.data.astype(int), 0.5).astype(float)
@@ -171,7 +214,7 @@ def completion_perplexity(X: Data, word_counts: Array, alpha: float, *, seed: Se
     if not hidden.any():
         raise ValueError("X has too few words to hide half of them; pass more documents")
     shares = infer_shares(as_counts(with_values(X, shown)), word_counts, alpha)
-    p = blend_at(X, shares, proportions(word_counts))
+    p = _blend_at(X, shares, _proportions(word_counts))
     return float(np.exp(-(hidden @ np.log(p)) / hidden.sum()))
 
 
@@ -182,7 +225,7 @@ class LDA(CountModel, Transformer):
     `topics_` (topics × words, the most used first), their smoothed `word_counts_`, and `history_`,
     a lower bound on the log probability of the corpus that no step lowers. A run can end with two
     subjects merged and a third split, so the best of `restarts` runs is kept. Each begins with
-    `warm_up` steps of `rough_topics`.
+    `warm_up` plain steps of `share_out`.
 
     >>> model = LDA(2).fit([[9, 9, 0, 0], [8, 9, 0, 0], [0, 0, 9, 9]])
     >>> model.transform([[0, 0, 5, 5], [5, 0, 0, 5]]).round(1)
@@ -222,18 +265,22 @@ class LDA(CountModel, Transformer):
             raise ValueError("X has no words: every count is 0")
         rng = np.random.default_rng(self.seed)
         runs = (
-            climb_bound(
-                X, *rough_topics(X, k, alpha, beta, warm_up, rng), alpha, beta, max_iter, tol
+            _climb_bound(
+                X, *_rough_topics(X, k, alpha, beta, warm_up, rng), alpha, beta, max_iter, tol
             )
             for _ in track(range(check_count(self.restarts, "restarts")), "LDA", show=self.progress)
         )
         words, self.history_ = max(runs, key=lambda run: run[1][-1])
         self.word_counts_ = words[np.argsort(-words.sum(axis=1), kind="stable")]
-        self.topics_ = proportions(self.word_counts_)
+        self.topics_, self.n_iter_ = _proportions(self.word_counts_), len(self.history_)
         return self
 
     def transform(self, X: Data) -> Array:
         return infer_shares(self._query_matrix(X), self.word_counts_, self.alpha)
+
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        self._require_fit()
+        return self._numbered_names(len(self.topics_), input_features)
 
     def perplexity(self, X: Data, *, seed: Seed = 0) -> float:
         """Of held-out documents, by `completion_perplexity`. Lower is better."""

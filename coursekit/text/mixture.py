@@ -1,14 +1,21 @@
 """Clustering documents: naive Bayes without the labels."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import logsumexp, softmax, xlogy
+from scipy.special import logsumexp, xlogy
 
+from coursekit.numerics import softmax
 from coursekit.progress import track
-from coursekit.text.bayes import fit_multinomials, joint_log_probability
+from coursekit.text.bayes import (
+    counts_and_members,
+    fit_multinomials,
+    joint_log_probability,
+    prior_if_impossible,
+)
 from coursekit.text.distributions import Distribution, has_settled, log_orderings, warn_unsettled
-from coursekit.validation import Array, Data, Matrix, Seed, check_count, check_positive
+from coursekit.validation import Array, Data, Matrix, Seed, check_count, check_positive, checked
 
 
 class Mixture(NamedTuple):
@@ -17,21 +24,35 @@ class Mixture(NamedTuple):
     history: list[float]
 
 
+@checked(counts_and_members)
+def em_steps(X: Matrix, members: Array, pseudocount: float) -> Iterator[tuple[Array, Array, Array]]:
+    """EM from a first guess at the responsibilities rᵢₖ, `members` (n × k).
+
+    After each step it gives π (k), θ (k × d) and the joint log probabilities (n × k).
+    """
+    while True:
+        # M step: train naive Bayes, with document i counted rᵢₖ times in class k
+        prior, theta = fit_multinomials(X, members, pseudocount)
+        # E step: rᵢₖ = πₖ p(xᵢ; θₖ) / Σₗ πₗ p(xᵢ; θₗ), which is the softmax of the logs
+        joint = joint_log_probability(X, prior, theta)
+        members = softmax(joint)
+        yield prior, theta, joint
+
+
+@checked(counts_and_members)
 def mixture_em(
     X: Matrix, members: Array, pseudocount: float, *, max_iter: int = 200, tol: float = 1e-6
 ) -> Mixture:
-    """Expectation-maximisation from a first guess at p(cluster k given document i), n × k.
+    """`em_steps` until one changes the objective by less than `tol` of it.
 
     No step lowers Σᵢ log Σₖ πₖ p(xᵢ; θₖ) + c Σₖⱼ log θₖⱼ, which is what `history` records.
     """
-    orderings, history = log_orderings(X).sum(), []
+    c = check_positive(pseudocount, "pseudocount", zero=True)
+    max_iter, tol = check_count(max_iter, "max_iter"), check_positive(tol, "tol", zero=True)
+    orderings, history, steps = log_orderings(X).sum(), [], em_steps(X, members, c)
     for _ in range(max_iter):
-        # M step: train naive Bayes, with each document shared among the clusters
-        prior, theta = fit_multinomials(X, members, pseudocount)
-        # E step: share each document out again, by Bayes' rule
-        joint = joint_log_probability(X, prior, theta)
-        members = softmax(joint, axis=1)
-        smoothing = xlogy(pseudocount, theta).sum()
+        prior, theta, joint = next(steps)
+        smoothing = xlogy(c, theta).sum()
         history.append(float(orderings + logsumexp(joint, axis=1).sum() + smoothing))
         if has_settled(history, tol):
             break
@@ -79,14 +100,13 @@ class MultinomialMixture(Distribution):
             for _ in track(range(check_count(self.restarts, "restarts")), "EM", show=self.progress)
         )
         self.prior_, self.theta_, self.history_ = max(runs, key=lambda run: run.history[-1])
-        self.labels_ = self.predict(X)
+        self.labels_, self.n_iter_ = self.predict(X), len(self.history_)
         return self
 
     def predict_proba(self, X: Data) -> Array:
         """p(cluster given document). An empty or impossible document gets the prior."""
         joint = joint_log_probability(self._query_matrix(X), self.prior_, self.theta_)
-        possible = np.isfinite(joint).any(axis=1, keepdims=True)
-        return np.where(possible, softmax(np.where(possible, joint, 0), axis=1), self.prior_)
+        return softmax(prior_if_impossible(joint, self.prior_))
 
     def predict(self, X: Data) -> Array:
         return self.predict_proba(X).argmax(axis=1)

@@ -1,44 +1,48 @@
 """Transformations of counts. Each maps 0 to 0, so a sparse table stays sparse."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from coursekit.base import Transformer
 from coursekit.numerics import unit_rows, with_values
-from coursekit.text.counts import CountModel, document_frequency
+from coursekit.text.counts import CountModel, as_counts, document_frequency
 from coursekit.validation import (
     Array,
     Data,
     Matrix,
-    as_labels,
+    as_flags,
     check_choice,
+    checked,
     same_length,
+    several_classes,
 )
 
 SCALES = {"raw": np.array, "log": np.log1p, "binary": np.sign}
 
 
-def rescale(X: Matrix, counts: str = "raw", weights: Array | None = None) -> Matrix:
+def _rescale(X: Matrix, counts: str = "raw", weights: Array | None = None) -> Matrix:
     """Each count x of word j becomes x, log(1 + x) or 1, times that word's weight."""
     check_choice(counts, "counts", SCALES)
     values = SCALES[counts](X.data)  # type: ignore[operator]
     return with_values(X, values if weights is None else values * weights[X.indices])
 
 
-def inverse_document_frequency(X: Matrix) -> Array:
-    """1 for a word that is in every document, and more for a rarer one; as in scikit-learn."""
-    # idfⱼ = 1 + log((1 + n) / (1 + dfⱼ))
-    return 1 + np.log((1 + X.shape[0]) / (1 + document_frequency(X)))
+def _counts_and_flags(X: Data, flags: Data, name: str) -> dict[str, Any]:
+    same_length(X=X, **{name: flags})
+    return {"X": as_counts(X), name: as_flags(flags, name)}
 
 
+@checked(lambda X, rows: _counts_and_flags(X, rows, "rows"))
 def log_odds(X: Matrix, rows: Array) -> Array:
-    """For each word, the log of the odds that one of the chosen documents has it."""
-    having = (X > 0).T @ rows.astype(float)
+    """For each word, the log of the odds that a document has it, among those where `rows` holds."""
+    having = (X[rows] > 0).sum(axis=0)
     lacking = rows.sum() - having
-    return np.log(np.maximum(having, 0.5) / np.maximum(lacking, 0.5))  # a count of 0 becomes ½
+    # A count of 0 becomes ½.
+    return np.log(np.maximum(having, 0.5) / np.maximum(lacking, 0.5))
 
 
+@checked(lambda X, positive: _counts_and_flags(X, positive, "positive"))
 def log_odds_weights(X: Matrix, positive: Array) -> Array:
     """How differently the two classes use each word. `positive` is True or False for each row."""
     # |log(tp / fn) − log(fp / tn)|
@@ -50,19 +54,22 @@ class _Weighting(CountModel, Transformer):
         self._training_matrix(X)
         return self
 
+    def get_feature_names_out(self, input_features: Data = None) -> Array:
+        return np.array(self._names_in(input_features), dtype=object)
+
 
 class LogCounts(_Weighting):
     """x becomes log(1 + x): each repeat of a word counts for less than the one before."""
 
     def transform(self, X: Data) -> Matrix:
-        return rescale(self._query_matrix(X), "log")
+        return _rescale(self._query_matrix(X), "log")
 
 
 class BinaryCounts(_Weighting):
     """x becomes 1 if the document has the word at all."""
 
     def transform(self, X: Data) -> Matrix:
-        return rescale(self._query_matrix(X), "binary")
+        return _rescale(self._query_matrix(X), "binary")
 
 
 class UnitLength(_Weighting):
@@ -81,11 +88,13 @@ class TfIdf(_Weighting):
 
     def fit(self, X: Data, y: Data = None) -> Self:
         check_choice(self.counts, "counts", SCALES)
-        self.idf_ = inverse_document_frequency(self._training_matrix(X))
+        X = self._training_matrix(X)
+        # idfⱼ = 1 + log((1 + n) / (1 + nⱼ)), as in scikit-learn: 1 for a word in every document
+        self.idf_ = 1 + np.log((1 + X.shape[0]) / (1 + document_frequency(X)))
         return self
 
     def transform(self, X: Data) -> Matrix:
-        weighted = rescale(self._query_matrix(X), self.counts, self.idf_)
+        weighted = _rescale(self._query_matrix(X), self.counts, self.idf_)
         return unit_rows(weighted) if self.unit_length else weighted
 
 
@@ -101,6 +110,8 @@ class LogOddsWeighting(_Weighting):
     array([[2.77, 0.  ]])
     """
 
+    _needs_y = True
+
     def __init__(self, counts: str = "binary", *, rule: str = "rest") -> None:
         self.counts = counts
         self.rule = rule
@@ -109,12 +120,13 @@ class LogOddsWeighting(_Weighting):
         check_choice(self.counts, "counts", SCALES)
         check_choice(self.rule, "rule", ("rest", "within"))
         if y is None:
-            raise ValueError("LogOddsWeighting learns from the labels; call fit(X, y)")
-        X, labels = self._training_matrix(X), as_labels(y)
-        same_length(X=X, y=labels)
-        members = [labels == label for label in np.unique(labels)]
-        if len(members) < 2:
-            raise ValueError("y must have at least two classes, but has only one")
+            raise ValueError(
+                "LogOddsWeighting learns from the labels, so it requires y to be passed, but the "
+                "target y is None; call fit(X, y)"
+            )
+        X, (classes, index) = self._training_matrix(X), several_classes(y)
+        same_length(X=X, y=index)
+        members = [index == k for k in range(len(classes))]
         if self.rule == "within":
             self.weights_ = np.max([np.abs(log_odds(X, rows)) for rows in members], axis=0)
         else:
@@ -123,4 +135,4 @@ class LogOddsWeighting(_Weighting):
         return self
 
     def transform(self, X: Data) -> Matrix:
-        return rescale(self._query_matrix(X), self.counts, self.weights_)
+        return _rescale(self._query_matrix(X), self.counts, self.weights_)

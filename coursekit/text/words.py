@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from coursekit.validation import Data, check_count
+from coursekit.validation import Array, Data, check_count, is_sparse
 
 
 def top_words(weights: Data, words: Data, n: int = 10) -> list[str]:
@@ -11,7 +11,7 @@ def top_words(weights: Data, words: Data, n: int = 10) -> list[str]:
     >>> top_words([0.1, 0.7, 0.2], ["a", "b", "c"], n=2)
     ['b', 'c']
     """
-    weights, words = np.asarray(weights, dtype=float), np.asarray(words)
+    weights, words = _as_floats(weights), np.asarray(words)
     if weights.shape != words.shape or weights.ndim != 1:
         raise ValueError(
             f"weights must have one value per word, but has the shape {weights.shape} for "
@@ -22,4 +22,12 @@ def top_words(weights: Data, words: Data, n: int = 10) -> list[str]:
 
 def telling_words(weights: Data, words: Data, n: int = 10) -> tuple[list[str], list[str]]:
     """The words that pull a linear model hardest to its first class, and to its second."""
-    return top_words(np.negative(weights), words, n), top_words(weights, words, n)
+    return top_words(-_as_floats(weights), words, n), top_words(weights, words, n)
+
+
+def _as_floats(weights: Data) -> Array:
+    """Infinite weights are allowed: naive Bayes has them when it is not smoothed."""
+    floats = np.asarray(weights.toarray() if is_sparse(weights) else weights, dtype=float)
+    if np.isnan(floats).any():
+        raise ValueError("weights has missing values, so the words cannot be ranked")
+    return floats

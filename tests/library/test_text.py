@@ -34,7 +34,6 @@ from coursekit.text import (
     TfIdf,
     UnitLength,
     VocabularyFilter,
-    as_counts,
     dcm_log_probability,
     draw_from_urn,
     mixture_em,
@@ -43,9 +42,9 @@ from coursekit.text import (
     telling_words,
     tokenize,
     top_words,
-    variational_step,
 )
-from coursekit.text.lda import infer_shares
+from coursekit.text.counts import as_counts
+from coursekit.text.lda import infer_shares, variational_step
 
 tables = arrays(int, (6, 5), elements=st.integers(0, 6))
 WEIGHTINGS = [LogCounts(), BinaryCounts(), UnitLength(), TfIdf(), LogOddsWeighting()]
@@ -132,7 +131,7 @@ def test_documents_may_be_a_column_or_lists_of_words():
         (lambda: BagOfWords(stop_words="the").fit(["a"]), "'english' or a list"),
         (lambda: BagOfWords(stem="klingon").fit(["a"]), "stem must be one of"),
         (lambda: MultinomialNB().fit(["good", "bad"], [1, 0]), "BagOfWords"),
-        (lambda: MultinomialNB().fit([[1], [-1]], [1, 0]), "negative value"),
+        (lambda: MultinomialNB().fit([[1], [-1]], [1, 0]), "Negative values"),
         (lambda: MultinomialNB().fit([[1], [1]], [1, 1]), "two classes"),
         (lambda: LogOddsWeighting().fit([[1]]), "labels"),
         (lambda: LDA().fit([[0, 0]]), "no words"),
@@ -191,7 +190,7 @@ def test_both_distributions_match_scipy(X, c):
 
 
 def test_the_urn_draws_from_the_dcm_and_the_fit_recovers_it():
-    X = draw_from_urn([0.5, 1.5], length=4, documents=20_000)
+    X = draw_from_urn([0.5, 1.5], length=4, n_documents=20_000)
     expected = np.exp(
         dcm_log_probability(as_counts([[k, 4 - k] for k in range(5)]), np.r_[0.5, 1.5])
     )
