@@ -1,8 +1,7 @@
 """Ways of dividing rows into those that train and those that test."""
 
-from collections.abc import Callable, Sequence
 from numbers import Integral
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,15 +9,18 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
-    as_labels,
+    as_classes,
+    as_keys,
     check_between,
     check_count,
     check_memory,
+    checked,
     same_length,
 )
+from coursekit.validation.arrays import one_per_row
 
 Fold: TypeAlias = tuple[Array, Array]  # the row numbers that train, and those that test
-Folds: TypeAlias = int | Sequence[Fold] | Callable[[Data], Sequence[Fold]]
+Folds: TypeAlias = Any  # a count, a list of folds, a function of y or a scikit-learn splitter
 
 
 def holdout_split(
@@ -30,33 +32,49 @@ def holdout_split(
     >>> len(train), len(test)
     (7, 3)
     """
-    check_count(n, "n", 2)
-    check_between(test_share, "test_share", 0, 1, ends=False)
+    n = check_count(n, "n", 2)
+    test_share = check_between(test_share, "test_share", 0, 1, ends=False)
+    rng = np.random.default_rng(seed)
     if stratify is None:
-        order = np.random.default_rng(seed).permutation(n)
+        order = rng.permutation(n)
     else:
-        order = _shuffled_within_classes(stratify, seed, "stratify")
-        if len(order) != n:
-            raise ValueError(f"stratify has {len(order)} labels for {n} rows")
+        _, y = as_classes(stratify, "stratify")
+        if len(y) != n:
+            raise ValueError(f"stratify has {len(y)} labels for {n} rows")
+        order = np.lexsort((rng.random(n), y))  # class after class, shuffled within each
     size = min(max(round(n * test_share), 1), n - 1)
     is_test = np.zeros(n, dtype=bool)
     is_test[order[(2 * np.arange(size) + 1) * n // (2 * size)]] = True  # evenly spaced picks
     return np.flatnonzero(~is_test), np.flatnonzero(is_test)
 
 
+def _check_k_fold(n: int, k: int) -> dict[str, int]:
+    n = check_count(n, "n", 2)
+    k = check_count(k, "k", 2, n)
+    check_memory((k, n), "The folds' row numbers", "use fewer folds")
+    return {"n": n, "k": k}
+
+
+@checked(_check_k_fold)
 def k_fold(n: int, k: int = 5, *, seed: Seed = 0, shuffle: bool = True) -> list[Fold]:
     """k (train, test) pairs in which each of n rows is tested exactly once.
 
     >>> [test.tolist() for train, test in k_fold(10, 3, shuffle=False)]
     [[0, 1, 2, 3], [4, 5, 6], [7, 8, 9]]
     """
-    check_count(k, "k", 2, check_count(n, "n", 2))
-    fold_of_row = np.arange(n) * k // n  # k runs, whose lengths differ by at most 1
+    rows = np.arange(n)
+    fold = rows * k // n  # each row's fold: 0, 0, …, 1, 1, …, in k runs of nearly equal length
     if shuffle:
-        fold_of_row = np.random.default_rng(seed).permutation(fold_of_row)
-    return folds_from_numbers(fold_of_row)
+        fold = np.random.default_rng(seed).permutation(fold)
+    return [(rows[fold != i], rows[fold == i]) for i in range(k)]
 
 
+def _check_classes(y: Data, k: int) -> dict[str, Any]:
+    _, y = as_classes(y)
+    return {"y": y, "k": _check_k_fold(len(y), k)["k"]}
+
+
+@checked(_check_classes)
 def stratified_k_fold(y: Data, k: int = 5, *, seed: Seed = 0) -> list[Fold]:
     """k folds that share out each class as evenly as can be.
 
@@ -64,11 +82,13 @@ def stratified_k_fold(y: Data, k: int = 5, *, seed: Seed = 0) -> list[Fold]:
     >>> [int(y[test].sum()) for train, test in stratified_k_fold(y, 3)]
     [1, 1, 1]
     """
-    order = _shuffled_within_classes(y, seed)
-    check_count(k, "k", 2, len(order))
-    fold_of_row = np.empty(len(order), dtype=int)
-    fold_of_row[order] = np.arange(len(order)) % k  # deal the rows out like cards
-    return folds_from_numbers(fold_of_row)
+    rows = np.arange(len(y))
+    luck = np.random.default_rng(seed).random(len(y))
+    deck = np.lexsort((luck, y))  # the rows sorted by class, and by luck within a class
+    fold = np.zeros(len(y), dtype=int)
+    for place, row in enumerate(deck):
+        fold[row] = place % k  # deal them out like cards
+    return [(rows[fold != i], rows[fold == i]) for i in range(k)]
 
 
 def group_k_fold(groups: Data, k: int = 5, *, seed: Seed = 0) -> list[Fold]:
@@ -77,10 +97,9 @@ def group_k_fold(groups: Data, k: int = 5, *, seed: Seed = 0) -> list[Fold]:
     >>> sorted(test.tolist() for train, test in group_k_fold(["a", "b", "a", "c"], 2))
     [[0, 2], [1, 3]]
     """
-    _, group_of_row, sizes = np.unique(
-        as_labels(groups, "groups"), return_inverse=True, return_counts=True
-    )
-    if len(sizes) < check_count(k, "k", 2):
+    group_of_row, k = _numbered(groups, "groups"), check_count(k, "k", 2)
+    sizes = np.bincount(group_of_row)
+    if len(sizes) < k:
         raise ValueError(f"{k} folds need at least {k} groups, but groups has {len(sizes)}")
     ties = np.random.default_rng(seed).random(len(sizes))
     fold_of_group, fold_sizes = np.empty(len(sizes), dtype=int), np.zeros(k)
@@ -101,16 +120,17 @@ def forward_folds(n: int, k: int = 5) -> list[Fold]:
     >>> [(train.tolist(), test.tolist()) for train, test in forward_folds(6, 2)]
     [([0, 1], [2, 3]), ([0, 1, 2, 3], [4, 5])]
     """
-    check_count(k, "k", 1, check_count(n, "n", 2) - 1)
+    n = check_count(n, "n", 2)
+    k = check_count(k, "k", 1, n - 1)
     return [(np.arange(test[0]), test) for test in np.array_split(np.arange(n), k + 1)[1:]]
 
 
 def folds_from_numbers(fold_of_row: Data) -> list[Fold]:
     """The folds that a column of fold numbers or names describes, in sorted order."""
-    fold_of_row = as_labels(fold_of_row, "fold_of_row")
-    names = np.unique(fold_of_row)
-    check_memory((len(names), len(fold_of_row)), "The folds' row numbers", "use fewer folds")
-    return [(np.flatnonzero(fold_of_row != i), np.flatnonzero(fold_of_row == i)) for i in names]
+    fold = _numbered(fold_of_row, "fold_of_row")
+    k = fold.max() + 1
+    check_memory((k, len(fold)), "The folds' row numbers", "use fewer folds")
+    return [(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in range(k)]
 
 
 def as_folds(
@@ -123,27 +143,32 @@ def as_folds(
     """
     given = {"X": X, "y": y, "groups": groups}
     n = same_length(**{name: value for name, value in given.items() if value is not None})
+    if n < 2:
+        raise ValueError(
+            f"Folds need at least two rows, but there is {'one sample' if n else 'none'}"
+        )
+    groups = None if groups is None else _numbered(groups, "groups")
     if isinstance(folds, Integral):
         k = check_count(folds, "folds", 2, n)
         if groups is not None:
             return group_k_fold(groups, k, seed=seed)
         return stratified_k_fold(y, k, seed=seed) if stratify else k_fold(n, k, seed=seed)
     if hasattr(folds, "get_n_splits"):
-        pairs = folds.split(X, y, groups)  # type: ignore[union-attr]
+        pairs = folds.split(X, y, groups)
     else:
         pairs = folds(y) if callable(folds) else folds
     try:
-        checked = [(np.asarray(train), np.asarray(test)) for train, test in pairs]
+        made = [(np.asarray(train), np.asarray(test)) for train, test in pairs]
     except (TypeError, ValueError):
-        checked = []
-    if not checked or any(rows.ndim != 1 for fold in checked for rows in fold):
+        made = []
+    if not made or any(rows.ndim != 1 for fold in made for rows in fold):
         raise ValueError(
             "folds must be a whole number or a list of (train, test) row numbers; "
             "put a single split in a list, as in [holdout_split(n)]"
         )
-    for train, test in checked:
+    for train, test in made:
         _check_fold(train, test, n, groups)
-    return checked
+    return made
 
 
 def _check_fold(train: Array, test: Array, n: int, groups: Data) -> None:
@@ -157,14 +182,18 @@ def _check_fold(train: Array, test: Array, n: int, groups: Data) -> None:
             )
     if len(shared := test[np.isin(test, train)]):
         raise ValueError(f"Row {shared[0]} is in both the training and the test part of a fold")
-    if groups is not None and np.isin(np.asarray(groups)[test], np.asarray(groups)[train]).any():
+    if groups is not None and np.isin(groups[test], groups[train]).any():
         raise ValueError("A group is in both parts of a fold; make the folds with group_k_fold")
 
 
-def _shuffled_within_classes(y: Data, seed: Seed, name: str = "y") -> Array:
-    """Row numbers, class after class, in random order within each."""
-    labels = as_labels(y, name)
-    if labels.dtype.kind == "f" and (labels != np.round(labels)).any():
-        raise ValueError(f"Stratifying needs classes, but {name} has fractions; do not stratify")
-    class_of_row = np.unique(labels, return_inverse=True)[1]
-    return np.lexsort((np.random.default_rng(seed).random(len(labels)), class_of_row))
+def _numbered(keys: Data, name: str) -> Array:
+    """Each row's key as 0, 1, … in sorted order. Keys that differ only in type are one."""
+    import pandas as pd
+
+    column = one_per_row(np.asarray(keys, dtype=object), name)
+    numbers, _ = pd.factorize(as_keys(column, f"In {name}, the key"), sort=True)
+    if numbers.min() < 0:
+        raise ValueError(
+            f"{name} is missing for {np.sum(numbers < 0):,} of the rows; fill it in first"
+        )
+    return numbers

@@ -23,7 +23,9 @@ from coursekit.decisions.costs import (
     regrets,
 )
 from coursekit.decisions.intervals import (
+    TWO_STANDARD_DEVIATIONS,
     ProfitSummary,
+    bootstrap_by_person,
     bootstrap_totals,
     contact_moments,
     profit_interval,
@@ -35,6 +37,8 @@ from coursekit.decisions.risk import certainty_equivalent, minimax_decision, min
 __all__ = [
     "CampaignPlan",
     "ProfitSummary",
+    "TWO_STANDARD_DEVIATIONS",
+    "bootstrap_by_person",
     "bootstrap_totals",
     "certainty_equivalent",
     "contact_moments",

@@ -71,6 +71,8 @@ class CampaignPlan(NamedTuple):
         times what the contact cost. If revenue is twice spending, it is positive when
         nuisance < 2 gain.
         """
+        gain = check_between(gain, "gain", -np.inf, np.inf, ends=False)
+        nuisance = check_between(nuisance, "nuisance", -np.inf, np.inf, ends=False)
         return gain * self.revenue - nuisance * self.spending
 
 
@@ -83,10 +85,11 @@ def rule_of_thumb(base_rate: float, benefit: float, cost: float) -> CampaignPlan
     >>> round(plan.k, 3), round(plan.q, 3), round(plan.profit, 3)
     (1.103, 0.304, 0.207)
     """
-    check_between(base_rate, "base_rate", 0, 1)
-    k = base_rate * check_positive(benefit, "benefit", zero=True) / check_positive(cost, "cost")
+    base_rate = check_between(base_rate, "base_rate", 0, 1)
+    benefit, cost = check_positive(benefit, "benefit", zero=True), check_positive(cost, "cost")
+    k = base_rate * benefit / cost
     # The profit per person, c (k√q − q), is greatest at q = (k/2)².
-    q = min((k / 2) ** 2, 1.0)
+    q = min(k / 2, 1.0) ** 2
     # Up to q = π² the lift is at its cap and everyone contacted responds: take them all, or none.
     q = max(q, base_rate**2) if benefit > cost else 0.0
     return CampaignPlan(k, q, revenue=cost * k * q**0.5, spending=cost * q)

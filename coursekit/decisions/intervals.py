@@ -4,11 +4,12 @@
 responders were oversampled, also give `y` (who responded) and the population's `base_rate`.
 """
 
-from math import inf, sqrt
-from typing import NamedTuple
+from math import erf, inf, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from coursekit.intervals import critical_z, left_out
 from coursekit.progress import track
 from coursekit.validation import (
     Array,
@@ -19,14 +20,22 @@ from coursekit.validation import (
     check_between,
     check_count,
     check_positive,
+    checked,
     same_length,
 )
 
+TWO_STANDARD_DEVIATIONS = erf(2 / sqrt(2))  # 0.9545: the confidence of a Gaussian's mean ± 2 sd
+
 
 def sum_interval(
-    mean: float, variance: float, n: int, z: float = 2.0, *, standard_error: float = 0.0
+    mean: float,
+    variance: float,
+    n: int,
+    *,
+    confidence: float = TWO_STANDARD_DEVIATIONS,
+    standard_error: float = 0.0,
 ) -> tuple[float, float]:
-    """The expected sum of n independent outcomes ± z standard deviations; z = 2 covers about 95%.
+    """The expected sum of n independent outcomes, by default ± 2 standard deviations.
 
     If the mean is itself an estimate, give its `standard_error`. That error is shared by all n
     outcomes, so it grows with n, where their luck grows only with √n.
@@ -37,8 +46,10 @@ def sum_interval(
     mean, n = check_between(mean, "mean", -inf, inf, ends=False), check_count(n, "n")
     variance = check_positive(variance, "variance", zero=True)
     standard_error = check_positive(standard_error, "standard_error", zero=True)
+    alpha = left_out(confidence)
+    z = 2.0 if alpha == 1 - TWO_STANDARD_DEVIATIONS else critical_z(alpha)
     # Var S = n s² + n² se²
-    margin = check_positive(z, "z") * sqrt(n * variance + (n * standard_error) ** 2)
+    margin = z * sqrt(n * variance + (n * standard_error) ** 2)
     return n * mean - margin, n * mean + margin
 
 
@@ -52,7 +63,7 @@ def contact_moments(
     """
     p = check_between(response_rate, "response_rate", 0, 1)
     a = check_between(gift_mean, "gift_mean", -inf, inf, ends=False)
-    check_positive(gift_variance, "gift_variance", zero=True)
+    gift_variance = check_positive(gift_variance, "gift_variance", zero=True)
     # Var F = E[Y²A²] − E[YA]² = p Var A + p (1 − p) E[A]². The constant c shifts only the mean.
     variance = p * gift_variance + p * (1 - p) * a**2
     return p * a - check_positive(cost, "cost", zero=True), variance
@@ -78,17 +89,56 @@ def profit_summary(profits: Data, y: Data = None, base_rate: float | None = None
     return ProfitSummary(float(mean), float(variance), error)
 
 
+def _check_campaign(
+    profits: Data, n: int, y: Data, base_rate: float, n_resamples: int
+) -> dict[str, Any]:
+    y = as_flags(y, "y")
+    (base_rate, _), _ = _groups(profits, y, base_rate)
+    return {
+        "profits": as_vector(profits, "profits"),
+        "n": check_count(n, "n"),
+        "y": y,
+        "base_rate": base_rate,
+        "n_resamples": check_count(n_resamples, "n_resamples"),
+    }
+
+
+@checked(_check_campaign)
+def bootstrap_by_person(
+    profits: Data, n: int, y: Data, base_rate: float, *, n_resamples: int = 2000, seed: Seed = 0
+) -> Array:
+    """Simulated totals of a future campaign on n people, of whom a share `base_rate` give.
+
+    `profits` holds what the rule earned from each held-out person, and y is True if they gave.
+    """
+    rng = np.random.default_rng(seed)
+    totals = []
+    for _ in range(n_resamples):
+        # Estimation: a population that might be the true one. rng.choice draws with replacement.
+        donors = rng.choice(profits[y], size=np.sum(y))
+        others = rng.choice(profits[~y], size=np.sum(~y))
+        # Luck: a list of n people from that population.
+        n_donors = rng.binomial(n, base_rate)
+        from_donors = rng.choice(donors, size=n_donors).sum()
+        from_others = rng.choice(others, size=n - n_donors).sum()
+        totals.append(from_donors + from_others)
+    return np.array(totals)
+
+
 def bootstrap_totals(
     profits: Data,
     n: int,
     y: Data = None,
     base_rate: float | None = None,
     *,
-    resamples: int = 2000,
+    n_resamples: int = 2000,
     seed: Seed = 0,
     progress: bool = False,
 ) -> Array:
-    """Simulated totals of a future campaign on a list of n people."""
+    """Simulated totals of a future campaign on a list of n people.
+
+    They have the distribution of `bootstrap_by_person`, but the time does not grow with n.
+    """
     n, rng = check_count(n, "n"), np.random.default_rng(seed)
     # Resampling people is drawing a count for each distinct profit, which is far quicker.
     tallies = [
@@ -97,7 +147,7 @@ def bootstrap_totals(
     ]
     values = np.concatenate([distinct for _, _, distinct, _ in tallies])
     totals = []
-    for _ in track(range(check_count(resamples, "resamples")), "Resampling", show=progress):
+    for _ in track(range(check_count(n_resamples, "n_resamples")), "Resampling", show=progress):
         # First a population that our sample could have come from, then n people out of it.
         population = [share * rng.multinomial(m, seen / m) / m for share, m, _, seen in tallies]
         totals.append(rng.multinomial(n, np.concatenate(population)) @ values)
@@ -111,7 +161,7 @@ def profit_interval(
     base_rate: float | None = None,
     *,
     confidence: float = 0.95,
-    resamples: int = 2000,
+    n_resamples: int = 2000,
     seed: Seed = 0,
     progress: bool = False,
 ) -> tuple[float, float]:
@@ -119,9 +169,9 @@ def profit_interval(
 
     It holds the rule fixed, and cannot foresee a gift larger than any in the sample.
     """
-    tail = (1 - check_between(confidence, "confidence", 0, 1, ends=False)) / 2
+    tail = left_out(confidence) / 2
     totals = bootstrap_totals(
-        profits, n, y, base_rate, resamples=resamples, seed=seed, progress=progress
+        profits, n, y, base_rate, n_resamples=n_resamples, seed=seed, progress=progress
     )
     low, high = np.quantile(totals, [tail, 1 - tail])
     return float(low), float(high)

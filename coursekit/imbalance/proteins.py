@@ -39,7 +39,7 @@ def simulate_interactions(
     """
     proteins = as_matrix(proteins, "proteins")
     n = check_count(len(proteins), "The number of proteins", 2)
-    check_between(base_rate, "base_rate", 0, 1, ends=False)
+    base_rate = check_between(base_rate, "base_rate", 0, 1, ends=False)
     check_memory((n * (n - 1), proteins.shape[1]), "The pairs", "use fewer proteins")
     first, second = (proteins[rows] for rows in np.triu_indices(n, k=1))
     opposition = -np.sum(first[:, :SURFACE_TRAITS] * second[:, :SURFACE_TRAITS], axis=1)

@@ -2,11 +2,20 @@
 
 from dataclasses import dataclass
 from math import inf, nan
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from coursekit.validation import Array, Data, as_labels, positives, same_length
+from coursekit.validation import (
+    Array,
+    Data,
+    as_labels,
+    check_positive,
+    labels_agree,
+    positives,
+    same_length,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +31,11 @@ class Confusion:
     fp: int
     fn: int
     tn: int
+
+    def __post_init__(self) -> None:
+        for name, count in vars(self).items():  # as Python's own numbers, which cannot overflow
+            number = check_positive(count, name, zero=True)
+            object.__setattr__(self, name, int(count) if isinstance(count, Integral) else number)
 
     @property
     def n(self) -> int:
@@ -85,9 +99,9 @@ class Confusion:
     @property
     def kappa(self) -> float:
         """Cohen's kappa: accuracy on a scale from 0, for as many calls made at random, to 1."""
-        actual, called = self.base_rate, self.prediction_rate
-        by_chance = actual * called + (1 - actual) * (1 - called)
-        return _ratio(self.accuracy - by_chance, 1 - by_chance)
+        tp, fp, fn, tn = self.tp, self.fp, self.fn, self.tn
+        # (accuracy − chance) / (1 − chance), multiplied out, to stay exact for a rare class
+        return _ratio(2 * (tp * tn - fn * fp), (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn))
 
     def __add__(self, other: "Confusion") -> "Confusion":
         """The pooled counts of two test sets."""
@@ -133,32 +147,17 @@ def accuracy(y: Data, predicted: Data) -> float:
     >>> accuracy(["a", "b", "c", "a"], ["a", "b", "a", "a"])
     0.75
     """
-    y, predicted = as_labels(y), as_labels(predicted, "predicted")
     same_length(y=y, predicted=predicted)
-    _require_one_spelling(y, predicted)
-    return float(np.mean(y == predicted))
+    return float(np.mean(labels_agree(y, predicted)))
 
 
 def _called_positive(y: Array, predicted: Array, positive: Any) -> Array:
-    if predicted.dtype == bool and positive not in (0, 1):  # True is not a label, but a call
+    if predicted.dtype == bool and positive != 0:  # True is not a label, but a call
         return predicted
     if positive is None:
         return positives(predicted, name="predicted")
-    _require_one_spelling(y, predicted)
+    labels_agree(y, predicted)  # refuses labels that could not match
     return positives(np.concatenate([predicted, y]), positive, "y with predicted")[: len(y)]
-
-
-def _require_one_spelling(y: Array, predicted: Array) -> None:
-    """Refuse labels that could not match even where the prediction is right."""
-    for one, other in [(y, predicted), (predicted, y)]:
-        text_and_numbers = one.dtype.kind in "US" and other.dtype.kind in "biuf"
-        if text_and_numbers or (one.dtype == bool and not np.isin(other, (0, 1)).all()):
-            raise ValueError(
-                f"y has labels such as {np.unique(y)[:3].tolist()}, but predicted has "
-                f"{np.unique(predicted)[:3].tolist()}; spell them the same way"
-            )
-    if predicted.dtype.kind == "f" and (predicted % 1).any() and not (y % 1).any():
-        raise ValueError("predicted holds scores, not labels; compare them with a threshold first")
 
 
 def _ratio(top: float, bottom: float) -> float:

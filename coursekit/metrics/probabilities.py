@@ -1,4 +1,8 @@
-"""Measures of predicted probabilities. `p` is the probability of the positive class."""
+"""Measures of predicted probabilities. `p` is the probability of the positive class.
+
+`brier_score` and `log_loss` also take what `predict_proba` gives: a column for each class, in
+sorted order. If y lacks some of those classes, or the order is another, pass them as `classes`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -6,26 +10,34 @@ import numpy as np
 
 from coursekit.intervals import critical_z, left_out
 from coursekit.validation import (
+    UNKNOWN,
     Array,
     Data,
+    as_classes,
+    as_labels,
+    as_matrix,
     as_probabilities,
     check_count,
+    find_keys,
     positives,
     same_length,
 )
 
 
-def brier_score(y: Data, p: Data, *, positive: Any = None) -> float:
+def brier_score(y: Data, p: Data, *, positive: Any = None, classes: Data = None) -> float:
     """The mean squared error of the probabilities: mean (p − y)².
+
+    With more than two classes it is summed over them, and runs from 0 to 2, as in scikit-learn.
 
     >>> round(brier_score([1, 1], [0.9, 0.7]), 3)
     0.05
     """
-    y, p = _outcomes_and_probabilities(y, p, positive)
-    return float(np.mean((p - y) ** 2))
+    happened, P = _a_column_per_class(y, p, positive, classes)
+    errors = (P - happened) ** 2
+    return float(np.mean(errors[:, 1] if P.shape[1] == 2 else errors.sum(axis=1)))
 
 
-def log_loss(y: Data, p: Data, *, positive: Any = None) -> float:
+def log_loss(y: Data, p: Data, *, positive: Any = None, classes: Data = None) -> float:
     """The mean of −log(the probability given to what happened), also called cross-entropy.
 
     A certain prediction that is wrong would cost infinity. It is charged 36.04, the loss at the
@@ -34,9 +46,8 @@ def log_loss(y: Data, p: Data, *, positive: Any = None) -> float:
     >>> round(log_loss([1, 0], [0.5, 0.5]), 3)
     0.693
     """
-    y, p = _outcomes_and_probabilities(y, p, positive)
-    of_outcome = np.where(y == 1, p, 1 - p)
-    return float(np.mean(-np.log(np.maximum(of_outcome, np.finfo(float).eps))))
+    happened, P = _a_column_per_class(y, p, positive, classes)
+    return float(np.mean(-np.log(np.maximum(P[happened], np.finfo(float).eps))))
 
 
 class BrierParts(NamedTuple):
@@ -93,10 +104,41 @@ def brier_interval(
     return float(max(errors.mean() - margin, 0)), float(min(errors.mean() + margin, 1))
 
 
+def as_distributions(probabilities: Data, name: str) -> Array:
+    """n × classes, with rows that sum to 1."""
+    P = as_matrix(probabilities, name)
+    if (faulty := (P < 0).any(axis=1) | (np.abs(P.sum(axis=1) - 1) > 1e-5)).any():
+        raise ValueError(
+            f"Each row of {name} must sum to 1 and have no negative value, but row "
+            f"{faulty.argmax()} is {P[faulty.argmax()].tolist()}"
+        )
+    return P
+
+
 def _outcomes_and_probabilities(y: Data, p: Data, positive: Any) -> tuple[Array, Array]:
     y, p = positives(y, positive).astype(float), as_probabilities(p)
     same_length(y=y, p=p)
     return y, p
+
+
+def _a_column_per_class(y: Data, p: Data, positive: Any, classes: Data) -> tuple[Array, Array]:
+    """Whether each class is the row's own, and its probability: both n × classes."""
+    if np.ndim(p) != 2 or np.shape(p)[1] == 1:
+        y, p = _outcomes_and_probabilities(y, p, positive)
+        return np.column_stack([y == 0, y == 1]), np.column_stack([1 - p, p])
+    P, y = as_distributions(p, "p"), as_labels(y)
+    same_length(y=y, p=P)
+    if classes is None:
+        classes = as_classes(y)[0]
+        if hasattr(p, "columns") and UNKNOWN not in find_keys(classes, p.columns):
+            classes = p.columns
+    column = find_keys(y, classes, "The label")
+    if len(classes) != P.shape[1] or UNKNOWN in column:
+        raise ValueError(
+            f"p has {P.shape[1]} columns, which do not match the classes "
+            f"{np.asarray(classes).tolist()} and the labels of y; pass classes=model.classes_"
+        )
+    return column[:, None] == np.arange(len(classes)), P
 
 
 def _equal_count_bins(p: Array, bins: int) -> Array:

@@ -14,8 +14,8 @@ from coursekit.validation import (
     as_vector,
     check_between,
     check_count,
-    check_memory,
     check_positive,
+    checked,
     positives,
     same_length,
 )
@@ -30,23 +30,52 @@ class ThresholdCounts(NamedTuple):
 
     def at(self, threshold: float) -> Confusion:
         """The confusion matrix at any threshold."""
-        check_between(threshold, "threshold", -np.inf, np.inf)
+        threshold = check_between(threshold, "threshold", -np.inf, np.inf)
         step = len(self.thresholds) - 1 - np.searchsorted(self.thresholds[::-1], threshold)
         tp, fp = int(self.tp[step]), int(self.fp[step])
         return Confusion(tp=tp, fp=fp, fn=int(self.tp[-1]) - tp, tn=int(self.fp[-1]) - fp)
 
 
+def _check_ranking(y: Data, scores: Data, positive: Any) -> dict[str, Array]:
+    """y becomes True for the positives."""
+    y, scores = positives(y, positive), as_vector(scores, "scores")
+    same_length(y=y, scores=scores)
+    return {"y": y, "scores": scores}
+
+
+def _check_pairs(y: Data, scores: Data, positive: Any) -> dict[str, Array]:
+    tidy = _check_ranking(y, scores, positive)
+    _require("AUC", positive=np.count_nonzero(tidy["y"]), negative=np.count_nonzero(~tidy["y"]))
+    return tidy
+
+
+@checked(_check_ranking)
+def counts_by_sweep(y: Data, scores: Data, *, positive: Any = None) -> ThresholdCounts:
+    """tp and fp at every threshold, from infinity downwards. y is True for the positives."""
+    thresholds, tp, fp = [np.inf], [0], [0]
+    for score, is_positive in sorted(zip(scores, y), reverse=True):
+        if score < thresholds[-1]:  # a new threshold; equal scores share one
+            thresholds.append(score)
+            tp.append(tp[-1])
+            fp.append(fp[-1])
+        if is_positive:
+            tp[-1] += 1
+        else:
+            fp[-1] += 1
+    return ThresholdCounts(np.array(thresholds), np.array(tp), np.array(fp))
+
+
+@checked(_check_ranking)
 def threshold_counts(y: Data, scores: Data, *, positive: Any = None) -> ThresholdCounts:
-    """Every confusion matrix that the scores can give, from one sort.
+    """Every confusion matrix that the scores can give: `counts_by_sweep`, without the loop.
 
     >>> threshold_counts([1, 0, 1, 0], [0.9, 0.4, 0.4, 0.1]).at(0.4)
     Confusion(tp=2, fp=1, fn=0, tn=1)
     """
-    actual, scores = _labels_and_scores(y, scores, positive)
     order = np.argsort(-scores)
-    actual, scores = actual[order], scores[order]
+    y, scores = y[order], scores[order]
     # Lowering the threshold past an example adds it to tp or to fp.
-    tp, fp = np.cumsum(actual), np.cumsum(~actual)
+    tp, fp = np.cumsum(y), np.cumsum(~y)
     # No threshold can separate equal scores, so keep only the last of each run.
     last = np.append(scores[1:] != scores[:-1], True)
     return ThresholdCounts(np.r_[np.inf, scores[last]], np.r_[0, tp[last]], np.r_[0, fp[last]])
@@ -63,25 +92,28 @@ def roc_curve(y: Data, scores: Data, *, positive: Any = None) -> tuple[Array, Ar
     return fp / fp[-1], tp / tp[-1], thresholds
 
 
+@checked(_check_pairs)
 def auc_by_pairs(y: Data, scores: Data, *, positive: Any = None) -> float:
     """AUC by its definition: the share of (positive, negative) pairs in the right order."""
-    pos, neg = _scores_by_class(y, scores, positive)
-    check_memory((len(pos), len(neg)), "The table of pairs", "use roc_auc")
-    # AUC = mean over pairs of  I(fᵢ > fⱼ) + ½ I(fᵢ = fⱼ)
-    return float(np.mean(pos[:, None] > neg) + np.mean(pos[:, None] == neg) / 2)
+    pos, neg = scores[y], scores[~y]  # y is True for the positives
+    # AUC = Σᵢ Σⱼ (I(fᵢ > fⱼ) + ½ I(fᵢ = fⱼ)) / (n₊ n₋)
+    wins = sum(np.sum(f > neg) + np.sum(f == neg) / 2 for f in pos)
+    return float(wins / (len(pos) * len(neg)))
 
 
+@checked(_check_pairs)
 def roc_auc(y: Data, scores: Data, *, positive: Any = None) -> float:
     """The area under the ROC curve: `auc_by_pairs` in n log n time.
 
     >>> roc_auc([1, 0, 1, 0], [0.9, 0.4, 0.4, 0.1])
     0.875
     """
-    pos, neg = map(np.sort, _scores_by_class(y, scores, positive))
-    # For each positive, binary search counts the negatives that it beats, and beats or ties.
-    beaten = np.searchsorted(neg, pos, side="left").sum()
-    beaten_or_tied = np.searchsorted(neg, pos, side="right").sum()
-    return float((beaten + beaten_or_tied) / 2 / (len(pos) * len(neg)))
+    pos, neg = np.sort(scores[y]), np.sort(scores[~y])
+    # For each positive, binary search counts the negatives below it, and those level with it.
+    below = np.searchsorted(neg, pos, side="left")
+    level = np.searchsorted(neg, pos, side="right") - below
+    wins = below.sum() + level.sum() / 2
+    return float(wins / (len(pos) * len(neg)))
 
 
 def precision_recall_curve(
@@ -123,7 +155,7 @@ def lift(y: Data, scores: Data, rate: float, *, positive: Any = None) -> float:
     >>> lift([1, 0, 0, 1, 0, 0, 0, 0], [8, 7, 6, 5, 4, 3, 2, 1], rate=0.25)
     2.0
     """
-    check_positive(check_between(rate, "rate", 0, 1), "rate")
+    rate = check_positive(check_between(rate, "rate", 0, 1), "rate")
     rates, recalls, _ = gains_curve(y, scores, positive=positive)
     # lift = precision / base rate = recall / prediction rate
     return float(np.interp(rate, rates, recalls) / rate)
@@ -150,19 +182,6 @@ def threshold_for_budget(scores: Data, budget: int) -> float:
     values, counts = np.unique(as_vector(scores, "scores"), return_counts=True)
     called = np.cumsum(counts[::-1])[::-1]  # how many score at least each value
     return float(values[called <= check_count(budget, "budget", 0)].min(initial=np.inf))
-
-
-def _labels_and_scores(y: Data, scores: Data, positive: Any) -> tuple[Array, Array]:
-    actual, scores = positives(y, positive), as_vector(scores, "scores")
-    same_length(y=actual, scores=scores)
-    return actual, scores
-
-
-def _scores_by_class(y: Data, scores: Data, positive: Any) -> tuple[Array, Array]:
-    actual, scores = _labels_and_scores(y, scores, positive)
-    pos, neg = scores[actual], scores[~actual]
-    _require("AUC", positive=len(pos), negative=len(neg))
-    return pos, neg
 
 
 def _require(measure: str, **examples: int) -> None:

@@ -11,7 +11,9 @@ def rmse(y: Data, predicted: Data) -> float:
     >>> rmse([0, 0], [1, 7])
     5.0
     """
-    return float(np.sqrt(np.mean(_errors(y, predicted) ** 2)))
+    errors = _errors(y, predicted)
+    _, power = np.frexp(np.abs(errors).max())  # in units of 2ᵖᵒʷᵉʳ, no square overflows
+    return float(np.ldexp(np.sqrt(np.mean(np.ldexp(errors, -power) ** 2)), power))
 
 
 def mae(y: Data, predicted: Data) -> float:

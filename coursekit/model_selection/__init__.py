@@ -3,7 +3,6 @@
 from coursekit.folds import (
     Fold,
     Folds,
-    as_folds,
     folds_from_numbers,
     forward_folds,
     group_k_fold,
@@ -19,18 +18,16 @@ from coursekit.model_selection.evaluation import (
     cross_val_predict,
     cross_val_rmse,
     cross_val_scores,
+    fit_on_rows,
     learning_curve,
 )
 from coursekit.model_selection.search import (
     GridSearch,
     NestedResult,
     RandomSearch,
-    grid_settings,
     nested_cross_val,
-    random_settings,
 )
 from coursekit.model_selection.uncertainty import McNemar, bootstrap_interval, mcnemar_test
-from coursekit.validation import take_rows
 
 __all__ = [
     "Fold",
@@ -41,15 +38,14 @@ __all__ = [
     "McNemar",
     "NestedResult",
     "RandomSearch",
-    "as_folds",
     "bootstrap_interval",
     "cross_val_confusion",
     "cross_val_predict",
     "cross_val_rmse",
     "cross_val_scores",
+    "fit_on_rows",
     "folds_from_numbers",
     "forward_folds",
-    "grid_settings",
     "group_k_fold",
     "holdout_split",
     "k_fold",
@@ -57,7 +53,5 @@ __all__ = [
     "leave_one_out",
     "mcnemar_test",
     "nested_cross_val",
-    "random_settings",
     "stratified_k_fold",
-    "take_rows",
 ]

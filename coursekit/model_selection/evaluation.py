@@ -5,6 +5,7 @@ A `metric` is a function of (y, predictions). `method` names what predicts: "pre
 "predict_proba" or "decision_function". The model that is passed in is never fitted.
 """
 
+import inspect
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,10 +22,10 @@ from coursekit.validation import (
     Array,
     Data,
     Seed,
-    as_labels,
-    as_vector,
+    as_classes,
     check_choice,
     check_count,
+    checked,
     same_length,
     take_rows,
 )
@@ -42,6 +43,16 @@ PROBABILITY_METRICS = (metrics.brier_score, metrics.log_loss)
 _SKLEARN_NEEDS_SCORES = ("roc_auc_score", "average_precision_score", "brier_score_loss", "log_loss")
 
 
+def _check_partition(model: Any, X: Data, y: Data, folds: Folds, progress: bool) -> dict[str, Any]:
+    """`folds` becomes (train, test) pairs, under a progress bar if one is wanted."""
+    pairs = folds_for(model, X, y, folds)
+    tested = np.concatenate([test for _, test in pairs])
+    if not np.array_equal(np.sort(tested), np.arange(same_length(X=X))):
+        raise ValueError("The folds must test every row exactly once; try cross_val_scores")
+    return {"folds": track(pairs, "Folds", show=progress)}
+
+
+@checked(_check_partition)
 def cross_val_predict(
     model: Any,
     X: Data,
@@ -53,17 +64,16 @@ def cross_val_predict(
 ) -> Array:
     """For each row, the prediction of a model that was trained without that row's fold.
 
+    A count of `folds` is first made into (train, test) pairs of row numbers.
     With "predict_proba" there is a column for each class of y, in sorted order.
     """
-    pairs = folds_for(model, X, y, folds)
-    tested = np.concatenate([test for _, test in pairs])
-    if not np.array_equal(np.sort(tested), np.arange(same_length(X=X))):
-        raise ValueError("The folds must test every row exactly once; try cross_val_scores")
-    predictions = []
-    for train, test in track(pairs, "Folds", show=progress):
+    tested, predictions = [], []
+    for train, test in folds:
         fitted = fit_on_rows(model, X, y, train)
-        predictions.append(_predict(fitted, take_rows(X, test), method, y))
-    return np.concatenate(predictions)[np.argsort(tested)]  # back in the order of the rows
+        predictions.append(predict_on_rows(fitted, X, y, test, method))
+        tested.append(test)
+    original_order = np.argsort(np.concatenate(tested))
+    return np.concatenate(predictions)[original_order]
 
 
 def cross_val_scores(
@@ -79,7 +89,8 @@ def cross_val_scores(
     """One score per fold: the metric, or else the model's own `score` (accuracy or R²).
 
     With two classes, the metric gets the probability or score of the later one in sorted order,
-    unless it names the other, as `partial(roc_auc, positive="fraud")` does.
+    unless it names the other, as `partial(roc_auc, positive="fraud")` does. With more, it gets a
+    column for each class of y, in sorted order.
     """
     scores = []
     for train, test in track(folds_for(model, X, y, folds), "Folds", show=progress):
@@ -97,8 +108,7 @@ def cross_val_confusion(
 
 def cross_val_rmse(model: Any, X: Data, y: Data, folds: Folds = 5) -> float:
     """√(Σ SSE / n), summed over the folds. The mean of the folds' RMSEs is a little lower."""
-    errors = as_vector(y) - as_vector(cross_val_predict(model, X, y, folds), "The prediction")
-    return float(np.sqrt(np.mean(errors**2)))
+    return metrics.rmse(y, cross_val_predict(model, X, y, folds))
 
 
 @dataclass(frozen=True)
@@ -140,13 +150,31 @@ def folds_for(
     model: Any, X: Data, y: Data, folds: Folds, groups: Data = None, *, seed: Seed = 0
 ) -> list[Fold]:
     """`as_folds`, stratified when the model is a classifier of one label per row."""
-    stratify = estimator_type(model) == "classifier" and np.ndim(y) == 1
+    stratify = estimator_type(model) == "classifier" and _is_one_column(y)
     return as_folds(folds, X, y, stratify=stratify, groups=groups, seed=seed)
 
 
 def fit_on_rows(model: Any, X: Data, y: Data, rows: Array) -> Any:
     """A fresh copy of the model that has seen only these rows."""
     return clone(model).fit(take_rows(X, rows), take_rows(y, rows))
+
+
+def predict_on_rows(fitted: Any, X: Data, y: Data, rows: Array, method: str) -> Array:
+    """What `method` gives for these rows. Its columns, if any, stand for all the classes of y."""
+    check_choice(method, "method", METHODS)
+    if not hasattr(fitted, method):
+        raise ValueError(f"{type(fitted).__name__} has no {method}; choose another method")
+    predictions = np.asarray(getattr(fitted, method)(take_rows(X, rows)))
+    if method == "predict" or not _is_one_column(y) or not hasattr(fitted, "classes_"):
+        return predictions
+    classes, _ = as_classes(y)
+    if len(fitted.classes_) >= len(classes):
+        return predictions
+    if method == "decision_function":
+        raise ValueError("A class is absent from a training fold, so it has no score; stratify")
+    aligned = np.zeros((len(predictions), len(classes)))  # a class never seen gets probability 0
+    aligned[:, np.searchsorted(classes, fitted.classes_)] = predictions
+    return aligned
 
 
 def score_on_rows(
@@ -162,12 +190,14 @@ def score_on_rows(
             "This metric needs more than the labels that predict gives; pass "
             "method='predict_proba', or for a ranking method='decision_function'"
         )
-    predictions = _predict(fitted, take_rows(X, rows), method, y)
-    if method == "predict_proba" and np.ndim(y) == 1 and predictions.shape[1] == 2:
-        predictions = predictions[:, 0 if _looks_for_first_class(metric, y) else 1]
-    elif method == "decision_function" and _looks_for_first_class(metric, y):
-        predictions = -predictions
-    value = metric(take_rows(y, rows), predictions)
+    truth, predictions = take_rows(y, rows), predict_on_rows(fitted, X, y, rows, method)
+    if _is_one_column(y):
+        truth = _flat(truth)  # or y − predictions would be n × n
+        if method == "predict":
+            predictions = _flat(predictions)
+        else:
+            metric, predictions = _for_the_metric(metric, predictions, method, y)
+    value = metric(truth, predictions)
     if np.ndim(value):
         raise ValueError("The metric must give one number, not one per row; take their mean")
     return float(value)
@@ -193,26 +223,32 @@ def _needs_scores(metric: Metric) -> bool:
     return ours or sklearn_name(function) in _SKLEARN_NEEDS_SCORES
 
 
-def _looks_for_first_class(metric: Metric, y: Data) -> bool:
-    """Whether the metric's positive class is the one that a model's scores count against."""
-    options = metric.keywords if isinstance(metric, partial) else {}
-    positive = options.get("positive", options.get("pos_label"))  # ours, or scikit-learn's
-    return positive is not None and np.unique(as_labels(y)).tolist()[:-1] == [positive]
+def _for_the_metric(metric: Metric, scores: Array, method: str, y: Data) -> tuple[Metric, Array]:
+    """Of two classes, the scores of the one that the metric looks for. Of more, all of them."""
+    function, options = check_metric(metric), getattr(metric, "keywords", {})
+    theirs = inspect.signature(metric).parameters if sklearn_name(function) else {}
+    if scores.ndim == 1 or scores.shape[1] == 2:
+        default = theirs["pos_label"].default if "pos_label" in theirs else None
+        positive = options.get("positive", options.get("pos_label", default))
+        first = positive is not None and as_classes(y)[0].tolist()[:-1] == [positive]
+        if method == "predict_proba":
+            return metric, scores[:, 0 if first else 1]
+        return metric, -scores if first else scores
+    if function in RANKING_METRICS:
+        raise ValueError(
+            f"{function.__name__} ranks one class against another, but y has {scores.shape[1]}; "
+            "use log_loss or brier_score, or make two classes, as in y == 'rare'"
+        )
+    if function in PROBABILITY_METRICS:  # one fold may lack a class
+        return partial(metric, classes=as_classes(y)[0]), scores  # type: ignore[call-arg]
+    return metric, scores
 
 
-def _predict(fitted: Any, X: Data, method: str, y: Data) -> Array:
-    """Predictions whose columns, if any, stand for all the classes of y."""
-    check_choice(method, "method", METHODS)
-    if not hasattr(fitted, method):
-        raise ValueError(f"{type(fitted).__name__} has no {method}; choose another method")
-    predictions = np.asarray(getattr(fitted, method)(X))
-    if method == "predict" or np.ndim(y) != 1 or not hasattr(fitted, "classes_"):
-        return predictions
-    classes = np.unique(as_labels(y))
-    if len(fitted.classes_) >= len(classes):
-        return predictions
-    if method == "decision_function":
-        raise ValueError("A class is absent from a training fold, so it has no score; stratify")
-    aligned = np.zeros((len(predictions), len(classes)))  # a class never seen gets probability 0
-    aligned[:, np.searchsorted(classes, fitted.classes_)] = predictions
-    return aligned
+def _is_one_column(y: Data) -> bool:
+    shape = y.shape if hasattr(y, "shape") else np.asarray(y, dtype=object).shape
+    return len(shape) > 0 and shape[1:] in ((), (1,))
+
+
+def _flat(values: Data) -> Data:
+    """A table with a single column as that column, and anything else as it is."""
+    return np.asarray(values)[:, 0] if np.shape(values)[1:] == (1,) else values

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from coursekit import metrics
-from coursekit.base import Estimator, clone, estimator_type
+from coursekit.base import clone, estimator_type
+from coursekit.base.delegation import Forwarding
 from coursekit.folds import Folds
 from coursekit.model_selection.evaluation import (
     RANKING_METRICS,
@@ -22,7 +23,7 @@ from coursekit.model_selection.evaluation import (
     sklearn_name,
 )
 from coursekit.progress import track
-from coursekit.validation import Array, Data, Seed, check_count, same_length, take_rows
+from coursekit.validation import Array, Data, Seed, check_count, checked, same_length, take_rows
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,23 +31,23 @@ if TYPE_CHECKING:
 Setting = dict[str, Any]
 _LOWER_IS_BETTER = (metrics.rmse, metrics.mae, metrics.brier_score, metrics.log_loss)
 _HIGHER_IS_BETTER = (metrics.accuracy, *RANKING_METRICS)
-_OF_THE_BEST_MODEL = ("predict_proba", "decision_function", "classes_", "n_features_in_")
 
 
-def grid_settings(grid: Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]]) -> list[Setting]:
+def _grid_settings(
+    grid: Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]],
+) -> list[Setting]:
     """Every combination of the values, the last name changing fastest. Grids in a list are joined.
 
-    >>> grid_settings({"C": [1, 10], "gamma": [0.1]})
+    >>> _grid_settings({"C": [1, 10], "gamma": [0.1]})
     [{'C': 1, 'gamma': 0.1}, {'C': 10, 'gamma': 0.1}]
     """
     if not isinstance(grid, Mapping):
-        return [setting for part in grid for setting in grid_settings(part)]
+        return [setting for part in grid for setting in _grid_settings(part)]
     options = [_options(name, values) for name, values in grid.items()]
     return [dict(zip(grid, values)) for values in itertools.product(*options)]
 
 
-def random_settings(space: Mapping[str, Any], n: int, *, seed: Seed = 0) -> list[Setting]:
-    """n draws. A value of `space` is a list, a scipy distribution, or a function of a Generator."""
+def _random_settings(space: Mapping[str, Any], n: int, *, seed: Seed = 0) -> list[Setting]:
     rng = np.random.default_rng(seed)
 
     def draw(name: str, source: Any) -> Any:
@@ -60,10 +61,9 @@ def random_settings(space: Mapping[str, Any], n: int, *, seed: Seed = 0) -> list
     return [{name: draw(name, source) for name, source in space.items()} for _ in range(n)]
 
 
-class _Search(Estimator):
+class _Search(Forwarding):
     """Cross-validate each setting on the same folds, then train the best on all the rows."""
 
-    model: Any
     folds: Folds
     metric: Metric | None
     method: str
@@ -78,9 +78,8 @@ class _Search(Estimator):
     def fit(self, X: Data, y: Data, groups: Data = None, executor: Executor | None = None) -> Self:
         """`groups` keeps related rows in one fold. An `executor` tries settings side by side."""
         settings, minimise = self._settings(), self._minimises()
-        folds = folds_for(
-            self.model, X, y, self.folds, groups, seed=self.seed
-        )  # made once, for all
+        # The folds are made once, so that their luck is the same for every setting.
+        folds = folds_for(self.model, X, y, self.folds, groups, seed=self.seed)
         models = [clone(self.model).set_params(**clone(setting)) for setting in settings]
         test = partial(
             cross_val_scores, X=X, y=y, folds=folds, metric=self.metric, method=self.method
@@ -93,15 +92,12 @@ class _Search(Estimator):
             raise ValueError("No setting has a score: the metric is undefined on some fold")
         best = int(np.nanargmin(means) if minimise else np.nanargmax(means))
 
-        self.best_estimator_ = models[best].fit(X, y)
+        self.model_ = self.best_estimator_ = models[best].fit(X, y)
+        self._note_columns(X)
         self.settings_, self.scores_, self.mean_scores_ = settings, scores, means
         self.best_index_, self.best_params_ = best, settings[best]
         self.best_score_ = float(means[best])
         return self
-
-    def predict(self, X: Data) -> Array:
-        self._require_fit()
-        return self.best_estimator_.predict(X)
 
     def score(self, X: Data, y: Data) -> float:
         """The search's metric on these rows, negated if it is a loss so that higher is better."""
@@ -129,20 +125,10 @@ class _Search(Estimator):
     def _estimator_type(self) -> str | None:  # type: ignore[override]
         return estimator_type(self.model)
 
-    def __getattr__(self, name: str) -> Any:
-        """A search has `predict_proba` and the like exactly when its model has."""
-        if name not in _OF_THE_BEST_MODEL:
-            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
-        if "best_estimator_" in vars(self):
-            return getattr(self.best_estimator_, name)
-        if name.endswith("_"):
-            self._require_fit()
-        getattr(self.model, name)
-        return lambda X: self._require_fit()
-
 
 class GridSearch(_Search):
     """Try every combination in `grid`, such as {"C": [1, 10]}, and predict with the best.
+    A list of grids tries each of them in turn.
 
     The best `summary` of the folds' scores wins, and the first of equals. The search knows which
     way is better for the metrics of coursekit and scikit-learn. A metric of your own needs
@@ -176,13 +162,16 @@ class GridSearch(_Search):
         self.progress = progress
 
     def _settings(self) -> list[Setting]:
-        if not (settings := grid_settings(self.grid)):
+        if not (settings := _grid_settings(self.grid)):
             raise ValueError("grid has no settings to try")
         return settings
 
 
 class RandomSearch(_Search):
-    """Like `GridSearch`, but over `n_settings` draws from `space`: see `random_settings`."""
+    """Like `GridSearch`, but over `n_settings` draws from `space`.
+
+    Each value of `space` is a list, a scipy distribution, or a function of a numpy Generator.
+    """
 
     def __init__(
         self,
@@ -210,7 +199,7 @@ class RandomSearch(_Search):
         self.progress = progress
 
     def _settings(self) -> list[Setting]:
-        return random_settings(
+        return _random_settings(
             self.space, check_count(self.n_settings, "n_settings"), seed=self.seed
         )
 
@@ -224,6 +213,16 @@ class NestedResult:
     chosen: list[Setting]
 
 
+def _check_nesting(
+    search: Any, X: Data, y: Data, folds: Folds, groups: Data, progress: bool
+) -> dict[str, Any]:
+    """`folds` becomes (train, test) pairs, under a progress bar if one is wanted."""
+    if isinstance(search.folds, Iterable):
+        raise ValueError("The search needs new folds in each outer fold; give it a count: folds=5")
+    return {"folds": track(folds_for(search, X, y, folds, groups), "Outer folds", show=progress)}
+
+
+@checked(_check_nesting)
 def nested_cross_val(
     search: GridSearch | RandomSearch,
     X: Data,
@@ -235,14 +234,16 @@ def nested_cross_val(
 ) -> NestedResult:
     """Cross-validate the search itself: it runs afresh on each outer training set.
 
-    The search's own `folds` must be a count or a function, since its rows change each time.
+    `folds` are the outer folds. The search makes its inner ones anew, so give it a count.
     """
-    if isinstance(search.folds, Iterable):
-        raise ValueError("The search needs new folds in each outer fold; give it a count: folds=5")
     scores, inner_scores, chosen = [], [], []
-    for train, test in track(folds_for(search, X, y, folds, groups), "Outer folds", show=progress):
-        inner = clone(search).fit(*(take_rows(part, train) for part in (X, y, groups)))
-        scores.append(score_on_rows(inner.best_estimator_, X, y, test, inner.metric, inner.method))
+    for train, test in folds:
+        # The whole search, with its inner folds, sees only the training rows.
+        inner = clone(search)
+        inner.fit(take_rows(X, train), take_rows(y, train), take_rows(groups, train))
+        # Its winner, trained again on all of those, meets the outer fold for the first time.
+        winner = inner.best_estimator_
+        scores.append(score_on_rows(winner, X, y, test, search.metric, search.method))
         inner_scores.append(inner.best_score_)
         chosen.append(inner.best_params_)
     return NestedResult(np.array(scores), np.array(inner_scores), chosen)

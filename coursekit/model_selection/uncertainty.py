@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import exp, lgamma, log
+from math import exp, isnan, lgamma, log
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +13,39 @@ from coursekit.validation import (
     Seed,
     check_between,
     check_count,
+    checked,
     labels_agree,
     same_length,
     take_rows,
 )
 
 
+def _check_bootstrap(
+    statistic: Callable[..., float], columns: tuple[Data, ...], confidence: float, n_resamples: int
+) -> dict[str, Any]:
+    if not columns:
+        raise ValueError("Pass the statistic's arguments too: bootstrap_interval(rmse, y, guesses)")
+    same_length(**{f"column {i}": column for i, column in enumerate(columns, 1)})
+
+    wide = [_widened(column) for column in columns]
+    if indexes := [column.index for column in wide if hasattr(column, "iloc")]:
+        # Rows pair up by position, but pandas would pair them by their indexes.
+        wide = [each.set_axis(indexes[0]) if hasattr(each, "iloc") else each for each in wide]
+
+    def defined(*sample: Data) -> float:
+        if isnan(value := float(statistic(*sample))):
+            raise ValueError("The statistic is undefined on some resamples; it needs more rows")
+        return value
+
+    return {
+        "statistic": defined,
+        "columns": tuple(wide),
+        "confidence": check_between(confidence, "confidence", 0, 1, ends=False),
+        "n_resamples": check_count(n_resamples, "n_resamples"),
+    }
+
+
+@checked(_check_bootstrap)
 def bootstrap_interval(
     statistic: Callable[..., float],
     *columns: Data,
@@ -30,19 +58,16 @@ def bootstrap_interval(
     >>> print(bootstrap_interval(np.mean, [1] * 90 + [0] * 10))
     0.900 (from 0.8... to 0.9...)
     """
-    check_between(confidence, "confidence", 0, 1, ends=False)
-    if not columns:
-        raise ValueError("Pass the statistic's arguments too: bootstrap_interval(rmse, y, guesses)")
-    n = same_length(**{f"column {i}": column for i, column in enumerate(columns, 1)})
-    arrays = [column if hasattr(column, "shape") else np.asarray(column) for column in columns]
-    estimate, rng, values = float(statistic(*arrays)), np.random.default_rng(seed), []
-    for _ in range(check_count(n_resamples, "n_resamples")):
-        rows = rng.integers(n, size=n)  # with replacement, and the same rows of every column
-        values.append(statistic(*(take_rows(column, rows) for column in arrays)))
-    if np.isnan(values).any():
-        raise ValueError("The statistic is undefined on some resamples; it needs more rows")
-    low, high = np.quantile(values, [(1 - confidence) / 2, (1 + confidence) / 2])
-    return Interval(estimate, float(low), float(high))
+    m = columns[0].shape[0]
+    rng = np.random.default_rng(seed)
+    values = []
+    for _ in range(n_resamples):
+        rows = rng.integers(m, size=m)  # m of the m rows, with replacement
+        resample = [take_rows(column, rows) for column in columns]
+        values.append(statistic(*resample))
+    tail = (1 - confidence) / 2
+    low, high = np.quantile(values, [tail, 1 - tail])
+    return Interval(statistic(*columns), float(low), float(high))
 
 
 @dataclass(frozen=True)
@@ -72,3 +97,18 @@ def mcnemar_test(y: Data, predicted_a: Data, predicted_b: Data) -> McNemar:
 
 def _log_choose(m: int, i: int) -> float:
     return lgamma(m + 1) - lgamma(i + 1) - lgamma(m - i + 1)
+
+
+def _widened(column: Data) -> Data:
+    """With 64-bit numbers, so that the statistic's arithmetic does not wrap round or overflow."""
+    if hasattr(column, "columns"):
+        return column.astype({name: _wide(dtype) for name, dtype in column.dtypes.items()})
+    column = column if hasattr(column, "shape") else np.asarray(column)
+    return column.astype(_wide(column.dtype))
+
+
+def _wide(dtype: Any) -> Any:
+    if dtype.kind not in "iuf" or dtype.itemsize >= 8:
+        return dtype
+    name = "Float64" if dtype.kind == "f" else "Int64"  # pandas' own, which allow gaps
+    return name.lower() if isinstance(dtype, np.dtype) else name

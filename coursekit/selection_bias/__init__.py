@@ -10,7 +10,6 @@ from coursekit.selection_bias.learners import (
 from coursekit.selection_bias.mechanisms import (
     MECHANISMS,
     Selection,
-    known_labels,
     mean_bounds,
     simulate_selection,
 )
@@ -44,7 +43,6 @@ __all__ = [
     "fit_soft_labels",
     "importance_weights",
     "inverse_propensity_effect",
-    "known_labels",
     "mean_bounds",
     "naive_effect",
     "shift_weights",

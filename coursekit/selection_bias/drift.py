@@ -29,7 +29,8 @@ def window_folds(n: int, batch: int, window: int | None = None) -> list[tuple[Ar
     >>> [(train.tolist(), test.tolist()) for train, test in window_folds(7, 2, window=3)]
     [([0, 1], [2, 3]), ([1, 2, 3], [4, 5]), ([3, 4, 5], [6])]
     """
-    check_count(batch, "batch", 1, check_count(n, "n", 2) - 1)
+    n = check_count(n, "n", 2)
+    batch = check_count(batch, "batch", 1, n - 1)
     window = n if window is None else check_count(window, "window")
     return [
         (np.arange(max(now - window, 0), now), np.arange(now, min(now + batch, n)))
@@ -47,8 +48,10 @@ def estimate_base_rate(y: Data, scores: Data, new_scores: Data) -> float:
     """
     same_length(y=y, scores=scores)
     y, scores = as_flags(y, "y"), as_vector(scores, "scores")
-    if y.all() or not y.any() or scores[y].mean() == scores[~y].mean():
+    origin = np.median(scores)  # measured from here, equal scores have exactly equal means
+    old, new = scores - origin, as_vector(new_scores, "new_scores") - origin
+    low, high = (old[~y].mean(), old[y].mean()) if 0 < y.sum() < len(y) else (0, 0)
+    if abs(high - low) <= 1e-12 * np.abs(old).mean():
         raise ValueError("y must have both classes, and their mean scores must differ")
-    low, high = scores[~y].mean(), scores[y].mean()
     # mean new score = (1 − π) low + π high
-    return float(np.clip((as_vector(new_scores, "new_scores").mean() - low) / (high - low), 0, 1))
+    return float(np.clip((new.mean() - low) / (high - low), 0, 1))

@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from coursekit.base import Classifier, Estimator, Regressor, clone
+from coursekit.base import Classifier, Regressor, clone
+from coursekit.base.delegation import Forwarding, positive_probability
 from coursekit.linear import LinearRegression, LogisticRegression
 from coursekit.selection_bias.mechanisms import known_labels
 from coursekit.selection_bias.weights import (
@@ -15,8 +16,8 @@ from coursekit.selection_bias.weights import (
     shift_weights,
 )
 from coursekit.validation import (
-    Array,
     Data,
+    Seed,
     as_probabilities,
     check_choice,
     check_positive,
@@ -37,33 +38,14 @@ def fit_soft_labels(model: Any, X: Data, p: Data, classes: Data = (0, 1)) -> Any
     return clone(model).fit(take_rows(X, rows[kept]), labels[kept], sample_weight=weights[kept])
 
 
-class _PartlyLabelled(Estimator):
-    """Predicts with `model_`, which checks X for itself."""
-
-    _accepts_sparse = _accepts_missing = True
-    model_: Any
-
-    def predict(self, X: Data) -> Array:
-        self._require_fit()
-        return self.model_.predict(X)
+class _PartlyLabelled(Forwarding):
+    _default_model: Any = LogisticRegression()
 
     def score(self, X: Data, y: Data) -> float:
         """The model's score on the rows that have labels. These are as biased as the training
         rows, so prefer a test set that is labelled throughout."""
-        self._require_fit()
-        selected, labels = known_labels(y)
-        return float(self.model_.score(take_rows(X, selected), labels))
-
-
-class _PartlyLabelledClassifier(_PartlyLabelled, Classifier):
-    # These are properties so that hasattr tells the truth about the wrapped model.
-    predict_proba = property(lambda self: self._inner().predict_proba)
-    decision_function = property(lambda self: self._inner().decision_function)
-    model: Any
-
-    def _inner(self) -> Any:
-        unfitted = LogisticRegression() if self.model is None else self.model
-        return self.model_ if self.__sklearn_is_fitted__() else unfitted
+        model, (selected, labels) = self._fitted_model(), known_labels(y)
+        return float(model.score(take_rows(X, selected), labels))
 
 
 class _ImportanceWeighted(_PartlyLabelled):
@@ -75,14 +57,16 @@ class _ImportanceWeighted(_PartlyLabelled):
         target: str = "all",
         ceiling: float = np.inf,
         folds: int | None = None,
+        seed: Seed = 0,
     ) -> None:
         self.model = model
         self.selection_model = selection_model
         self.target = target
         self.ceiling = ceiling
         self.folds = folds
+        self.seed = seed
 
-    def _fit(self, X: Data, y: Data, default: Any) -> Self:
+    def fit(self, X: Data, y: Data) -> Self:
         check_choice(self.target, "target", ["all", "unlabelled"])
         selected, labels = known_labels(y)
         n = same_length(X=X, y=selected)
@@ -91,41 +75,38 @@ class _ImportanceWeighted(_PartlyLabelled):
         elif selected.all():
             raise ValueError('target="unlabelled" needs rows whose label in y is NaN or None')
         else:
-            propensity = estimate_propensity(X, selected, self.selection_model, self.folds)
+            propensity = estimate_propensity(
+                X, selected, self.selection_model, self.folds, seed=self.seed
+            )
         weigh = importance_weights if self.target == "all" else shift_weights
         weights = weigh(propensity[selected], self.ceiling)
         self.effective_size_ = effective_sample_size(weights)
         # With a mean of 1, the weights leave the strength of the model's penalty as it was.
         self.propensity_, self.weights_ = propensity, weights / weights.mean()
-        self.model_ = clone(default if self.model is None else self.model)
+        self.model_ = self._new_model()
         self.model_.fit(take_rows(X, selected), labels, sample_weight=self.weights_)
+        self._note_columns(X)
         return self
 
 
-class ImportanceWeightedClassifier(_ImportanceWeighted, _PartlyLabelledClassifier):
+class ImportanceWeightedClassifier(_ImportanceWeighted, Classifier):
     """Learns who gets a label, then trains `model` on the labelled rows with importance weights.
 
     With `target="all"` the weights are 1/p, for use on rows like all of X. With "unlabelled" they
     are (1 − p)/p, for covariate shift: stack the new population's rows under the old, without
     labels. `ceiling` limits those weights. Both models are logistic regression by default, and
-    `folds` is as in `estimate_propensity`. It learns `propensity_` for every row, `weights_` for
-    the labelled rows, `effective_size_` and `model_`.
+    `folds` and `seed` are as in `estimate_propensity`. It learns `propensity_` for every row,
+    `weights_` for the labelled rows, `effective_size_` and `model_`.
     """
-
-    def fit(self, X: Data, y: Data) -> Self:
-        self._fit(X, y, LogisticRegression())
-        self.classes_ = self.model_.classes_
-        return self
 
 
 class ImportanceWeightedRegressor(_ImportanceWeighted, Regressor):
     """`ImportanceWeightedClassifier` for a numeric y. The default model is least squares."""
 
-    def fit(self, X: Data, y: Data) -> Self:
-        return self._fit(X, y, LinearRegression())
+    _default_model = LinearRegression()
 
 
-class RejectInference(_PartlyLabelledClassifier):
+class RejectInference(_PartlyLabelled, Classifier):
     """Fills in the missing labels with probabilities, under a stated assumption, and trains again.
 
     The assumption is that a rejected row's odds of `classes_[1]` are `odds_ratio` times those of an
@@ -133,6 +114,8 @@ class RejectInference(_PartlyLabelledClassifier):
     cannot tell the ratio: try several, and see whether the decision depends on it. `inferred_`
     holds every row's label or probability.
     """
+
+    _two_classes_only = True
 
     def __init__(self, model: Any = None, *, odds_ratio: float = 1.0) -> None:
         self.model = model
@@ -143,11 +126,12 @@ class RejectInference(_PartlyLabelledClassifier):
         approved, labels = known_labels(y)
         same_length(X=X, y=approved)
         classes, positive = two_classes(labels)
-        model = LogisticRegression() if self.model is None else self.model
-        p = clone(model).fit(take_rows(X, approved), labels).predict_proba(X)[:, 1]
+        model = self._new_model().fit(take_rows(X, approved), labels)
+        p = positive_probability(model, X)
         # odds among the rejected = ratio × p / (1 − p)
         inferred = ratio * p / (ratio * p + (1 - p))
         inferred[approved] = positive
         self.model_ = fit_soft_labels(model, X, inferred, classes)
-        self.classes_, self.inferred_ = classes, inferred
+        self.inferred_ = inferred
+        self._note_columns(X)
         return self

@@ -47,8 +47,8 @@ def simulate_selection(
     from scipy.optimize import brentq
 
     check_choice(mechanism, "mechanism", MECHANISMS)
-    check_between(strength, "strength", -100, 100)
-    check_between(share, "share", 0, 1, ends=False)
+    strength = check_between(strength, "strength", -100, 100)
+    share = check_between(share, "share", 0, 1, ends=False)
     n = same_length(x=x, y=y)
     x, y = _z_scores(as_vector(x, "x")), _z_scores(as_vector(y))
     pull = strength * {"MCAR": np.zeros(n), "MAR": x, "MNAR": x + y / 2}[mechanism]
@@ -64,14 +64,15 @@ def known_labels(y: Data) -> tuple[Array, Array]:
     >>> known_labels(["good", None, "bad"])
     (array([ True, False,  True]), array(['good', 'bad'], dtype='<U4'))
     """
-    values = np.asarray(y, dtype=object)
+    same_length(y=y)
+    values = np.ma.filled(np.ma.array(y, dtype=object), np.nan)  # what is masked is missing too
     selected = as_labels(pd.notna(values))
     if not selected.any():
         raise ValueError("Every label in y is missing, so there is nothing to learn from")
     return selected, as_labels(values[selected])
 
 
-def mean_bounds(y: Data, low: float = 0.0, *, high: float = 1.0) -> tuple[float, float]:
+def mean_bounds(y: Data, *, low: float = 0.0, high: float = 1.0) -> tuple[float, float]:
     """The least and the greatest that the mean of y can be, whatever its missing values are.
 
     >>> mean_bounds([1, 1, 0, None])
@@ -79,13 +80,18 @@ def mean_bounds(y: Data, low: float = 0.0, *, high: float = 1.0) -> tuple[float,
     """
     selected, labels = known_labels(y)
     labels = as_vector(labels)
+    low = check_between(low, "low", -np.inf, np.inf)
+    high = check_between(high, "high", low, np.inf)
     if labels.min() < low or labels.max() > high:
         raise ValueError(
             f"y has values outside [{low:g}, {high:g}]; set low and high to its limits"
         )
-    total, missing, n = labels.sum(), np.sum(~selected), len(selected)
-    return float((total + missing * low) / n), float((total + missing * high) / n)
+    least, greatest = (np.append(labels, np.full(np.sum(~selected), end)) for end in (low, high))
+    return float(least.mean()), float(greatest.mean())
 
 
 def _z_scores(values: Array) -> Array:
-    return (values - values.mean()) / values.std() if np.ptp(values) else np.zeros(len(values))
+    if not np.ptp(values):
+        return np.zeros(len(values))
+    unit = (values - values.min()) / np.ptp(values)  # from 0 to 1, so that no square overflows
+    return (unit - unit.mean()) / unit.std()

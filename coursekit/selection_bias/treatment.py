@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from coursekit.base import Estimator, clone
+from coursekit.base import estimator_type
+from coursekit.base.delegation import Wrapper, positive_probability, require_probabilities
 from coursekit.linear import LogisticRegression
 from coursekit.selection_bias.weights import importance_weights, weighted_mean
 from coursekit.validation import (
@@ -17,6 +18,7 @@ from coursekit.validation import (
     as_flags,
     as_probabilities,
     as_vector,
+    checked,
     same_length,
     take_rows,
 )
@@ -28,31 +30,39 @@ def naive_effect(y: Data, treated: Data) -> float:
     return float(y[t].mean() - y[~t].mean())
 
 
+def _check_study(y: Data, treated: Data, propensity: Data) -> dict[str, Array]:
+    y, treated = _outcomes(y, treated)
+    propensity = as_probabilities(propensity, "propensity")
+    same_length(y=y, propensity=propensity)
+    return {"y": y, "treated": treated, "propensity": propensity}
+
+
+@checked(_check_study)
 def inverse_propensity_effect(
     y: Data, treated: Data, propensity: Data, ceiling: float = np.inf
 ) -> float:
     """The average effect, with each group weighted to look like everyone.
 
-    `propensity` is P(t = 1 given x) for every row.
+    `propensity` is e(x) = P(t = 1 given x) for every row.
 
     >>> inverse_propensity_effect([1, 0, 1, 0], [1, 1, 0, 0], [0.25, 0.75, 0.25, 0.75])
     0.5
     """
-    y, t = _outcomes(y, treated)
-    e = as_probabilities(propensity, "propensity")
-    same_length(y=y, propensity=e)
+    t, e = treated, propensity
+    # The treated count 1/e times each, and the untreated 1/(1 − e).
     if_treated = weighted_mean(y[t], importance_weights(e[t], ceiling))
     if_untreated = weighted_mean(y[~t], importance_weights(1 - e[~t], ceiling))
     return if_treated - if_untreated
 
 
-class TwoModelUplift(Estimator):
+class TwoModelUplift(Wrapper):
     """Predicts uplift, E[y given x, t = 1] − E[y given x, t = 0], with one model for each group.
 
     `model` is logistic regression by default, for outcomes of 0 and 1; others need a regressor.
     """
 
-    _accepts_sparse = _accepts_missing = True  # the model decides
+    _default_model = LogisticRegression()
+    _needs_y = True
 
     def __init__(self, model: Any = None) -> None:
         self.model = model
@@ -60,22 +70,24 @@ class TwoModelUplift(Estimator):
     def fit(self, X: Data, y: Data, treated: Data) -> Self:
         y, t = _outcomes(y, treated)
         same_length(X=X, y=y)
-        model = LogisticRegression() if self.model is None else self.model
-        if hasattr(model, "predict_proba") and not all(set(y[g]) == {0, 1} for g in (t, ~t)):
-            raise ValueError(
-                "A classifier needs outcomes of both 0 and 1, and no others, in each group; "
-                "otherwise pass a regressor as the model"
-            )
-        self.untreated_ = clone(model).fit(take_rows(X, ~t), y[~t])
-        self.treated_ = clone(model).fit(take_rows(X, t), y[t])
+        if _classifies(model := self._new_model()):
+            require_probabilities(model)  # the difference of two labels is no uplift
+            if not all(set(y[group]) == {0, 1} for group in (t, ~t)):
+                raise ValueError(
+                    "A classifier needs outcomes of both 0 and 1, and no others, in each group; "
+                    "otherwise pass a regressor as the model"
+                )
+        self.untreated_ = self._new_model().fit(take_rows(X, ~t), y[~t])
+        self.treated_ = self._new_model().fit(take_rows(X, t), y[t])
+        self._note_columns(X)
         return self
 
     def predict_outcomes(self, X: Data) -> Array:
         """Two columns: each row's expected outcome if untreated, and if treated."""
         self._require_fit()
         models = self.untreated_, self.treated_
-        if hasattr(self.treated_, "predict_proba"):
-            return np.column_stack([model.predict_proba(X)[:, 1] for model in models])
+        if _classifies(self.treated_):
+            return np.column_stack([positive_probability(model, X) for model in models])
         return np.column_stack([model.predict(X) for model in models])
 
     def predict(self, X: Data) -> Array:
@@ -113,3 +125,7 @@ def _outcomes(y: Data, treated: Data) -> tuple[Array, Array]:
     if t.all() or not t.any():
         raise ValueError("An effect needs both treated and untreated rows, but one kind is absent")
     return y, t
+
+
+def _classifies(model: Any) -> bool:
+    return estimator_type(model) == "classifier" or hasattr(model, "predict_proba")

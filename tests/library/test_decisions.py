@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
-from scipy import stats
+from scipy import optimize, stats
 
 from coursekit import decisions as d
 
@@ -141,7 +141,7 @@ def test_the_bootstrap_agrees_with_the_central_limit_theorem(base_rate, n):
     profits = y * rng.integers(5, 30, 2000) - 0.68
     sampling = (y, base_rate) if base_rate else ()
     mean, variance, error = d.profit_summary(profits, *sampling)
-    low, high = d.sum_interval(mean, variance, n, z=1.96, standard_error=error)
+    low, high = d.sum_interval(mean, variance, n, confidence=0.95, standard_error=error)
     assert d.profit_interval(profits, n, *sampling) == approx((low, high), abs=0.06 * (high - low))
 
 
@@ -202,6 +202,13 @@ def test_no_mixture_guarantees_less_than_the_minimax_one(costs):
         (lambda: d.decide([0.2], [0, 1]), "a row per decision"),
         (lambda: d.decide([0.2], [[0, 1], [1]]), "rows of one length"),
         (lambda: d.decide([0.2], [[0, np.nan], [1, 0]]), "finite"),
+        (lambda: d.decide([0.2], [[0, -np.inf], [1, 0]]), "finite"),
+        (lambda: d.decide([0.2], [[0, np.inf], [1, np.inf]]), "forbids every decision"),
+        (lambda: d.decide([0, 0.2], [[0, np.inf], [np.inf, 0]]), "infinite cost for example 1"),
+        (lambda: d.minimax_mixture([[0, np.inf], [np.inf, 0]]), "infinite cost"),
+        (lambda: d.optimal_threshold([[0, np.inf], [np.inf, 0]]), "infinite cost"),
+        (lambda: d.normal_form([[0, np.inf], [1, 0]]), "finite here"),
+        (lambda: d.bootstrap_by_person([1, 2], 5, [0, 1], None), "both y and base_rate"),
         (lambda: d.optimal_threshold(np.eye(3)), "2 × 2"),
         (lambda: d.optimal_threshold([LOANS, np.eye(2)]), "for example 1"),
         (lambda: d.incurred_costs([0, 1], [-1, 1], LOANS), "column numbers"),
@@ -265,3 +272,101 @@ def test_the_lesson_repeats_itself_on_files_in_the_kdd98_format(tmp_path, capsys
     low, high, everyone, chosen = map(int, printed)
     assert everyone == approx((final["TARGET_D"] - 0.68).sum(), abs=0.5)
     assert low < chosen < high and chosen > everyone
+
+
+@pytest.mark.parametrize("huge", [1e12, 1e18, 1e300])
+def test_a_huge_cost_that_two_decisions_share_does_not_blur_them(huge):
+    costs = [[0, 1, huge], [1, 0, huge], [10 * huge, 10 * huge, 0]]
+    assert list(d.decide([[0.5, 0.4, 0.1], [0.4, 0.5, 0.1], [0.45, 0.45, 0.1]], costs)) == [0, 1, 1]
+    assert d.dominated_decisions([[0, huge], [1, huge], [huge, 0]]) == [1]
+    assert list(d.decide([[1 / huge / 2, 1], [2 / huge, 1]], [[0, 1], [huge, 0]])) == [1, 0]
+
+
+@given(st.floats(1e-6, 1e12), st.floats(1e-6, 1e12))
+def test_the_threshold_is_where_the_decision_turns_at_any_ratio(false_alarm, miss):
+    costs = [[0, miss], [false_alarm, 0]]
+    threshold = d.optimal_threshold(costs)
+    assert list(d.decide([threshold * (1 - 1e-9), threshold], costs)) == [0, 1]
+
+
+def test_an_infinite_cost_forbids_a_decision_where_it_could_be_incurred():
+    costs = [[0, 3], [1, 0], [-9, np.inf], [np.inf, np.inf]]
+    assert d.expected_costs([0, 0.5], costs).tolist() == [
+        [0, 1, -9, np.inf],
+        [1.5, 0.5, np.inf, np.inf],
+    ]
+    assert list(d.decide([0, 1e-300, 0.5], costs)) == [2, 0, 1]
+    assert list(d.decide([0, 1e-300, 0.5], costs[::-1])) == [1, 3, 2]
+    assert d.dominated_decisions(costs) == [3] and d.minimax_decision(costs) == 1
+    assert d.regrets(costs)[2].tolist() == [0, np.inf]
+    assert list(d.incurred_costs([2, 2], [0, 1], costs)) == [-9, np.inf]
+    assert list(d.minimax_mixture(costs)[0]) == [0.25, 0.75, 0, 0]
+    assert list(d.optimal_threshold([[[0, np.inf], [1, 0]], [[0, 1], [np.inf, 0]]])) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("costs", "shares", "guaranteed"),
+    [
+        ([[0, 3], [1, 0], [1e18, 1e18]], [0.25, 0.75, 0], 0.75),
+        ([[0, 3], [1, 0], [-1, 1e18]], [0.25, 0.75, 0], 0.75),
+        ([[0, 3, -1e18], [1, 0, -1e18]], [0.25, 0.75], 0.75),
+        (np.array([[0, 3], [1, 0]]) + 1e15, [0.25, 0.75], 1e15 + 0.75),
+        ([[0, 1e15], [1, 0]], [1e-15, 1], 1),
+    ],
+)
+def test_the_minimax_mixture_beside_a_huge_cost(costs, shares, guaranteed):
+    found, cost = d.minimax_mixture(costs)
+    assert_allclose([*found, cost], [*shares, guaranteed], rtol=1e-12)
+
+
+@given(st.integers(1, 5), st.integers(1, 5), st.integers(0, 999))
+def test_the_minimax_mixture_agrees_with_a_linear_programme(decisions, classes, seed):
+    costs = np.random.default_rng(seed).integers(-3, 4, (decisions, classes))
+    shares, guaranteed = d.minimax_mixture(costs)
+    best = optimize.linprog(np.ones(classes), -(costs + 4), -np.ones(decisions))  # the opponent's
+    assert (guaranteed, (shares @ costs).max()) == approx([1 / best.fun - 4] * 2)
+    assert shares.min() >= 0 and shares.sum() == approx(1)
+
+
+def test_named_classes_are_matched_by_name():
+    costs = pd.DataFrame(LOANS, columns=["good", "bad"])
+    assert list(d.decide(pd.DataFrame({"bad": [0.1], "good": [0.9]}), costs)) == [0]
+
+
+def test_a_certainty_equivalent_ignores_the_impossible_and_survives_great_wealth():
+    assert d.certainty_equivalent([100, -500, -1e30], [0.9, 0.1, 0], wealth=1e20) == approx(40)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.int8, np.float16])
+def test_money_does_not_depend_on_the_width_of_its_numbers(kind):
+    def results(number):
+        costs = np.array([[0, 120], [100, 0]], dtype=number)
+        return [
+            d.fraud_costs([100], annoyance=number(20), reward=number(20)).tolist(),
+            d.contact_moments(0.05, number(100), number(127), number(3)),
+            d.sum_interval(number(100), number(100), 127, standard_error=number(100)),
+            d.rule_of_thumb(0.05, number(127), number(7)),
+            d.rule_of_thumb(0.05, 127, 7).benefit_to_recipients(number(1), number(3)),
+            d.optimal_threshold(costs),
+            d.minimax_mixture(costs)[1],
+        ]
+
+    assert repr(results(kind)) == repr(results(float))
+
+
+def test_the_default_interval_is_exactly_two_standard_deviations():
+    assert d.sum_interval(0, 1, 1) == (-2, 2)
+    assert approx(1 - 2 * stats.norm.sf(2)) == d.TWO_STANDARD_DEVIATIONS
+    assert d.sum_interval(0, 1, 1, confidence=0.9) == approx(stats.norm.interval(0.9))
+
+
+def test_resampling_people_and_drawing_counts_give_one_distribution():
+    profits, y = [30, 9, 9, 4, 0, -1, -1, 0, -1], np.arange(9) < 5
+    plain = d.bootstrap_by_person(profits, 40, y, 0.2)
+    quick = d.bootstrap_totals(profits, 40, y, 0.2, seed=1)
+    assert stats.ks_2samp(plain, quick, method="asymp").pvalue > 0.01
+    mean, variance, _ = d.profit_summary(profits, y, 0.2)
+    estimation = 0.2**2 * np.var(profits[:5]) / 5 + 0.8**2 * np.var(profits[5:]) / 4
+    for totals in (plain, quick):
+        assert totals.mean() == approx(40 * mean, abs=4 * stats.sem(totals))
+        assert totals.var() == approx(40 * variance + 40 * 39 * estimation, rel=0.15)

@@ -15,6 +15,7 @@ from coursekit.imbalance import (
     Undersampled,
     balanced_weights,
     mean_pair_hinge,
+    pairwise_sgd,
     precision_at_base_rate,
     simulate_interactions,
     simulate_proteins,
@@ -116,6 +117,25 @@ def test_the_ranker_takes_sparse_rows_and_any_labels(rare):
     assert list(sparse.predict(X)).count("yes") == y.sum()
 
 
+@pytest.mark.parametrize(
+    "units", [[1e5, 1, 1], [1e-6, 1e-6, 1e-6], [0.1, 1.7, 30], [0.55, 0.55, 1.9]]
+)
+def test_the_ranker_finds_the_same_optimum_in_any_units(rare, units):
+    X, y = rare
+    usual = PairwiseRanker(0).fit(X, y)
+    for table in (X * units + 1e4, csr_array(X * units)):
+        ranker = PairwiseRanker(0).fit(table, y)
+        assert ranker.history_[-1] == approx(usual.history_[-1], abs=0.005)
+        assert ranker.n_iter_ == len(ranker.history_)
+
+
+@pytest.mark.parametrize("kind", [bool, np.uint8, np.float16])
+def test_pairs_of_narrow_numbers(kind):
+    pos, neg, rng = np.array([[0, 1]], kind), np.array([[1, 0]], kind), np.random.default_rng(0)
+    assert list(pairwise_sgd(pos, neg, np.zeros(2, kind), 0, 0.25, rng, 1)) == [-0.25, 0.25]
+    assert mean_pair_hinge(pos[0], neg[0]) == 1
+
+
 def test_the_ranker_warns_when_cut_short(rare):
     with pytest.warns(ConvergenceWarning, match="not settled"):
         PairwiseRanker(max_iter=2).fit(*rare)
@@ -125,6 +145,8 @@ def test_the_ranker_warns_when_cut_short(rare):
     ("call", "words"),
     [
         (lambda: undersample([0, 0, 0]), "two classes"),
+        (lambda: balanced_weights([0.5, 1.7, 2.2]), "looks continuous"),
+        (lambda: balanced_weights(["a", "a ", "b"]), "only by spaces"),
         (lambda: undersample([0, 1], ratio=0), "ratio must be"),
         (lambda: PairwiseRanker(alpha=-1).fit([[0], [1]], [0, 1]), "alpha must be"),
         (lambda: PairwiseRanker().fit([[0], [1]], [0, 1, 1]), "same number of rows"),

@@ -82,7 +82,7 @@ def test_booleans_are_calls_whatever_the_labels():
     called = np.array([0.9, 0.6, 0.1]) >= 0.5
     expected = Confusion(tp=1, fp=1, fn=0, tn=1)
     assert confusion(["sick", "well", "well"], called, positive="sick") == expected
-    assert confusion([1, -1, -1], called) == expected
+    assert confusion([1, -1, -1], called) == confusion([1, 2, 2], called, positive=1) == expected
 
 
 @pytest.mark.parametrize(
@@ -91,11 +91,11 @@ def test_booleans_are_calls_whatever_the_labels():
         (lambda: confusion(["a", "b"], ["a", "a"]), "say which one is positive"),
         (lambda: metrics.roc_auc(["a", "b"], [1, 2]), "say which one is positive"),
         (lambda: confusion(["a", "b"], ["c", "c"], positive="a"), "two classes"),
-        (lambda: confusion(["a", "b"], [0, 1], positive="a"), "spell them the same way"),
+        (lambda: confusion(["a", "b"], [0, 1], positive="a"), "the same way"),
         (lambda: confusion([0, 1, 1], [0.2, 0.7, 0.4]), "two classes"),
-        (lambda: metrics.accuracy(["0", "1"], [0, 1]), "spell them the same way"),
-        (lambda: metrics.accuracy([-1, 1], [False, True]), "spell them the same way"),
-        (lambda: metrics.accuracy([0, 1], [0.2, 0.7]), "scores, not labels"),
+        (lambda: metrics.accuracy(["0", "1"], [0, 1]), "the same way"),
+        (lambda: metrics.accuracy([-1, 1], [False, True]), "the same way"),
+        (lambda: metrics.accuracy([0, 1], [0.2, 0.7]), "labels, not scores"),
         (lambda: metrics.roc_auc([1, 1], [0.9, 0.7]), "only one class"),
         (lambda: metrics.roc_curve([0, 0], [0.9, 0.7]), "only one class"),
         (lambda: metrics.average_precision([0, 0], [0.9, 0.7]), "no example is positive"),
@@ -106,6 +106,12 @@ def test_booleans_are_calls_whatever_the_labels():
         (lambda: metrics.threshold_for_budget([1, 2], 0.1), "whole number"),
         (lambda: metrics.brier_score([0, 1], [-1.2, 0.4]), "probabilities"),
         (lambda: metrics.brier_interval([1], [0.4]), "at least 2"),
+        (lambda: metrics.accuracy(["yes", "no"], ["yes ", "no"]), "spaces|the same way"),
+        (lambda: confusion([0, 2], [True, False], positive=0), "the same way"),
+        (lambda: Confusion(tp=-1, fp=0, fn=0, tn=0), "tp must be"),
+        (lambda: metrics.log_loss(["a", "b"], np.eye(3)[:2]), "pass classes="),
+        (lambda: metrics.log_loss([0, 1], [[2, -1], [0, 1]]), "sum to 1"),
+        (lambda: metrics.rmse([1, " "], [1, 2]), "blank"),
         (lambda: metrics.rmse([1, 2], [1]), "same number of rows"),
     ],
 )
@@ -213,3 +219,37 @@ def test_brier_intervals_cover_as_often_as_they_claim():
             ]
         )
         assert np.mean((low <= truth) & (truth <= high)) == approx(0.9, abs=0.04)
+
+
+@given(rankings())
+def test_the_sweep_and_the_running_sums_are_twins(ranking):
+    assert_array_equal(metrics.counts_by_sweep(*ranking), metrics.threshold_counts(*ranking))
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.uint8, np.float16])
+def test_summaries_do_not_depend_on_the_width_of_the_counts(kind):
+    counts = {"tp": 120, "fp": 90, "fn": 70, "tn": 127}
+    narrow, wide = Confusion(**{k: kind(n) for k, n in counts.items()}), Confusion(**counts)
+    for name, member in vars(Confusion).items():
+        if isinstance(member, property):
+            assert getattr(narrow + narrow, name) == getattr(wide + wide, name)
+            assert getattr(narrow, name) == getattr(wide, name)
+
+
+def test_kappa_of_a_very_rare_class():
+    assert Confusion(tp=1, fp=1, fn=1, tn=10**17).kappa == approx(0.5)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1, 1e200])
+def test_rmse_at_any_scale(unit):
+    assert metrics.rmse([0, 0], [unit, 7 * unit]) / unit == approx(5)
+
+
+@pytest.mark.parametrize("k", [2, 3])
+def test_losses_of_a_column_per_class(k):
+    P, y = np.random.default_rng(0).dirichlet(np.ones(k), 30), np.arange(30) % k
+    backwards = pd.DataFrame(P).iloc[:, ::-1]
+    pairs = [(metrics.log_loss, oracle.log_loss), (metrics.brier_score, oracle.brier_score_loss)]
+    for ours, theirs in pairs:
+        assert ours(y, P) == approx(theirs(y, P)) == ours(y.astype(str), backwards)
+        assert ours(y[:1], P[:1], classes=range(k)) == approx(theirs(y[:1], P[:1], labels=range(k)))

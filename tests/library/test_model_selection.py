@@ -10,6 +10,7 @@ from scipy import sparse, stats
 from sklearn import linear_model, neighbors
 from sklearn import metrics as their_metrics
 from sklearn import model_selection as oracle
+from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import average_precision_score, mean_squared_error, r2_score
@@ -19,11 +20,13 @@ from statsmodels.stats.contingency_tables import mcnemar
 
 from coursekit import metrics
 from coursekit import model_selection as ms
-from coursekit.base import NotFittedError
+from coursekit.base import NotFittedError, Regressor
 from coursekit.datasets import load_diabetes, simulate_shape
+from coursekit.folds import as_folds
 from coursekit.linear import LogisticRegression, Ridge
 from coursekit.metrics import accuracy, average_precision, brier_score, mae, rmse, roc_auc
 from coursekit.neighbors import KNearestNeighbors
+from coursekit.validation import take_rows
 
 X, y = simulate_shape("moons", n=60, noise=0.6)
 DIABETES = load_diabetes()
@@ -92,10 +95,10 @@ def test_forward_folds_and_leave_one_out_match_scikit_learn():
 
 def test_take_rows_goes_by_position_and_keeps_the_type():
     table = pd.DataFrame({"a": [1, 2, 3]}, index=[2, 1, 0])
-    assert ms.take_rows(table, [0])["a"].tolist() == [1]
-    assert ms.take_rows(table["a"], [False, True, True]).tolist() == [2, 3]
-    assert ms.take_rows(sparse.coo_array(np.eye(3)), [2]).toarray().tolist() == [[0, 0, 1]]
-    assert ms.take_rows(["a", "b"], []) == []
+    assert take_rows(table, [0])["a"].tolist() == [1]
+    assert take_rows(table["a"], [False, True, True]).tolist() == [2, 3]
+    assert take_rows(sparse.coo_array(np.eye(3)), [2]).toarray().tolist() == [[0, 0, 1]]
+    assert take_rows(["a", "b"], []) == []
 
 
 @pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function"])
@@ -276,9 +279,20 @@ def test_a_search_has_the_methods_of_its_model():
     assert scores.mean() > 0.7
 
 
+class Knobs(Regressor):
+    def __init__(self, a=None, b=None, c=None):
+        self.a, self.b, self.c = a, b, c
+
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return np.zeros(len(X))
+
+
 def test_random_search_draws_from_lists_distributions_and_functions():
     space = {"a": ["x", "y"], "b": stats.loguniform(1, 10), "c": lambda rng: rng.integers(3)}
-    drawn = pd.DataFrame(ms.random_settings(space, 40))
+    drawn = ms.RandomSearch(Knobs(), space, 40, folds=2).fit(X, y).table()
     assert set(drawn["a"]) == {"x", "y"} and set(drawn["c"]) == {0, 1, 2}
     assert drawn["b"].between(1, 10).all() and drawn["b"].is_unique
     search = ms.RandomSearch(KNearestNeighbors(), {"k": range(1, 30)}, 6).fit(X, y)
@@ -339,7 +353,12 @@ MODEL = KNearestNeighbors(1)
     ("call", "message"),
     [
         (lambda: ms.k_fold(3, 4), "k must be a whole number from 2 to 3"),
-        (lambda: ms.stratified_k_fold([0.5, 1.5, 2.5], 2), "needs classes"),
+        (lambda: ms.stratified_k_fold([0.5, 1.5, 2.5], 2), "looks continuous"),
+        (lambda: ms.holdout_split(60, stratify=np.arange(60) * 1000), "looks continuous"),
+        (lambda: ms.stratified_k_fold(["a", "a ", "b", "b"], 2), "only by spaces"),
+        (lambda: ms.group_k_fold([1, 2, None], 2), "groups is missing for 1 "),
+        (lambda: as_folds([([0], [1])], X[:2], y[:2], groups=[7, "7"]), "A group is in both"),
+        (lambda: ms.bootstrap_interval(np.mean, [1, np.nan]), "undefined"),
         (lambda: ms.group_k_fold([1, 1, 2], 3), "at least 3 groups"),
         (lambda: ms.holdout_split(10, 30), "between 0 and 1"),
         (lambda: ms.holdout_split(10, stratify=y), "60 labels for 10 rows"),
@@ -358,7 +377,7 @@ MODEL = KNearestNeighbors(1)
         (lambda: ms.GridSearch(MODEL, {"k": 3}).fit(X, y), "must be in a list"),
         (lambda: ms.GridSearch(MODEL, {"C": [3]}).fit(X, y), "no parameter 'C'"),
         (lambda: ms.nested_cross_val(ms.GridSearch(MODEL, {}, ms.k_fold(60)), X, y), "a count"),
-        (lambda: ms.as_folds(ms.k_fold(60), X, y, groups=y), "A group is in both"),
+        (lambda: as_folds(ms.k_fold(60), X, y, groups=y), "A group is in both"),
         (lambda: ms.learning_curve(MODEL, X, y, [49]), "from 1 to 48"),
         (lambda: ms.mcnemar_test([0, 1], [0.2, 0.9], [0, 1]), "not scores"),
     ],
@@ -366,3 +385,100 @@ MODEL = KNearestNeighbors(1)
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def rows_tested(folds):
+    return [np.asarray(test).tolist() for _, test in folds]
+
+
+def test_seeded_folds_are_those_of_the_first_release():
+    labels, groups = list("aabbbabbab"), [3, 1, 3, 2, 5, 4, 1, 6, 7, 7]
+    assert rows_tested(ms.k_fold(10, 3)) == [[2, 4, 7, 9], [0, 1, 5], [3, 6, 8]]
+    assert rows_tested(ms.stratified_k_fold(labels, 3)) == [[1, 5, 6, 9], [3, 7, 8], [0, 2, 4]]
+    assert rows_tested(ms.group_k_fold(groups, 3)) == [[0, 2, 5, 7], [3, 8, 9], [1, 4, 6]]
+    assert rows_tested([ms.holdout_split(10, stratify=labels)]) == [[2, 4, 8]]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda ids: [*ids[:20], *map(str, ids[20:])],
+        lambda ids: pd.Series([*map(float, ids[:20]), *map(str, ids[20:])], index=range(40, 0, -1)),
+        lambda ids: pd.Categorical(ids, categories=range(19, -1, -1)),
+        lambda ids: pd.DataFrame({"id": ids}, dtype="Int8"),
+    ],
+)
+def test_groups_that_differ_only_in_type_are_one(spell):
+    ids = [*range(20)] * 2
+    assert rows_tested(ms.group_k_fold(spell(ids))) == rows_tested(ms.group_k_fold(ids))
+    assert rows_tested(ms.folds_from_numbers(spell(ids))) == [[i, i + 20] for i in range(20)]
+    ours = as_folds(oracle.GroupKFold(2), X[:40], y[:40], groups=spell(ids))
+    assert rows_tested(ours) == rows_tested(oracle.GroupKFold(2).split(X[:40], groups=ids))
+    assert rows_tested(ms.folds_from_numbers([1, "x", "1"])) == [[0, 2], [1]]
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.uint8, np.uint64])
+def test_folds_do_not_depend_on_the_width_of_a_count(kind):
+    for make in (ms.k_fold, ms.forward_folds):
+        assert rows_tested(make(kind(127), kind(126))) == rows_tested(make(127, 126))
+    assert len(ms.holdout_split(kind(127), np.float16(0.75))[1]) == 95
+    assert len(ms.holdout_split(1_000_000, np.float16(0.75))[1]) == 750_000
+
+
+class TestManyClasses:
+    flowers = load_iris()
+    X, y = flowers.data[::2], flowers.target_names[flowers.target][::2]
+    folds = ms.stratified_k_fold(y, 3)
+
+    @pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function"])
+    def test_predictions_match_scikit_learn(self, method):
+        given = LogisticRegression(), self.X, self.y
+        ours = ms.cross_val_predict(*given, self.folds, method)
+        assert ours == pytest.approx(oracle.cross_val_predict(*given, cv=self.folds, method=method))
+
+    @pytest.mark.parametrize(
+        ("metric", "name"), [(metrics.log_loss, "neg_log_loss"), (brier_score, "neg_brier_score")]
+    )
+    def test_a_search_on_probabilities_matches_scikit_learn(self, metric, name):
+        given = LogisticRegression(), {"C": [0.01, 10]}
+        theirs = oracle.GridSearchCV(*given, cv=self.folds, scoring=name).fit(self.X, self.y)
+        ours = ms.GridSearch(*given, self.folds, metric=metric, method="predict_proba")
+        ours.fit(self.X, self.y)
+        assert -ours.mean_scores_ == pytest.approx(theirs.cv_results_["mean_test_score"])
+        assert ours.classes_.tolist() == theirs.classes_.tolist()
+
+    def test_a_test_fold_may_lack_a_class(self):
+        given = DummyClassifier(), X[:6], list("aabbcc"), ms.leave_one_out(6)
+        losses = ms.cross_val_scores(*given, metrics.log_loss, "predict_proba")
+        assert losses == pytest.approx([np.log(5)] * 6)
+
+    def test_a_ranking_metric_says_what_to_do(self):
+        with pytest.raises(ValueError, match="y has 3; use log_loss"):
+            ms.cross_val_scores(MODEL, self.X, self.y, 3, roc_auc, "predict_proba")
+
+
+def test_scikit_learns_own_default_for_the_positive_label_is_respected():
+    def scores(labels):
+        model, folds = LogisticRegression(), ms.k_fold(60, 2)
+        return ms.cross_val_scores(
+            model, X, labels, folds, average_precision_score, "predict_proba"
+        )
+
+    assert scores(2 - y) == pytest.approx(scores(y))  # 1 is yes and 2 is no
+
+
+def test_a_table_with_one_column_is_a_y():
+    column = pd.DataFrame({"y": y}, index=range(60, 0, -1))
+    for model, metric, method in [(Ridge(), badness, "predict"), (MODEL, roc_auc, "predict_proba")]:
+        flat, tall = (ms.cross_val_scores(model, X, t, 3, metric, method) for t in (y, column))
+        assert flat.tolist() == tall.tolist()
+
+
+def test_the_bootstrap_pairs_rows_by_position_and_does_not_wrap_round():
+    def gap(a, b):
+        return (a - b).mean()
+
+    a, b = np.arange(20), np.arange(20) * 3
+    interval = partial(ms.bootstrap_interval, gap, n_resamples=20)
+    assert interval(a.astype("uint8"), b.astype("uint8")) == interval(a, b)
+    assert interval(pd.Series(a, dtype="UInt8"), pd.Series(b, a[::-1], "UInt8")) == interval(a, b)

@@ -118,9 +118,28 @@ def test_spellings_sparse_input_and_scikit_learn():
         (lambda: pu.PositiveUnlabelled().fit(np.eye(4), [1, 0, 0, 0]), "Only one row"),
         (lambda: pu.PositiveUnlabelled().fit(np.eye(4), [0, 0, 0, 0]), "two classes"),
         (lambda: pu.PositiveUnlabelled(c="max").fit(np.eye(6), [1, 0] * 3), "'mean', 'top'"),
-        (lambda: pu.PositiveUnlabelled().fit(np.eye(4), ["known", "other"] * 2), "y must be 1"),
+        (
+            lambda: pu.PositiveUnlabelled().fit(np.eye(4), ["known", "other"] * 2),
+            "say which one is positive",
+        ),
     ],
 )
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(("yes", "no"), [("known", "other"), ("yes", "unknown"), (1, 2)])
+def test_the_labelled_class_can_be_named(yes, no):
+    X, _, s, _ = gaussians(3, n=200)
+    plain = pu.PositiveUnlabelled().fit(X, s)
+    named = pu.PositiveUnlabelled(positive=yes).fit(X, np.where(s, yes, no))
+    column = named.classes_.tolist().index(yes)
+    assert named.predict_proba(X)[:, column] == approx(plain.predict_proba(X)[:, 1])
+    assert (named.predict(X) == np.where(plain.predict(X), yes, no)).all()
+    assert ((named.decision_function(X) > 0) == (named.predict(X) == named.classes_[1])).all()
+
+
+def test_the_weight_does_not_depend_on_the_width_of_c():
+    c = np.float16(0.1)
+    assert pu.unlabelled_weights([0.05], c) == pu.unlabelled_weights([0.05], float(c))

@@ -8,14 +8,17 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import sparse, stats
 from sklearn import linear_model, model_selection, pipeline, preprocessing, tree
+from sklearn.utils import get_tags
 
 from coursekit import selection_bias as sb
 from coursekit.base import NotFittedError
+from coursekit.base.delegation import positive_probability
 from coursekit.datasets import load_adult, load_incentive_trial
 from coursekit.linear import LinearRegression, LogisticRegression, sigmoid
 from coursekit.metrics import log_loss
 from coursekit.model_selection import cross_val_scores, k_fold
 from coursekit.pipeline import make_pipeline, standard_recipe
+from coursekit.svm import LinearSVM
 
 
 def logistic_world(n=4000, seed=0):
@@ -259,6 +262,9 @@ def test_a_new_base_rate_is_found_without_labels():
         (lambda: sb.effective_sample_size([0, 0]), "zero for every row"),
         (lambda: sb.estimate_propensity([[1], [2]], [1, 1]), "both kinds"),
         (lambda: sb.simulate_selection([1, 2], [0, 1], "random"), "mechanism"),
+        (lambda: sb.mean_bounds([1, None], low=np.nan), "low must be"),
+        (lambda: sb.mean_bounds([1, 0, " "]), "mixes text and numbers"),
+        (lambda: sb.estimate_base_rate([0] * 7 + [1] * 3, [0.1] * 10, [0.1]), "must differ"),
         (lambda: sb.mean_bounds([2, None]), "outside"),
         (lambda: sb.RejectInference().fit([[1], [2]], [None, None]), "Every label"),
         (
@@ -278,3 +284,43 @@ def test_a_new_base_rate_is_found_without_labels():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_masked_labels_are_missing_and_a_bound_may_be_infinite():
+    assert sb.mean_bounds(np.ma.array([1, 1, 0, 1], mask=[0, 0, 0, 1])) == (0.5, 0.75)
+    assert sb.mean_bounds(pd.Series([1, 1, 0, None], dtype="Int8")) == (0.5, 0.75)
+    assert sb.mean_bounds([1, 3], high=np.inf) == (2, 2)
+    assert sb.mean_bounds([1, None], high=np.inf) == (0.5, np.inf)
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_extreme_units(unit):
+    x = np.arange(50.0)
+    usual = sb.simulate_selection(x, x % 2).propensity
+    assert sb.simulate_selection(x * unit, x % 2).propensity == approx(usual)
+    assert sb.weighted_mean([unit, 0, 1e300], [unit, 3 * unit, 0]) / unit == approx(0.25)
+
+
+def test_windows_do_not_depend_on_the_width_of_a_count():
+    narrow = sb.window_folds(np.int8(127), np.int8(100), np.uint8(120))
+    assert [(len(train), len(test)) for train, test in narrow] == [(100, 27)]
+
+
+def test_importance_weights_for_three_classes():
+    X, _ = logistic_world(300)
+    y, s = np.digitize(X[:, 1], [-0.5, 0.5]), sb.simulate_selection(X[:, 0], X[:, 1]).selected
+    model = sb.ImportanceWeightedClassifier().fit(X, hidden(y, s))
+    assert model.predict_proba(X).shape == (300, 3) and model.score(X, y) > 0.9
+    with pytest.raises(ValueError, match="model of two classes"):
+        positive_probability(model, X)
+
+
+def test_uplift_keeps_the_protocol_and_needs_probabilities():
+    (X, y), t = logistic_world(100), np.arange(100) % 2
+    model = sb.TwoModelUplift().fit(pd.DataFrame(X, columns=["a", "b"]), y, t)
+    assert model.feature_names_in_.tolist() == ["a", "b"]
+    assert get_tags(model).input_tags == get_tags(LogisticRegression()).input_tags
+    with pytest.raises(TypeError, match="gives no probabilities"):
+        model.set_params(model=LinearSVM()).fit(X, y, t)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
