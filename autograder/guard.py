@@ -12,7 +12,7 @@ from typing import Any
 
 
 def defined_as(target: Any) -> list[str]:
-    """Where the code of a function or class is. For a module, that of what it offers from others."""
+    """Where the code of a function or class is. For a module, that of what it re-exports."""
     if isinstance(target, ModuleType):
         offered = (vars(target).get(name) for name in vars(target).get("__all__", []))
         names = (n for part in offered if callable(part) for n in defined_as(part))

@@ -28,13 +28,15 @@ SETTINGS = {
     "GridSearch": {"model": LogisticRegression(), "grid": {"C": [1, 10]}, "folds": 2},
     "OneVsRest": {"model": LogisticRegression()},
     "Pipeline": {"steps": [("scale", Standardizer()), ("model", LogisticRegression())]},
+    "PositiveUnlabelled": {"positive": 1},
     "RandomForest": {"n_trees": 10},
     "RandomSearch": {"model": Ridge(), "space": {"alpha": [0.1, 1]}, "n_settings": 2, "folds": 2},
-    "Undersampled": {"model": LogisticRegression()},
+    "Undersampled": {"model": LogisticRegression(), "ratio": 3},
 }
 # The checks that are not met, and why. "*" is every estimator.
 EXCEPTIONS = {
     "check_supervised_y_2d": ("*", "A table with one column is a y, and needs no warning"),
+    "check_classifiers_classes": ("PositiveUnlabelled", "It must be told which label is positive"),
 }
 
 
