@@ -1,33 +1,47 @@
 """A first model, made by counting, and the profit of acting on its predictions."""
 
-from typing import Self
+from collections.abc import Hashable
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from coursekit.base import Classifier
+from coursekit.preprocessing.levels import as_levels, count_levels, level_positions
+from coursekit.preprocessing.steps import TableReader
+from coursekit.preprocessing.tables import Kind, as_table, column_kinds
 from coursekit.validation import (
     Array,
     Data,
     as_flags,
     as_vector,
     check_positive,
+    checked,
     same_length,
     two_classes,
 )
 
 
-def rate_table(groups: pd.DataFrame, responded: Array) -> pd.DataFrame:
+def _check_groups(groups: Data, responded: Data) -> dict[str, Any]:
+    table = as_table(groups, name="groups").reset_index(drop=True)
+    same_length(groups=table, responded=responded)
+    levels = pd.DataFrame({name: as_levels(column) for name, column in table.items()})
+    flags = pd.Series(as_flags(responded, "responded"))
+    return {"groups": levels.infer_objects(), "responded": flags}
+
+
+@checked(_check_groups)
+def rate_table(groups: pd.DataFrame, responded: Data) -> pd.DataFrame:
     """For each combination of values in `groups`: how many rows have it, and how many responded."""
-    keys = [groups[name].to_numpy() for name in groups.columns]
-    by_group = pd.Series(responded).groupby(keys, dropna=False)
-    table = pd.DataFrame({"people": by_group.size(), "responders": by_group.sum()})
+    by_group = responded.groupby([groups[feature] for feature in groups], dropna=False)
+    people = by_group.size()
+    responders = by_group.sum()
     # The estimate of P(response | group) is the share of the group that responded.
-    table["rate"] = table["responders"] / table["people"]
-    return table.rename_axis(list(groups.columns))
+    rate = responders / people
+    return pd.DataFrame({"people": people, "responders": responders, "rate": rate})
 
 
-class GroupRates(Classifier):
+class GroupRates(TableReader, Classifier):
     """Predict that a case will respond as often as the training cases that look just like it.
 
     Rows with the same values in all of X's columns form a group, and a missing value counts as a
@@ -38,10 +52,10 @@ class GroupRates(Classifier):
     array([0.5 , 0.  , 0.25])
     """
 
-    _accepts_missing = True
+    _two_classes_only = True
 
     def fit(self, X: Data, y: Data) -> Self:
-        groups = _as_table(X)
+        groups = self._training_table(X)
         self.classes_, responded = two_classes(y)
         same_length(X=groups, y=responded)
         self.table_ = rate_table(groups, responded)
@@ -50,21 +64,20 @@ class GroupRates(Classifier):
 
     def predict_proba(self, X: Data) -> Array:
         """A row per case: the probabilities of `classes_[0]` and of `classes_[1]`."""
-        self._require_fit()
-        groups, names = _as_table(X), list(self.table_.index.names)
-        if not hasattr(X, "iloc") and groups.shape[1] == len(names):
-            groups = groups.set_axis(names, axis=1)
-        if absent := [name for name in names if name not in groups.columns]:
-            raise ValueError(f"X lacks the column {absent[0]!r}, which it had in fit")
-        seen = self.table_.index.to_frame(index=False)
-        rates = dict(zip(_keys(seen), self.table_["rate"]))
-        p = np.array([rates.get(key, self.base_rate_) for key in _keys(groups[names])])
+        groups = self._query_table(X)
+        seen, asked = [], []  # each feature's values, as positions among its training levels
+        for j, (_, column) in enumerate(groups.items()):
+            values = self.table_.index.get_level_values(j).to_series()
+            levels = list(count_levels(values))
+            seen.append(level_positions(values, levels).tolist())
+            asked.append(level_positions(column, levels).tolist())
+        rates = dict(zip(zip(*seen), self.table_["rate"]))
+        p = np.array([rates.get(group, self.base_rate_) for group in zip(*asked)])
         return np.column_stack([1 - p, p])
 
-    def predict(self, X: Data) -> Array:
-        """The likelier class. To decide whom to contact, use the probabilities instead."""
-        likely = self.predict_proba(X)[:, 1] >= 0.5
-        return self.classes_[likely.astype(int)]
+    def _decide_kinds(self, table: pd.DataFrame) -> dict[Hashable, Kind]:
+        kinds = column_kinds(table)
+        return {name: Kind.OTHER if kinds[name] is Kind.OTHER else Kind.CODES for name in table}
 
 
 def campaign_profit(responded: Data, contacted: Data, value: float, cost: float) -> float:
@@ -96,15 +109,3 @@ def profit_curve(responded: Data, scores: Data, value: float, cost: float) -> Ar
 def _gains(responded: Array, value: float, cost: float) -> Array:
     value, cost = check_positive(value, "value", zero=True), check_positive(cost, "cost", zero=True)
     return value * responded - cost
-
-
-def _as_table(X: Data) -> pd.DataFrame:
-    table = pd.DataFrame(X)
-    if table.empty:
-        raise ValueError(f"X is empty: its shape is {table.shape}")
-    return table
-
-
-def _keys(table: pd.DataFrame) -> list[tuple[object, ...]]:
-    """Each row as a tuple. NaN is not equal to itself, so a missing value becomes None."""
-    return list(map(tuple, table.to_numpy(dtype=object, na_value=None)))

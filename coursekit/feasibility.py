@@ -32,13 +32,14 @@ def verdict(answers: Sequence[str]) -> str:
     >>> verdict(["yes", "yes", "yes", "yes", "no", "yes", "doubtful"])
     'It fails at question 5 (labels): run a pilot to collect labels.'
     """
+    answers = list(answers)  # in a Series, `in` would search the index
     if len(answers) != len(QUESTIONS):
         raise ValueError(f"There are {len(QUESTIONS)} questions, but {len(answers)} answers")
     for answer in answers:
         check_choice(answer, "An answer", ANSWERS)
     for worst, outcome in [("no", "It fails"), ("doubtful", "It is at risk")]:
         if worst in answers:
-            place = list(answers).index(worst)
+            place = answers.index(worst)
             name, _, remedy = QUESTIONS[place]
             return f"{outcome} at question {place + 1} ({name.lower()}): {remedy}."
     return "All seven hold, so a first model is worth building."

@@ -12,9 +12,9 @@ def simulate_shape(
 ) -> tuple[Array, Array]:
     """n points, mostly within [−2, 2]², and labels 0 and 1. `noise` is a standard deviation."""
     check_choice(shape, "shape", SHAPES)
-    check_positive(noise, "noise", zero=True)
+    n, noise = check_count(n, "n", 2), check_positive(noise, "noise", zero=True)
     rng = np.random.default_rng(seed)
-    y = np.arange(check_count(n, "n", 2)) % 2
+    y = np.arange(n) % 2
     side, t = 2 * y - 1, rng.random(n)
     z = {  # each point as a complex number
         "blobs": side * (0.7 + 0.5j) + 0.7 * np.sqrt(rng.random(n)) * np.exp(2j * np.pi * t),

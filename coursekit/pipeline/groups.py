@@ -7,9 +7,26 @@ import numpy as np
 import pandas as pd
 
 from coursekit.base import Transformer, clone
-from coursekit.pipeline.parts import Composite, fit_transform, is_off
-from coursekit.preprocessing.tables import Columns, TableTransformer, choose_columns, like
-from coursekit.validation import Array, Data, as_matrix, check_choice, is_sparse
+from coursekit.pipeline.parts import (
+    Composite,
+    fit_transform,
+    is_off,
+    pass_on_output,
+    settles,
+    tags_of,
+)
+from coursekit.preprocessing.encoding import Encoder
+from coursekit.preprocessing.steps import TableTransformer
+from coursekit.preprocessing.tables import (
+    Columns,
+    Kind,
+    as_table,
+    choose_columns,
+    like,
+    read_as,
+    refuse_absent,
+)
+from coursekit.validation import Array, Data, as_matrix, check_choice, is_sparse, same_length
 
 
 class ColumnGroups(Composite, TableTransformer):
@@ -54,10 +71,11 @@ class ColumnGroups(Composite, TableTransformer):
             groups["rest"] = None, rest
         if not groups:
             raise ValueError("No group has any columns, so nothing is left of the table")
-        blocks = {
-            name: table[columns] if is_off(step) else fit_transform(step, table[columns], y)
-            for name, (step, columns) in groups.items()
-        }
+        pass_on_output(self, [step for step, _ in groups.values()])
+        raw, blocks = as_table(X), {}
+        for name, (step, columns) in groups.items():
+            part = self._part(raw, step, columns)
+            blocks[name] = part if is_off(step) else fit_transform(step, part, y)
         self.groups_ = groups
         self._labels = {name: _labels(groups[name][0], block) for name, block in blocks.items()}
         return self._join(X, table.index, blocks)
@@ -65,21 +83,51 @@ class ColumnGroups(Composite, TableTransformer):
     def transform(self, X: Data) -> Data:
         self._require_fit()
         by_name = self._columns and isinstance(X, pd.DataFrame)  # unused columns may be absent
-        table = X if by_name else self._query_table(X)
+        table = X if by_name else self._with_training_names(X)
         blocks = {}
         for name, (step, columns) in self.groups_.items():
-            choose_columns(table, columns)
-            blocks[name] = table[columns] if is_off(step) else step.transform(table[columns])
+            part = self._part(table, step, columns)
+            blocks[name] = part if is_off(step) else step.transform(part)
         return self._join(X, table.index, blocks)
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
-        self._require_fit()
+        self._names_in(input_features)
         names = [f"{name}__{label}" for name, labels in self._labels.items() for label in labels]
         return np.array(names, dtype=object)
 
     def __getitem__(self, name: str) -> Any:
         self._require_fit()
         return self.groups_[name][0]
+
+    def __sklearn_tags__(self) -> Any:
+        """It takes what all its steps take. They get a sparse table as a dense one."""
+        tags = super().__sklearn_tags__()
+        theirs = [tags_of(step) for step in self._steps_in_use()]
+        tags.input_tags.allow_nan = all(each.input_tags.allow_nan for each in theirs)
+        tags.input_tags.string = all(each.input_tags.string for each in theirs)
+        tags.input_tags.categorical = any(each.input_tags.categorical for each in theirs)
+        tags.input_tags.positive_only = any(each.input_tags.positive_only for each in theirs)
+        tags.target_tags.required = any(each.target_tags.required for each in theirs)
+        return tags
+
+    @property
+    def _settles(self) -> list[str]:
+        steps = [step for _, step, *_ in self._parts() if step != "drop"]
+        fills = self.rest == "drop" and all(settles(step, "allow_nan") for step in steps)
+        return ["allow_nan"] * fills
+
+    def _steps_in_use(self) -> list[Any]:
+        fitted = [step for step, _ in getattr(self, "groups_", {}).values() if not is_off(step)]
+        return super()._steps_in_use() + fitted
+
+    def _part(self, table: pd.DataFrame, step: Any, columns: str | list[Hashable]) -> Data:
+        """A group's columns, read as in training. An encoder decides for itself what is a code."""
+        names = [columns] if isinstance(columns, str) else columns
+        refuse_absent(table, names)
+        kinds = self._kinds
+        if isinstance(step, Encoder):
+            kinds = {name: kind for name, kind in kinds.items() if kind is not Kind.NUMBERS}
+        return read_as(as_table(table[names]), kinds)[columns]
 
     def _join(self, X: Data, index: pd.Index, blocks: dict[str, Data]) -> Data:
         for name, block in blocks.items():
@@ -106,7 +154,7 @@ class FunctionStep(Transformer):
     array([[2., 3.]])
     """
 
-    _accepts_sparse = _accepts_missing = True
+    _accepts_sparse = _accepts_missing = _accepts_text = True  # the function decides
 
     def __init__(self, function: Callable[[Data], Data]) -> None:
         self.function = function
@@ -116,22 +164,38 @@ class FunctionStep(Transformer):
         return self
 
     def fit_transform(self, X: Data, y: Data = None) -> Data:
-        result = self.transform(X)
-        self._names = list(result.columns) if hasattr(result, "columns") else None
+        if same_length(X=X) == 0:
+            raise ValueError("X is empty")
+        vars(self).pop("n_features_in_", None)  # a list of documents has none
+        self._note_columns(X)
+        result = self._apply(X)
+        self._names = list(pd.DataFrame(result)) if hasattr(result, "iloc") else None
         self._width = np.shape(result)[1:]
         return result
 
     def transform(self, X: Data) -> Data:
-        return self.function(X.copy() if hasattr(X, "copy") else X)  # it may write into its table
+        if self._fit_failed:
+            self._require_fit()
+        if self._columns and set(getattr(X, "columns", ())) >= set(self._columns):
+            X = self._in_training_order(X)
+        return self._apply(X)
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         self._require_fit()
         if self._names is not None:
-            return np.array(self._names, dtype=object)
+            return np.array(list(map(str, self._names)), dtype=object)
         return np.array([f"x{j}" for j in range(*self._width or [1])], dtype=object)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_width")
+        return hasattr(self, "_width") and not self._fit_failed
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit, tags.no_validation = False, True
+        return tags
+
+    def _apply(self, X: Data) -> Data:
+        return self.function(X.copy() if hasattr(X, "copy") else X)  # it may write into its table
 
 
 def _labels(step: Any, block: Data) -> list[Hashable]:

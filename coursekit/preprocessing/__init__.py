@@ -7,7 +7,7 @@ through. A DataFrame comes back as a DataFrame with the same index, and anything
 from coursekit.preprocessing.binning import Binner, bin_numbers, equal_count_cuts, equal_width_cuts
 from coursekit.preprocessing.categories import OneHotEncoder, levels_to_keep, one_hot
 from coursekit.preprocessing.dates import DateParts, date_columns
-from coursekit.preprocessing.missing import Imputer, fill_value, mark_missing
+from coursekit.preprocessing.missing import Imputer, mark_missing
 from coursekit.preprocessing.scaling import (
     LogTransformer,
     RangeScaler,
@@ -36,7 +36,6 @@ __all__ = [
     "date_columns",
     "equal_count_cuts",
     "equal_width_cuts",
-    "fill_value",
     "levels_to_keep",
     "mark_missing",
     "mean_and_scale",

@@ -6,9 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.preprocessing.levels import count_levels, level_positions, most_common
-from coursekit.preprocessing.tables import Columns, Recoder, choose_columns, numbers, text_columns
-from coursekit.validation import Array, Data, Matrix, check_count, check_memory
+from coursekit.preprocessing.encoding import Encoder
+from coursekit.preprocessing.levels import count_levels, level_positions
+from coursekit.preprocessing.tables import Columns, numbers
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    check_count,
+    check_memory,
+    checked,
+    same_length,
+)
 
 
 def one_hot(column: pd.Series, levels: Sequence[Any]) -> Array:
@@ -19,10 +28,21 @@ def one_hot(column: pd.Series, levels: Sequence[Any]) -> Array:
            [1., 0.],
            [0., 0.]])
     """
-    position = level_positions(column, levels)  # −1 for a value that is not listed
+    position = level_positions(pd.Series(column), levels)  # −1 for a value that is not listed
     return (np.arange(len(levels))[:, None] == position).T.astype(float)
 
 
+def _check_limits(counts: Any, min_count: int, max_categories: int | None) -> dict[str, Any]:
+    if max_categories is not None:
+        max_categories = check_count(max_categories, "max_categories")
+    return {
+        "counts": {level: int(rows) for level, rows in counts.items()},
+        "min_count": check_count(min_count, "min_count", low=0),
+        "max_categories": max_categories,
+    }
+
+
+@checked(_check_limits)
 def levels_to_keep(
     counts: dict[Any, int],
     min_count: int = 0,
@@ -30,21 +50,28 @@ def levels_to_keep(
     drop_most_common: bool = False,
     max_categories: int | None = None,
 ) -> list[Any]:
-    """The levels that get an indicator, given the training rows at each."""
+    """The levels that get an indicator. `counts` has the training rows at each level."""
     n = sum(counts.values())
-    kept = [level for level, rows in counts.items() if min(rows, n - rows) >= min_count]
+    kept = []
+    for level, ones in counts.items():
+        zeros = n - ones
+        if ones >= min_count and zeros >= min_count:
+            kept.append(level)
     if drop_most_common:
-        baseline = most_common(counts)
+        baseline = max(counts, key=lambda level: counts[level])
         kept = [level for level in kept if level != baseline]
-    commonest = set(sorted(kept, key=lambda level: -counts[level])[:max_categories])
-    return [level for level in kept if level in commonest]
+    if max_categories is not None:
+        commonest = sorted(kept, key=lambda level: counts[level], reverse=True)[:max_categories]
+        kept = [level for level in kept if level in commonest]
+    return kept
 
 
-class OneHotEncoder(Recoder):
+class OneHotEncoder(Encoder):
     """Replaces each text column, or each of `columns`, by 0/1 columns named `<name>=<level>`.
 
     Numbers pass through unless `columns` names them. The levels, `categories_`, are those of the
-    training rows, where "missing" counts as one; any other value gives all zeros.
+    training rows, where "missing" counts as one; any other value gives all zeros. Text that
+    looks like spoiled numbers or dates, such as "$1,200", is refused unless `columns` names it.
 
     `min_count` drops an indicator with fewer training rows than that at 1, or at 0.
     `drop_most_common` drops the commonest level's, as a model without a penalty needs.
@@ -68,13 +95,13 @@ class OneHotEncoder(Recoder):
         self.columns, self.min_count, self.drop_most_common = columns, min_count, drop_most_common
         self.max_categories, self.sparse = max_categories, sparse
 
+    @property
+    def _settles(self) -> tuple[str, ...]:
+        return () if self.sparse else ("sparse",)
+
     def _learn(self, table: pd.DataFrame, y: Data) -> None:
-        check_count(self.min_count, "min_count", low=0)
-        if self.max_categories is not None:
-            check_count(self.max_categories, "max_categories")
-        self.columns_ = choose_columns(
-            table, text_columns if self.columns is None else self.columns
-        )
+        _check_limits({}, self.min_count, self.max_categories)
+        self.columns_ = self._columns_of_categories(table)
         self.categories_ = {
             name: levels_to_keep(
                 count_levels(table[name]),
@@ -92,7 +119,7 @@ class OneHotEncoder(Recoder):
         if self.categories_:
             widest = max(self.categories_, key=lambda name: len(self.categories_[name]))
             check_memory(
-                (X.shape[0] if hasattr(X, "shape") else len(X), len(self.get_feature_names_out())),
+                (same_length(X=X), len(self.get_feature_names_out())),
                 "The encoded table",
                 f"drop the column {widest!r}, or use sparse=True or max_categories",
             )

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Hashable, Sequence
 
+import numpy as np
 import pandas as pd
 
-from coursekit.preprocessing.tables import Columns, Recoder, choose_columns, text_columns
+from coursekit.preprocessing.levels import distinct_cells
+from coursekit.preprocessing.steps import Recoder
+from coursekit.preprocessing.tables import Columns, cell_numbers, choose_columns
 from coursekit.validation import Data, check_choice
 
 PARTS = {
@@ -16,7 +19,7 @@ PARTS = {
     "hour": lambda when: when.dt.hour.astype(float),
     "day_of_year": lambda when: when.dt.day_of_year.astype(float),
 }
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")
 _TIME_ZONE = r"(:[\d.]+)(?:Z|[+-][\d:]+)$"
 
 
@@ -24,8 +27,8 @@ def date_columns(table: pd.DataFrame) -> list[Hashable]:
     """The columns of dates, or of text all written as 2013-01-31, perhaps with a time."""
     return [
         name
-        for name in text_columns(table)
-        if table[name].dtype.kind == "M" or _written_as_dates(table[name])
+        for name, dtype in table.dtypes.items()
+        if dtype.kind == "M" or (dtype.kind == "O" and _written_as_dates(table[name]))
     ]
 
 
@@ -33,10 +36,11 @@ def as_dates(column: pd.Series, format: str = "ISO8601") -> pd.Series:
     """A column as dates. The clock time is taken as it is written, whatever its time zone."""
     if column.dtype.kind == "M":
         return column
-    codes, distinct = pd.factorize(column)
-    written = (
-        pd.Series(distinct, dtype=object).astype(str).str.replace(_TIME_ZONE, r"\1", regex=True)
-    )
+    codes, distinct = pd.factorize(_without_gaps(column))
+    if column.dtype.kind == "f" and (distinct == np.round(distinct)).all():
+        distinct = distinct.astype(int)  # one gap makes 20130409 a float
+    written = pd.Series(distinct, dtype=object).astype(str).str.strip()
+    written = written.str.replace(_TIME_ZONE, r"\1", regex=True)
     dates = pd.to_datetime(written, format=format, errors="coerce")
     if dates.hasnans:
         raise ValueError(
@@ -81,8 +85,15 @@ class DateParts(Recoder):
         return [f"_{part}" for part in self.parts_]
 
 
+def _without_gaps(column: pd.Series) -> pd.Series:
+    """With NaN for blanks, "?" and the like."""
+    x, is_word = cell_numbers(column)
+    return column.mask(np.isnan(x) & ~is_word)
+
+
 def _written_as_dates(column: pd.Series) -> bool:
-    known = (value for value in column.array if not pd.isna(value))
-    if not _ISO_DATE.fullmatch(str(next(known, ""))):  # settles most columns at their first row
-        return False
-    return all(_ISO_DATE.fullmatch(str(value)) for value in column.dropna().unique())
+    for rows in (column.iloc[:1], column):  # the first row settles most columns
+        cells = distinct_cells(_without_gaps(rows))[1]
+        if not all(ISO_DATE.fullmatch(str(cell).strip()) for cell in cells):
+            return False
+    return bool(cells)

@@ -1,23 +1,68 @@
-"""The distinct values of a column, called its levels. None stands for a missing value."""
+"""The distinct values of a column, called its levels. None stands for a missing value.
 
+A blank is a missing value. Values that differ only in type, or by the spaces around them, are
+one level.
+"""
+
+import re
 from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.validation import Array
+from coursekit.validation import UNKNOWN, Array, as_keys, find_keys
+
+_CAST_FROM_A_FLOAT = re.compile(r"-?\d+\.0")
+
+
+def distinct_cells(column: pd.Series) -> tuple[Array, list[Any]]:
+    """For each row its place among the distinct cells, or −1 if it is NaN; and those cells."""
+    try:
+        place, cells = pd.factorize(column.to_numpy() if column.dtype == np.float16 else column)
+    except TypeError:  # lists and dicts are compared as they are written
+        place, cells = pd.factorize(column.map(str, na_action="ignore"))
+    if column.dtype.kind == "f" and column.dtype.itemsize < 8:  # a narrow 0.1 is still 0.1
+        narrow = np.asarray(cells, f"f{column.dtype.itemsize}")
+        cells = np.where(narrow == narrow.round(), narrow, narrow.astype(str).astype(float))
+    return place, cells.tolist()
+
+
+def find_levels(column: pd.Series) -> tuple[Array, list[Any]]:
+    """For each row its place among the levels, or −1 if it is missing; and those levels."""
+    place, cells = distinct_cells(column)
+    if column.dtype.kind != "O":
+        return place, cells
+    bare = pd.Series([_bare(cell) for cell in cells], dtype=object)
+    merged, levels = pd.factorize(as_keys(bare, f"In the column {column.name!r}, the value"))
+    return np.append(merged, -1)[place], levels.tolist()
+
+
+def as_levels(column: pd.Series) -> pd.Series:
+    """Each row's level, or None."""
+    place, levels = find_levels(column)
+    spelled = pd.Series([*levels, None], dtype=object).take(place)
+    return spelled.set_axis(column.index).rename(column.name)
+
+
+def is_missing(column: pd.Series) -> Array:
+    """Whether each cell is NaN or blank."""
+    if column.dtype.kind != "O":
+        return column.isna().to_numpy()
+    place, cells = distinct_cells(column)
+    return np.array([*(_bare(cell) is None for cell in cells), True])[place]
 
 
 def count_levels(column: pd.Series) -> dict[Any, int]:
     """The rows at each level that occurs, in sorted order, with None last.
 
-    >>> count_levels(pd.Series(["b", None, "a", "b"]))
-    {'a': 1, 'b': 2, None: 1}
+    >>> count_levels(pd.Series(["b", None, "a", "b", " "]))
+    {'a': 1, 'b': 2, None: 2}
     """
-    codes, levels = pd.factorize(column)
-    absent, *rows = np.bincount(codes + 1, minlength=1).tolist()
-    pairs = sorted(zip(levels.tolist(), rows), key=lambda pair: (isinstance(pair[0], str), pair[0]))
+    place, levels = find_levels(column)
+    absent, *rows = np.bincount(place + 1, minlength=1).tolist()
+    pairs = sorted(zip(levels, rows), key=lambda pair: _sorting_key(pair[0]))
     return dict(pairs) | ({None: absent} if absent else {})
 
 
@@ -28,6 +73,29 @@ def most_common(counts: dict[Any, int]) -> Any:
 
 def level_positions(column: pd.Series, levels: Sequence[Any]) -> Array:
     """For each row, where its value stands in `levels`, or −1 if it is not there."""
-    codes, found = pd.factorize(column)  # a missing value has the code −1
-    position = {level: j for j, level in enumerate(levels)}
-    return np.array([position.get(level, -1) for level in [*found.tolist(), None]])[codes]
+    place, cells = distinct_cells(column)
+    found, name = [*map(_bare, cells), None], f"In the column {column.name!r}, the value"
+    known = pd.Series([_bare(level) for level in levels], dtype=object)
+    position = find_keys(pd.Series(found, dtype=object), known, name)
+    if (unknown := np.flatnonzero(position == UNKNOWN)).size:
+        others = pd.Series([_before_casting(found[i]) for i in unknown], dtype=object)
+        uncast = pd.Series([_before_casting(level) for level in known], dtype=object)
+        position[unknown] = find_keys(others, uncast, name)
+    return position[place]
+
+
+def _bare(cell: Any) -> Any:
+    return cell.strip() or None if isinstance(cell, str) else cell
+
+
+def _before_casting(cell: Any) -> Any:
+    """A cast leaves its mark: "7.0" from a column with a gap, 0.10000000149 from a float32."""
+    if isinstance(cell, float) and abs(cell) < 1e5 and float(np.float32(cell)) == cell:
+        return float(str(np.float32(cell)))
+    return cell[:-2] if isinstance(cell, str) and _CAST_FROM_A_FLOAT.fullmatch(cell) else cell
+
+
+def _sorting_key(level: Any) -> tuple[bool, str, Any]:
+    """Numbers come first and text last."""
+    is_text = isinstance(level, str)
+    return is_text, "" if is_text or isinstance(level, Real) else type(level).__name__, level

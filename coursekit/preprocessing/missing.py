@@ -1,48 +1,51 @@
 """Missing values: unmasking them, and filling them in."""
 
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.preprocessing.levels import count_levels, most_common
+from coursekit.preprocessing.levels import count_levels, is_missing, level_positions, most_common
+from coursekit.preprocessing.steps import Recoder
 from coursekit.preprocessing.tables import (
     Columns,
-    Recoder,
+    Kind,
     as_table,
+    cell_numbers,
     choose_columns,
     is_numeric,
+    looks_like_codes,
     numbers,
 )
-from coursekit.validation import Data, check_choice
+from coursekit.validation import UNKNOWN, Data, check_choice
 
 
 def mark_missing(table: Data, codes: Any) -> pd.DataFrame:
     """A copy with NaN in place of codes that mean "missing".
 
-    `codes` is a value or a list for all columns, or a dict of them by column. A text column in
-    which only numbers remain becomes numeric.
+    `codes` is a value or a list for all columns, or a dict of them by column. 999 and "999" are
+    the same code. A text column in which only numbers remain becomes numeric, unless they have
+    leading zeros.
 
     >>> mark_missing(pd.DataFrame({"age": ["31", "?"]}), "?")["age"].tolist()
     [31.0, nan]
     """
     table = as_table(table, name="table").copy()
     by_column = codes if isinstance(codes, Mapping) else dict.fromkeys(table, codes)
-    for name in choose_columns(table, list(by_column)):
-        listed = (
-            by_column[name] if pd.api.types.is_list_like(by_column[name]) else [by_column[name]]
-        )
-        if (found := table[name].isin(listed)).any():
-            table[name] = table[name].mask(found)
-            with suppress(ValueError, TypeError):  # it is real text
-                if pd.api.types.is_string_dtype(table[name].dtype):
-                    table[name] = pd.to_numeric(table[name])
+    for chosen, listed in by_column.items():
+        (name,) = choose_columns(table, [chosen])
+        listed = list(listed) if pd.api.types.is_list_like(listed) else [listed]
+        if (found := level_positions(table[name], listed) != UNKNOWN).any():
+            table[name] = column = table[name].mask(found)
+            if pd.api.types.is_string_dtype(column.dtype):
+                x, is_word = cell_numbers(column)
+                if not (is_word.any() or looks_like_codes(column)):
+                    table[name] = x
     return table
 
 
-def fill_value(column: pd.Series, strategy: str = "mean") -> Any:
+def _fill_value(column: pd.Series, strategy: str) -> Any:
     """What stands in for a missing value: the mean, median or mode of the known ones.
 
     Text always takes its mode. With no known value, the result is 0 or "missing".
@@ -57,7 +60,9 @@ def fill_value(column: pd.Series, strategy: str = "mean") -> Any:
         return 0.0
     if strategy == "mode":
         return most_common(count_levels(pd.Series(known)))
-    return float(np.mean(known) if strategy == "mean" else np.median(known))
+    if strategy == "median":
+        return float(np.median(known))
+    return float(np.clip(known.mean(), known.min(), known.max()))  # so a constant stays one
 
 
 class Imputer(Recoder):
@@ -76,18 +81,27 @@ class Imputer(Recoder):
     ) -> None:
         self.strategy, self.indicators, self.columns = strategy, indicators, columns
 
+    @property
+    def _settles(self) -> tuple[str, ...]:
+        return ("sparse", "allow_nan") if self.columns is None else ("sparse",)
+
     def _learn(self, table: pd.DataFrame, y: Data) -> None:
         check_choice(self.strategy, "strategy", ["mean", "median", "mode"])
         self.columns_ = choose_columns(table, self.columns)
-        self.fill_ = {name: fill_value(table[name], self.strategy) for name in self.columns_}
-        self.indicated_ = [n for n in self.columns_ if self.indicators and table[n].hasnans]
-        self._numeric = {name for name in self.columns_ if is_numeric(table[name])}
+        self.fill_ = {name: _fill_value(table[name], self.strategy) for name in self.columns_}
+        gaps = {name: is_missing(table[name]) for name in self.columns_}
+        self.indicated_ = [name for name in self.columns_ if self.indicators and gaps[name].any()]
+        self._empty = {name for name in self.columns_ if gaps[name].all()}
 
     def _recode(self, column: pd.Series) -> list[Data]:
-        fill, gaps = self.fill_[column.name], column.isna().to_numpy()
-        if column.name in self._numeric:
-            filled = np.where(gaps, fill, numbers(column))
+        name, fill = column.name, self.fill_[column.name]
+        if self._kinds[name] is Kind.NUMBERS:
+            if name in self._empty:  # pandas calls an empty column numeric, whatever it was for
+                column = column.mask(cell_numbers(column)[1])
+            gaps = np.isnan(x := numbers(column))
+            filled = np.where(gaps, fill, x)
         else:
+            gaps = is_missing(column)
             filled = _able_to_hold(column, fill).mask(gaps, fill) if gaps.any() else column
         return [filled, gaps.astype(float)] if column.name in self.indicated_ else [filled]
 
@@ -98,4 +112,5 @@ class Imputer(Recoder):
 def _able_to_hold(column: pd.Series, value: Any) -> pd.Series:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column if value in column.cat.categories else column.cat.add_categories([value])
-    return column.astype(object) if is_numeric(column) or column.isna().all() else column
+    is_alike = isinstance(value, str if column.dtype.kind == "O" else pd.Timestamp | pd.Timedelta)
+    return column if is_alike and not is_numeric(column) else column.astype(object)

@@ -1,22 +1,47 @@
 """Steps that change the scale of numbers. Text and missing values pass through."""
 
-from collections.abc import Hashable
-from typing import Self
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from coursekit.preprocessing.tables import (
-    Columns,
-    TableTransformer,
-    choose_columns,
-    like,
-    numbers,
-    numeric_columns,
+from coursekit.numerics import with_values
+from coursekit.preprocessing.steps import TableTransformer
+from coursekit.preprocessing.tables import Columns, Kind, like, numbers
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    as_matrix,
+    as_vector,
+    check_positive,
+    is_sparse,
 )
-from coursekit.validation import Array, Data, Matrix, as_matrix, check_positive, is_sparse
 
 
+def _at_any_scale(
+    moments: Callable[[Array], tuple[Array, Array]],
+) -> Callable[[Data], tuple[Array, Array]]:
+    """Move and rescale the columns that floats cannot sum or square, and undo that afterwards."""
+
+    @functools.wraps(moments)
+    def safely(X: Data) -> tuple[Array, Array]:
+        X = _as_floats(X)
+        low, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
+        if not (awkward := _is_awkward(low, high)).any():
+            return moments(X)
+        constant = _is_constant(low, high)
+        origin = np.where(awkward, high, 0.0)
+        unit = np.where(awkward & ~constant, high / 2 - low / 2, 1.0)
+        mean, scale = moments(np.where(constant, 0.0, (X - origin) / unit))
+        return origin + unit * mean, unit * scale
+
+    return safely
+
+
+@_at_any_scale
 def mean_and_scale(X: Array) -> tuple[Array, Array]:
     """Each column's mean and standard deviation, without its missing values.
 
@@ -29,12 +54,12 @@ def mean_and_scale(X: Array) -> tuple[Array, Array]:
     mean = np.nanmean(X, axis=0)
     # σⱼ² = Σᵢ (xᵢⱼ − μⱼ)² / n
     sd = np.sqrt(np.nanmean((X - mean) ** 2, axis=0))
-    constant = sd <= len(X) * np.finfo(float).eps * np.abs(mean)  # nothing but rounding error
-    return np.where(constant, np.nanmax(X, axis=0), mean), np.where(constant, 1.0, sd)
+    return mean, np.where(sd > 0, sd, 1.0)
 
 
 def skewness(X: Array) -> Array:
     """Each column's mean cubed z-score: 0 if it is symmetric, positive for a long right tail."""
+    X = _as_floats(X)
     mean, scale = mean_and_scale(X)
     z = (X - mean) / scale
     return np.nanmean(z * z * z, axis=0)
@@ -46,10 +71,11 @@ def signed_log(x: Array) -> Array:
     >>> signed_log(np.array([-9.0, 0.0, 9.0])).round(3)
     array([-2.303,  0.   ,  2.303])
     """
+    x = np.multiply(x, 1, dtype=float)  # in full width, and a table stays a table
     return np.sign(x) * np.log1p(np.abs(x))
 
 
-def is_indicator(X: Array) -> Array:
+def _is_indicator(X: Array) -> Array:
     """Whether each column holds only 0, 1 and missing values."""
     return ((X == 0) | (X == 1) | np.isnan(X)).all(axis=0)
 
@@ -59,16 +85,16 @@ class _Scaler(TableTransformer):
 
     columns: Columns
     columns_: list[Hashable]
+    _settles = ()
 
     def fit(self, X: Data, y: Data = None) -> Self:
         if self._is_plain_matrix(X):
-            matrix = as_matrix(X, sparse=self._accepts_sparse, missing=True)
-            self._remember(list(range(matrix.shape[1])), named=False)
-            self.columns_ = self._names
+            matrix = self._as_matrix(X)
+            self._note_columns(matrix)
+            self.columns_, self._kinds = self._names, dict.fromkeys(self._names, Kind.NUMBERS)
         else:
             table = self._training_table(X)
-            wanted = numeric_columns if self.columns is None else self.columns
-            self.columns_ = choose_columns(table, wanted)
+            self.columns_ = self._columns_of_numbers(table, self.columns)
             matrix = self._block(table)
         if not is_sparse(matrix) and (unknown := np.isnan(matrix).all(axis=0)).any():
             matrix = np.where(unknown, 0.0, matrix)  # nothing to learn from: leave it as it is
@@ -112,24 +138,27 @@ class Standardizer(_Scaler):
            [3.]])
     """
 
-    _accepts_sparse = True
-
     def __init__(
         self, columns: Columns = None, *, center: bool = True, skip_indicators: bool = False
     ) -> None:
         self.columns, self.center, self.skip_indicators = columns, center, skip_indicators
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = not self.center or self.columns is not None
+        return tags
+
     def _learn(self, X: Matrix) -> None:
         self._refuse_to_fill(X)
         self.mean_, self.scale_ = _sparse_mean_and_scale(X) if is_sparse(X) else mean_and_scale(X)
         if self.skip_indicators:
-            skipped = _sparse_is_indicator(X) if is_sparse(X) else is_indicator(X)
+            skipped = _sparse_is_indicator(X) if is_sparse(X) else _is_indicator(X)
             self.mean_[skipped], self.scale_[skipped] = 0.0, 1.0
 
     def _apply(self, X: Matrix) -> Matrix:
         self._refuse_to_fill(X)
         if is_sparse(X):
-            return _with_entries(X, X.data / self.scale_[X.indices])
+            return with_values(X, X.data / self.scale_[X.indices])
         return (X - self.mean_ if self.center else X) / self.scale_
 
     def _refuse_to_fill(self, X: Matrix) -> None:
@@ -143,12 +172,17 @@ class Standardizer(_Scaler):
 class RangeScaler(_Scaler):
     """(x − min) / (max − min), so that the training rows run from 0 to 1. Others may not."""
 
+    _settles = ("sparse",)
+
     def __init__(self, columns: Columns = None) -> None:
         self.columns = columns
 
     def _learn(self, X: Array) -> None:
         self.low_, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
-        self.range_ = np.where(high > self.low_, high - self.low_, 1.0)
+        self.range_ = np.where(_is_constant(self.low_, high), 1.0, high - self.low_)
+
+    def _as_matrix(self, X: Data) -> Array:
+        return as_matrix(X, missing=True)  # dense, since subtracting the minimum fills in zeros
 
     def _apply(self, X: Array) -> Array:
         return (X - self.low_) / self.range_
@@ -161,8 +195,6 @@ class LogTransformer(_Scaler):
     0/1 columns; `logged_` says which. Negative values are mirrored, as in `signed_log`.
     """
 
-    _accepts_sparse = True
-
     def __init__(self, columns: Columns = None, *, min_skew: float | None = None) -> None:
         self.columns, self.min_skew = columns, min_skew
 
@@ -171,28 +203,43 @@ class LogTransformer(_Scaler):
         if self.min_skew is not None:
             least = check_positive(self.min_skew, "min_skew", zero=True)
             X = as_matrix(X) if is_sparse(X) else X
-            self.logged_ = (skewness(X) >= least) & ~is_indicator(X)
+            self.logged_ = (skewness(X) >= least) & ~_is_indicator(X)
 
     def _apply(self, X: Matrix) -> Matrix:
         if is_sparse(X):
-            return _with_entries(X, np.where(self.logged_[X.indices], signed_log(X.data), X.data))
+            return with_values(X, np.where(self.logged_[X.indices], signed_log(X.data), X.data))
         return np.where(self.logged_, signed_log(X), X)
+
+
+def _as_floats(X: Data) -> Array:
+    if np.ndim(X) == 1:
+        return as_vector(X, "X", missing=True)
+    return np.asarray(X, dtype=float) if np.shape(X)[1:] == (0,) else as_matrix(X, missing=True)
+
+
+def _is_constant(low: Array, high: Array) -> Array:
+    """Whether the ends differ by no more than rounding, as 0.1 + 0.2 and 0.3 do."""
+    return high <= low + 2 * np.spacing(np.abs(low))
+
+
+def _is_awkward(low: Array, high: Array) -> Array:
+    """Whether squares would overflow or vanish, or a sum would lose the differences."""
+    size = np.maximum(np.abs(low), np.abs(high))
+    return (size > 0) & ((size > 1e100) | (size < 1e-100) | (high - 1e-6 * size < low))
 
 
 def _sparse_mean_and_scale(X: Matrix) -> tuple[Array, Array]:
     n, d = X.shape
-    mean = np.bincount(X.indices, X.data, d) / n
+    awkward = _is_awkward(X.min(axis=0).toarray().ravel(), X.max(axis=0).toarray().ravel())
+    entries = np.where(awkward[X.indices], 0.0, X.data)
+    mean = np.bincount(X.indices, entries, d) / n
     zeros = n - np.bincount(X.indices, minlength=d)
-    squares = np.bincount(X.indices, (X.data - mean[X.indices]) ** 2, d) + zeros * mean**2
+    squares = np.bincount(X.indices, (entries - mean[X.indices]) ** 2, d) + zeros * mean**2
     sd = np.sqrt(squares / n)
-    return mean, np.where(sd <= n * np.finfo(float).eps * np.abs(mean), 1.0, sd)
+    if awkward.any():
+        mean[awkward], sd[awkward] = mean_and_scale(X[:, np.flatnonzero(awkward)])
+    return mean, np.where(sd > 0, sd, 1.0)
 
 
 def _sparse_is_indicator(X: Matrix) -> Array:
     return np.bincount(X.indices, (X.data != 0) & (X.data != 1), X.shape[1]) == 0
-
-
-def _with_entries(X: Matrix, entries: Array) -> Matrix:
-    changed = X.copy()
-    changed.data = entries
-    return changed

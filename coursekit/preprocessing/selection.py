@@ -3,9 +3,19 @@
 from collections.abc import Hashable
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
-from coursekit.preprocessing.tables import Columns, TableTransformer, choose_columns, like
+from coursekit.preprocessing.levels import find_levels
+from coursekit.preprocessing.steps import TableTransformer
+from coursekit.preprocessing.tables import (
+    Columns,
+    as_table,
+    choose_columns,
+    like,
+    read_as,
+    refuse_absent,
+)
 from coursekit.validation import Data, check_count
 
 
@@ -13,16 +23,18 @@ class _Selector(TableTransformer):
     """Keeps `columns_`. A later table needs only those."""
 
     def fit(self, X: Data, y: Data = None) -> Self:
-        kept = self._choose(self._training_table(X))
-        if not kept:
-            raise ValueError(f"{self!r} leaves no column")
+        table = self._training_table(X)
+        if not (kept := self._choose(table)):
+            raise ValueError(f"{self!r} leaves no column (n_samples = {len(table)})")
         self.columns_ = kept
         return self
 
     def transform(self, X: Data) -> Data:
         self._require_fit()
-        table = X if self._columns and isinstance(X, pd.DataFrame) else self._query_table(X)
-        return like(X, table[choose_columns(table, self.columns_)])
+        by_name = self._columns and isinstance(X, pd.DataFrame)
+        table = X if by_name else self._with_training_names(X)
+        refuse_absent(table, self.columns_)
+        return like(X, read_as(as_table(table[self.columns_]), self._kinds))
 
     def _choose(self, table: pd.DataFrame) -> list[Hashable]:
         raise NotImplementedError
@@ -61,10 +73,9 @@ class DropUseless(_Selector):
         self.min_count = min_count
 
     def _choose(self, table: pd.DataFrame) -> list[Hashable]:
-        if check_count(self.min_count, "min_count", low=0) == 0:
-            return list(table)
+        least = check_count(self.min_count, "min_count", low=0)
         return [
             name
             for name, column in table.items()
-            if len(column) - column.value_counts(dropna=False).max() >= self.min_count
+            if len(column) - np.bincount(find_levels(column)[0] + 1).max() >= least
         ]

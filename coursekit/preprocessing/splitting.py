@@ -13,7 +13,8 @@ def three_way_split(
     >>> [len(rows) for rows in three_way_split(10)]
     [6, 2, 2]
     """
-    order = np.random.default_rng(seed).permutation(check_count(n, "n", 3))
+    n = check_count(n, "n", 3)
+    order = np.random.default_rng(seed).permutation(n)
     n_validation = round(n * check_between(validation_share, "validation_share", 0, 1))
     n_test = round(n * check_between(test_share, "test_share", 0, 1))
     if min(n_validation, n_test, n - n_validation - n_test) < 1:

@@ -1,21 +1,49 @@
-"""What all recoding steps share: reading a table, choosing its columns, and rebuilding it."""
+"""Reading a table: what each column is, and which columns a caller means.
+
+One blank in a file makes pandas read a whole column as text. So a column's kind comes from its
+cells, not from its dtype. A step decides the kinds in `fit`, and reads later tables as those.
+"""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, Self, TypeAlias
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from enum import Enum, auto
+from numbers import Integral
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from coursekit.base import Transformer
-from coursekit.validation import Array, Data, as_matrix, as_vector, check_table_shape, is_sparse
+from coursekit.preprocessing.levels import distinct_cells
+from coursekit.validation import (
+    Array,
+    Data,
+    as_matrix,
+    as_vector,
+    check_table_shape,
+    is_sparse,
+    read_numerals,
+)
 
 # A name, a list of names, a compiled pattern for whole names, or a function of the table.
 Columns: TypeAlias = (
     str | int | Sequence[Hashable] | re.Pattern[str] | Callable[[pd.DataFrame], Any] | None
 )
 
-_NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "boolean", "decimal"}
+FEW_CODES = 31  # as many as the days of a month
+ROWS_PER_CODE = 10  # enough to learn something of each
+
+_TRUTH = {"true": 1, "false": 0}
+_AS_CAST = re.compile(r"-?\d+(\.0)?|nan|None|<NA>")  # all that astype(str) makes of whole numbers
+_NO_AMOUNT = re.compile(r"0\d+|\d{16,}")  # a leading zero, or more digits than a float keeps
+
+
+class Kind(Enum):
+    """What a column holds."""
+
+    NUMBERS = auto()  # or True and False
+    CODES = auto()  # categories that are written in digits
+    MANY_CODES = auto()  # so many that, away from their table, they would pass for amounts
+    OTHER = auto()  # words, dates and all the rest
 
 
 def as_table(X: Data, *, name: str = "X") -> pd.DataFrame:
@@ -30,11 +58,66 @@ def as_table(X: Data, *, name: str = "X") -> pd.DataFrame:
         table = pd.DataFrame(cells)
     check_table_shape(table.shape, name)
     refuse_repeated_names(table.columns, name)
-    for label, dtype in table.dtypes.items():
-        if dtype == np.dtype(object) and pd.api.types.infer_dtype(table[label]) in _NUMBER_KINDS:
-            table = table.copy(deep=False)
-            table[label] = numbers(table[label])
+    if any(dtype.kind == "c" for dtype in table.dtypes):
+        raise ValueError(f"Complex data not supported: {name} must hold real numbers or text")
     return table
+
+
+def read_table(X: Data, *, name: str = "X") -> pd.DataFrame:
+    """X as a DataFrame in which the columns of numbers are numeric, however they were written.
+
+    >>> read_table(pd.DataFrame({"gift": ["5", " ", "n/a"], "zip": ["02134", "?", "10001"]}))
+       gift    zip
+    0   5.0  02134
+    1   NaN    NaN
+    2   NaN  10001
+    """
+    table = as_table(X, name=name)
+    return read_as(table, column_kinds(table))
+
+
+def column_kinds(
+    table: pd.DataFrame, *, expect_codes: bool = False, rows_per_code: int = ROWS_PER_CODE
+) -> dict[Hashable, Kind]:
+    """What each column holds.
+
+    Many different whole numbers in flawless text may be amounts or codes. They are codes if the
+    typical one has `rows_per_code` rows, and if they were made text on purpose: other columns are
+    numeric, or the caller says to `expect_codes`.
+    """
+    stored = dict.fromkeys(_stored_as_numbers(table), Kind.NUMBERS)
+    kinds = {name: stored.get(name) or _kind_of_text(table[name]) for name in table}
+    for name in [name for name, kind in kinds.items() if kind is Kind.MANY_CODES]:
+        is_repeated = table[name].value_counts().median() >= rows_per_code
+        if not (is_repeated and (stored or expect_codes)):
+            kinds[name] = Kind.NUMBERS
+    return kinds
+
+
+def read_as(table: pd.DataFrame, kinds: Mapping[Hashable, Kind]) -> pd.DataFrame:
+    """The table with numbers for numerals, and with NaN for "?" and the like among them.
+
+    A column of numbers with a word in it is left as it is, for `numbers` to refuse.
+    """
+    read = table.copy(deep=False)
+    for name, dtype in table.dtypes.items():
+        kind = kinds.get(name, Kind.OTHER)
+        if kind is Kind.OTHER or dtype.kind != "O":
+            continue
+        x, is_word = cell_numbers(column := table[name])
+        if kind is not Kind.NUMBERS:
+            codes = column.mask(np.isnan(x) & ~is_word)
+            read[name] = codes.astype("category") if kind is Kind.MANY_CODES else codes
+        elif not is_word.any():
+            read[name] = x.astype(np.int64) if ((x == x.round()) & (abs(x) < 2**53)).all() else x
+    return read
+
+
+def cell_numbers(column: pd.Series) -> tuple[Array, Array]:
+    """Each cell's number, or else NaN; and whether it holds a word instead of a number or a gap."""
+    place, cells = distinct_cells(column)
+    x, is_word = _numerals([*cells, None])
+    return x[place], is_word[place]
 
 
 def refuse_repeated_names(names: Sequence[Hashable], what: str) -> None:
@@ -45,30 +128,51 @@ def refuse_repeated_names(names: Sequence[Hashable], what: str) -> None:
 
 
 def is_numeric(column: pd.Series) -> bool:
-    """Whether a column holds numbers or booleans, not text, categories or dates."""
+    """Whether a column is stored as numbers or booleans, not as text, categories or dates."""
     return column.dtype.kind in "biuf"
 
 
 def numbers(column: pd.Series) -> Array:
     """A column as floats, with NaN where it is missing."""
-    values = (
-        column if is_numeric(column) else np.where(column.isna(), np.nan, column.astype(object))
-    )
-    return as_vector(values, f"The column {column.name!r}", missing=True)
+    name = f"The column {column.name!r}"
+    if column.dtype.kind != "O":
+        return as_vector(column, name, missing=True)
+    x, is_word = cell_numbers(column)
+    if is_word.any():
+        row, word = first_cell(column, is_word)
+        raise ValueError(
+            f"{name} must hold only numbers, but has {word!r} in row {row!r}; mend it, or if it "
+            f"means that the number is unknown, use mark_missing(table, {word!r})"
+        )
+    return as_vector(x, name, missing=True)
+
+
+def first_cell(column: pd.Series, where: Array) -> tuple[Hashable, Any]:
+    """The row's label and the value, for a message to quote."""
+    first = column.iloc[[where.argmax()]]
+    return first.index.tolist()[0], first.tolist()[0]
+
+
+def looks_like_codes(column: pd.Series) -> bool:
+    """Whether it has digits that would be lost in a number, as in 02134."""
+    cells = distinct_cells(column)[1]
+    return any(isinstance(cell, str) and _NO_AMOUNT.fullmatch(cell.strip()) for cell in cells)
 
 
 def numeric_columns(table: pd.DataFrame) -> list[Hashable]:
-    """The names of the columns that hold numbers or booleans."""
-    return [name for name, dtype in table.dtypes.items() if dtype.kind in "biuf"]
+    """The names of the columns that hold numbers or booleans, even if pandas read them as text."""
+    return [name for name, kind in column_kinds(table).items() if kind is Kind.NUMBERS]
 
 
 def text_columns(table: pd.DataFrame) -> list[Hashable]:
     """The names of all other columns."""
-    return [name for name, dtype in table.dtypes.items() if dtype.kind not in "biuf"]
+    return [name for name, kind in column_kinds(table).items() if kind is not Kind.NUMBERS]
 
 
 def choose_columns(table: pd.DataFrame, columns: Columns) -> list[Hashable]:
     """The names that `columns` stands for; None stands for all.
+
+    Where all the names are text, a whole number is a position.
 
     >>> table = pd.DataFrame(columns=["LASTGIFT", "GIFTS", "AGE"])
     >>> choose_columns(table, re.compile(".*GIFT|AGE"))
@@ -84,96 +188,61 @@ def choose_columns(table: pd.DataFrame, columns: Columns) -> list[Hashable]:
         return matches
     if callable(columns):
         columns = list(columns(table))
-    listed: Sequence[Hashable] = [columns] if isinstance(columns, str | int) else columns
+    listed: Any = columns if pd.api.types.is_list_like(columns) else [columns]
+    if all(isinstance(name, str) for name in present):
+        listed = [present[each] if _is_position(each, len(present)) else each for each in listed]
     names = list(dict.fromkeys(listed))
+    refuse_absent(table, names)
+    return names
+
+
+def refuse_absent(table: pd.DataFrame, names: Sequence[Hashable]) -> None:
+    present = table.columns.tolist()
     if absent := [name for name in names if name not in present]:
         shown = ", ".join(map(repr, present[:8])) + ", …" * (len(present) > 8)
         raise ValueError(f"The table has no column {absent[0]!r}; it has {shown}")
-    return names
 
 
 def like(X: Data, table: pd.DataFrame) -> Data:
     """A DataFrame for a caller who gave one, and otherwise an array."""
     if isinstance(X, pd.DataFrame | pd.Series):
         return table
-    return table.to_numpy(dtype=object if text_columns(table) else float, copy=True)
+    if all(dtype.kind in "biuf" for dtype in table.dtypes):
+        return table.to_numpy(dtype=float, copy=True)
+    return table.to_numpy(dtype=object, copy=True)
 
 
-class TableTransformer(Transformer):
-    """A step that remembers the names of its training columns, and finds them again by name."""
-
-    _accepts_missing = True
-
-    def _training_table(self, X: Data) -> pd.DataFrame:
-        table = as_table(X)
-        self._remember(table.columns.tolist(), named=isinstance(X, pd.DataFrame))
-        return table
-
-    def _remember(self, names: list[Hashable], named: bool) -> None:
-        self.n_features_in_, self._names = len(names), names
-        self._columns = names if named else None
-
-    def _query_table(self, X: Data) -> pd.DataFrame:
-        table = as_table(self._in_training_order(X))
-        self._check_width(table.shape[1])
-        return table if list(table) == self._names else table.set_axis(self._names, axis=1)
-
-    def _suffixes(self, name: Hashable) -> list[str]:
-        """What is added to a column's name, for each column that is made from it."""
-        return [""]
-
-    def _input_names(self, input_features: Data) -> dict[Hashable, str]:
-        self._require_fit()
-        if input_features is None:
-            named = self._columns is not None
-            input_features = [n if named or isinstance(n, str) else f"x{n}" for n in self._names]
-        return dict(zip(self._names, map(str, input_features), strict=True))
-
-    def get_feature_names_out(self, input_features: Data = None) -> Array:
-        """The names of the columns that `transform` gives."""
-        stems = self._input_names(input_features)
-        names = [stem + suffix for name, stem in stems.items() for suffix in self._suffixes(name)]
-        return np.array(names, dtype=object)
+def _stored_as_numbers(table: pd.DataFrame) -> list[Hashable]:
+    objects = {"integer", "floating", "mixed-integer-float", "boolean", "decimal"}
+    return [
+        name
+        for name, dtype in table.dtypes.items()
+        if dtype.kind in "biuf"
+        or (dtype == np.dtype(object) and pd.api.types.infer_dtype(table[name]) in objects)
+    ]
 
 
-class Recoder(TableTransformer):
-    """Replaces each of `columns_` by new columns, where it stood. Other columns pass through."""
+def _kind_of_text(column: pd.Series) -> Kind:
+    """What a column that is not stored as numbers holds, by its own cells alone."""
+    if column.dtype.kind != "O" or cell_numbers(column.iloc[:1])[1].any():
+        return Kind.OTHER  # most columns of words show it in their first row
+    cells = distinct_cells(column)[1]
+    x, is_word = _numerals(cells)
+    if is_word.any() or np.isnan(x).all():
+        return Kind.OTHER
+    if isinstance(column.dtype, pd.CategoricalDtype) or looks_like_codes(column):
+        return Kind.CODES
+    if not all(_AS_CAST.fullmatch(str(cell)) for cell in cells):  # a fraction, a "?" or a space
+        return Kind.NUMBERS
+    few = np.clip(len(column) / 2, 10, FEW_CODES)  # codes repeat, unless the table is tiny
+    return Kind.CODES if len(np.unique(x[~np.isnan(x)])) <= few else Kind.MANY_CODES
 
-    columns_: list[Hashable]
 
-    def fit(self, X: Data, y: Data = None) -> Self:
-        self._learn(self._training_table(X), y)
-        return self
+def _numerals(cells: list[Any]) -> tuple[Array, Array]:
+    cells = [_TRUTH.get(c.strip().lower(), c) if isinstance(c, str) else c for c in cells]
+    return read_numerals(cells)
 
-    def transform(self, X: Data) -> Data:
-        return like(X, self._rebuild(self._query_table(X), self._recode))
 
-    def _learn(self, table: pd.DataFrame, y: Data) -> None:
-        raise NotImplementedError
-
-    def _recode(self, column: pd.Series) -> list[Data]:
-        """The new columns, one for each of `_new_suffixes`."""
-        raise NotImplementedError
-
-    def _new_suffixes(self, name: Hashable) -> list[str]:
-        return [""]
-
-    def _suffixes(self, name: Hashable) -> list[str]:
-        return self._new_suffixes(name) if name in self.columns_ else [""]
-
-    def _rebuild(
-        self, table: pd.DataFrame, recode: Callable[[pd.Series], list[Data]]
-    ) -> pd.DataFrame:
-        def new_columns() -> Iterator[tuple[Hashable, Data]]:
-            for name, column in table.reset_index(drop=True).items():
-                made = recode(column) if name in self.columns_ else [column]
-                for suffix, values in zip(self._suffixes(name), made, strict=True):
-                    yield f"{name}{suffix}" if suffix else name, values
-
-        if not self.columns_:
-            return table.copy()
-        pairs = list(new_columns())
-        if any(isinstance(name, str) for name, _ in pairs):  # scikit-learn refuses mixed names
-            pairs = [(str(name), values) for name, values in pairs]
-        refuse_repeated_names([name for name, _ in pairs], "The recoded table")
-        return pd.DataFrame(dict(pairs), index=range(len(table))).set_axis(table.index)
+def _is_position(value: Any, width: int) -> bool:
+    is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+    return is_whole and -width <= value < width

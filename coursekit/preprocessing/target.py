@@ -1,13 +1,15 @@
 """Replacing a category by the mean of the target in it."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coursekit.folds import k_fold
-from coursekit.preprocessing.levels import count_levels, level_positions
-from coursekit.preprocessing.tables import Columns, Recoder, choose_columns, like, text_columns
+from coursekit.preprocessing.encoding import Encoder
+from coursekit.preprocessing.levels import as_levels, count_levels, level_positions
+from coursekit.preprocessing.tables import Columns, Kind, column_kinds, like
 from coursekit.validation import (
     Array,
     Data,
@@ -16,26 +18,39 @@ from coursekit.validation import (
     as_vector,
     check_count,
     check_positive,
+    checked,
+    read_numerals,
     same_length,
     two_classes,
 )
 
 
+def _check_column(column: Data, y: Data, smoothing: float) -> dict[str, Any]:
+    same_length(column=column, y=y)
+    return {
+        "column": as_levels(pd.Series(column)),
+        "y": as_vector(y),
+        "smoothing": check_positive(smoothing, "smoothing", zero=True),
+    }
+
+
+@checked(_check_column)
 def target_means(column: pd.Series, y: Array, smoothing: float = 0.0) -> dict[Any, float]:
     """The mean of y at each level, as if the level had `smoothing` more rows at the overall mean.
 
     >>> target_means(pd.Series(["a", "a", "b"]), np.array([1.0, 3.0, 8.0]), smoothing=1)
     {'a': 2.666..., 'b': 6.0}
     """
-    levels = list(count_levels(column))
-    level_of_row = level_positions(column, levels)
-    rows, total = np.bincount(level_of_row), np.bincount(level_of_row, weights=y)
-    # (Σ y + m ȳ) / (rows + m)
-    means = (total + smoothing * y.mean()) / (rows + smoothing)
-    return dict(zip(levels, means.tolist()))
+    m, overall_mean = smoothing, y.mean()
+    n = count_levels(column)  # the rows at each level c
+    total = dict.fromkeys(n, 0.0)  # the sum of y in those rows, which is n_c ȳ_c
+    for c, target in zip(column, y):
+        total[c] += target
+    # (n_c ȳ_c + m ȳ) / (n_c + m)
+    return {c: float((total[c] + m * overall_mean) / (n[c] + m)) for c in n}
 
 
-class TargetEncoder(Recoder):
+class TargetEncoder(Encoder):
     """Replaces each level of a text column by its `target_means` in the training rows.
 
     A new level gets the training mean, `mean_`. With two classes in y, the mean is the share of
@@ -43,10 +58,14 @@ class TargetEncoder(Recoder):
     trust them too much. So `fit_transform`, which a Pipeline calls, encodes each of `folds` parts
     of the training rows from the other parts. `folds=None` switches that off.
 
+    It is made for columns of many levels, so to it whole numbers in flawless text are codes.
+
     >>> TargetEncoder(smoothing=0).fit([["a"], ["a"], ["b"]], [1, 3, 8]).transform([["a"], ["z"]])
     array([[2.],
            [4.]])
     """
+
+    _needs_y = True
 
     def __init__(
         self,
@@ -64,7 +83,7 @@ class TargetEncoder(Recoder):
             return self.transform(X)
         target = _as_target(y)
         if len(target) < 2:
-            raise ValueError("One row cannot be encoded from other rows; use folds=None")
+            raise ValueError("With one sample there are no other rows to use; set folds=None")
         k = min(check_count(self.folds, "folds", 2), len(target))
         folds = k_fold(len(target), k, seed=self.seed)
 
@@ -77,11 +96,13 @@ class TargetEncoder(Recoder):
 
         return like(X, self._rebuild(self._query_table(X), out_of_fold))
 
+    def _guess_kinds(self, table: pd.DataFrame) -> dict[Hashable, Kind]:
+        return column_kinds(table, expect_codes=True, rows_per_code=1)
+
     def _learn(self, table: pd.DataFrame, y: Data) -> None:
         smoothing, target = check_positive(self.smoothing, "smoothing", zero=True), _as_target(y)
         same_length(X=table, y=target)
-        wanted = text_columns if self.columns is None else self.columns
-        self.columns_ = choose_columns(table, wanted)
+        self.columns_ = self._columns_of_categories(table)
         self.mean_ = float(target.mean())
         self.means_ = {name: target_means(table[name], target, smoothing) for name in self.columns_}
 
@@ -95,6 +116,11 @@ def _look_up(column: pd.Series, means: dict[Any, float], default: float) -> Arra
 
 def _as_target(y: Data) -> Array:
     if y is None:
-        raise ValueError("TargetEncoder learns from the target: call fit(X, y)")
+        raise ValueError(
+            "TargetEncoder requires y to be passed, but the target y is None; call fit(X, y)"
+        )
     labels = as_labels(y)
-    return as_vector(labels if labels.dtype.kind in "biuf" else two_classes(labels)[1])
+    if labels.dtype.kind != "U":
+        return as_vector(labels)
+    are_amounts = len(np.unique(labels)) > 2 and not np.isnan(read_numerals(labels)[0]).all()
+    return as_vector(labels if are_amounts else two_classes(labels)[1])

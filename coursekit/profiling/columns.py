@@ -7,22 +7,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coursekit.preprocessing.levels import count_levels, most_common
-from coursekit.preprocessing.tables import as_table, is_numeric
-from coursekit.validation import Data, check_positive
+from coursekit.preprocessing.encoding import words_among_numbers
+from coursekit.preprocessing.levels import (
+    count_levels,
+    distinct_cells,
+    is_missing,
+    level_positions,
+    most_common,
+)
+from coursekit.preprocessing.tables import as_table, cell_numbers, is_numeric, read_table
+from coursekit.validation import UNKNOWN, Data, check_positive
 
 PLACEHOLDERS = {"", "?", ".", "-", "na", "n/a", "nk", "nan", "null", "missing", "unknown"}
+MOST_WORDS = 5  # listed for one column, since every amount may have its "$"
 _NINES = re.compile(r"-9+|99+|9{3,}(-9+)+")
 
 
 def summarize(table: Data) -> pd.DataFrame:
     """A row per column: its kind, gaps and distinct values, its range, and its commonest value.
 
-    `share` is the share of all rows that hold the commonest value.
+    `share` is the share of all rows that hold the commonest value. Blanks count as missing, and
+    among numbers so do "?" and the like.
     """
     rows = {}
-    for name, column in as_table(table, name="table").items():
-        known = column.dropna()
+    for name, column in read_table(table, name="table").items():
+        known = column[~is_missing(column)]
         counts = count_levels(known)
         spread = [np.nan] * 3
         if is_numeric(column) and counts:
@@ -39,29 +48,38 @@ def summarize(table: Data) -> pd.DataFrame:
 def suspicious_codes(table: Data, spike: float = 5) -> pd.DataFrame:
     """Values that may stand for "missing", with their rows and a reason. These are only leads.
 
-    It lists placeholders such as "?", a largest or smallest value made of nines, a lone −1, and a
-    number in at least 5% of the rows that is `spike` times as common as the two values on each
-    side of it. A code that is none of these, such as 0 for a calm wind's direction, is not found.
+    It lists placeholders such as "?", words among numbers, infinities, a largest or smallest value
+    made of nines, a lone −1, and a number in at least 5% of the rows that is `spike` times as
+    common as the two values on each side of it. A code that is none of these, such as 0 for a calm
+    wind's direction, is not found.
 
     >>> suspicious_codes(pd.DataFrame({"age": [31, 999, 45], "job": ["?", "cook", "?"]}))
       column value  rows                reason
     0    age   999     1  nines at the extreme
     1    job     ?     2         a placeholder
     """
-    check_positive(spike, "spike")
-    found = []
-    for name, column in as_table(table, name="table").items():
-        counts = count_levels(column.dropna())
-        leads = _odd_numbers(counts, spike) if is_numeric(column) else _odd_words(counts)
-        found += [(name, value, counts[value], reason) for value, reason in leads]
+    spike, raw, found = check_positive(spike, "spike"), as_table(table, name="table"), []
+    for name, column in read_table(raw).items():
+        if raw[name].dtype.kind == "O":
+            found += [(name, *lead) for lead in _odd_words(raw[name], is_numeric(column))]
+        if column.dtype.kind == "O" and words_among_numbers(column).any():
+            column = pd.Series(cell_numbers(column)[0])
+        if is_numeric(column):
+            counts = count_levels(column.dropna())
+            found += [(name, x, counts[x], reason) for x, reason in _odd_numbers(counts, spike)]
     report = pd.DataFrame(found, columns=["column", "value", "rows", "reason"], dtype=object)
     return report.astype({"rows": int})
 
 
 def bitmap(table: Data, value: Any = None) -> pd.DataFrame:
     """True in each cell that holds `value`, or by default in each that is missing."""
-    table = as_table(table, name="table")
-    return table.isna() if pd.isna(value) else table.isin([value]).astype(bool)
+    if pd.isna(value):
+        table = read_table(table, name="table")
+        marks = [is_missing(column) for _, column in table.items()]
+    else:
+        table = as_table(table, name="table")
+        marks = [level_positions(column, [value]) != UNKNOWN for _, column in table.items()]
+    return pd.DataFrame(np.column_stack(marks), table.index, table.columns)
 
 
 def missing_patterns(table: Data) -> pd.DataFrame:
@@ -79,14 +97,27 @@ def missing_patterns(table: Data) -> pd.DataFrame:
     return report.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
 
 
-def _odd_words(counts: dict[Any, int]) -> Iterator[tuple[Any, str]]:
-    for level in counts:
-        word = str(level).strip().lower()
-        if word in PLACEHOLDERS or ("999" in word and _NINES.fullmatch(word)):
-            yield level, "a placeholder"
+def _odd_words(column: pd.Series, holds_numbers: bool) -> Iterator[tuple[Any, int, str]]:
+    """Each lead as it is written, with its rows."""
+    place, cells = distinct_cells(column)
+    rows = np.bincount(place + 1, minlength=len(cells) + 1)[1:].tolist()
+    x, is_word = cell_numbers(column)
+    strays = set(place[words_among_numbers(column)].tolist())
+    gaps = set(place[np.isnan(x) & ~is_word].tolist())
+    holds_numbers = holds_numbers or bool(strays)
+    listed = sorted(strays, key=lambda j: (-rows[j], j))[:MOST_WORDS]
+    for j in sorted(range(len(cells)), key=lambda j: str(cells[j])):
+        word = str(cells[j]).strip().lower()
+        is_nines = "999" in word and _NINES.fullmatch(word) and not holds_numbers
+        if word in PLACEHOLDERS or is_nines or (holds_numbers and j in gaps):
+            yield cells[j], rows[j], "a placeholder"
+        elif j in listed:
+            yield cells[j], rows[j], "text among numbers"
 
 
 def _odd_numbers(counts: dict[Any, int], spike: float) -> Iterator[tuple[Any, str]]:
+    yield from ((value, "infinite") for value in counts if np.isinf(float(value)))
+    counts = {value: rows for value, rows in counts.items() if np.isfinite(float(value))}
     values, rows, n = list(counts), list(counts.values()), sum(counts.values())
     if len(values) < 3:  # a flag, whose two values may be anything
         return

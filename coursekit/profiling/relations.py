@@ -8,8 +8,23 @@ import pandas as pd
 
 from coursekit.preprocessing import Binner, OneHotEncoder, mean_and_scale
 from coursekit.preprocessing.dates import as_dates, date_columns
-from coursekit.preprocessing.tables import as_table, choose_columns, is_numeric, numbers
-from coursekit.validation import Array, Data, check_count, positives, same_length
+from coursekit.preprocessing.levels import as_levels, level_positions
+from coursekit.preprocessing.tables import (
+    cell_numbers,
+    choose_columns,
+    is_numeric,
+    numbers,
+    read_table,
+)
+from coursekit.validation import (
+    Array,
+    Data,
+    as_vector,
+    check_count,
+    checked,
+    positives,
+    same_length,
+)
 
 MAX_LEVELS = 50  # indicators for each text column
 
@@ -20,11 +35,10 @@ def correlation_with_id(table: Data, id_column: Hashable = None) -> pd.DataFrame
     Text is compared level by level, and gaps as `<name>_missing`. If the order means nothing,
     z = r √(n − 1) is about standard normal, so a value beyond ±4 needs an explanation.
     """
-    table = as_table(table, name="table")
+    table = read_table(table, name="table")
     order = pd.Series(np.arange(len(table)))
     if id_column is not None:
-        order = table[choose_columns(table, [id_column])[0]].reset_index(drop=True)
-        table = table.drop(columns=[id_column])
+        order = _sortable(table.pop(choose_columns(table, [id_column])[0]))
     rows = {}
     for name, x in _as_numbers(table).items():
         pair = pd.DataFrame({"x": x, "id": order}).dropna()
@@ -38,10 +52,10 @@ def means_by_interval(table: Data, by: Hashable = None, *, n_bins: int = 10) -> 
 
     It shows crowded ranges of ids, and rises and falls in time that a correlation would miss.
     """
-    table = as_table(table, name="table")
+    table = read_table(table, name="table")
     position = pd.Series(np.arange(len(table)), name="row")
     if by is not None:
-        position, table = table[choose_columns(table, [by])[0]], table.drop(columns=[by])
+        position = table.pop(choose_columns(table, [by])[0])
     if date_columns(position.to_frame()):
         interval = pd.cut(as_dates(position), check_count(n_bins, "n_bins"), right=False)
     else:
@@ -51,6 +65,17 @@ def means_by_interval(table: Data, by: Hashable = None, *, n_bins: int = 10) -> 
     return pd.concat([groups.size().rename("rows"), groups.mean()], axis=1)
 
 
+def _two_samples(a: Data, b: Data) -> dict[str, Array]:
+    """Both in the units of their joint spread, so that no square overflows."""
+    a, b = as_vector(a, "a"), as_vector(b, "b")
+    if min(len(a), len(b)) < 2:
+        raise ValueError("Each of the two groups needs at least two rows")
+    mean, scale = mean_and_scale(np.concatenate([a, b]))
+    unit = 2.0 ** np.round(np.log2(scale))  # dividing by a power of two loses nothing
+    return {"a": (a - mean) / unit, "b": (b - mean) / unit}
+
+
+@checked(_two_samples)
 def standardized_difference(a: Array, b: Array) -> float:
     """How far b's mean is above a's, in standard deviations.
 
@@ -69,30 +94,55 @@ def balance(table: Data, group: Data, treated: Any = None) -> pd.DataFrame:
     compared level by level. A feature with under two known values in a group is left out, but its
     gaps are still compared.
     """
-    table = as_table(table, name="table")
+    table = read_table(table, name="table")
     if isinstance(group, str):
-        group, table = table[choose_columns(table, group)[0]], table.drop(columns=group)
+        group = table.pop(choose_columns(table, group)[0])
     same_length(table=table, group=group)
-    if treated is None and not is_numeric(as_table(pd.Series(group)).iloc[:, 0]):
-        raise ValueError("Say which label of group is the treated one, as in treated='b'")
-    in_b = positives(group, treated, "group")
+    in_b = _is_treated(pd.Series(group), treated)
     if min(in_b.sum(), (~in_b).sum()) < 2:
         raise ValueError("Each of the two groups needs at least two rows")
     rows = {}
     for name, column in _as_numbers(table).items():
         a, b = column[~in_b].dropna().to_numpy(), column[in_b].dropna().to_numpy()
         if min(len(a), len(b)) >= 2:
-            # z = (b̄ − ā) / √(s²_a / n_a + s²_b / n_b)
-            error = np.sqrt(a.var(ddof=1) / len(a) + b.var(ddof=1) / len(b))
-            z = _ratio(b.mean() - a.mean(), error, a, b)
-            rows[name] = a.mean(), b.mean(), standardized_difference(a, b), z
+            rows[name] = a.mean(), b.mean(), standardized_difference(a, b), _welch_z(a, b)
     return _strongest_first(rows, ["control", "treated", "difference", "z"])
+
+
+@checked(_two_samples)
+def _welch_z(a: Array, b: Array) -> float:
+    # z = (b̄ − ā) / √(s²_a / n_a + s²_b / n_b)
+    error = np.sqrt(a.var(ddof=1) / len(a) + b.var(ddof=1) / len(b))
+    return _ratio(b.mean() - a.mean(), error, a, b)
+
+
+def _is_treated(group: pd.Series, treated: Any) -> Array:
+    if treated is None:
+        x, is_word = cell_numbers(group)
+        if is_word.any():
+            raise ValueError("Say which label of group is the treated one, as in treated='b'")
+        return positives(x, name="group")
+    labels = as_levels(group)
+    if (is_it := level_positions(labels, [treated]) == 0).any():
+        treated = labels[is_it].iloc[0]  # in the group's own spelling
+    return positives(labels, treated, "group")
+
+
+def _sortable(ids: pd.Series) -> pd.Series:
+    """Ids that are all numerals go by size, since as text 10 comes before 9."""
+    ids = ids.reset_index(drop=True)
+    if ids.dtype.kind != "O":
+        return ids
+    if cell_numbers(ids)[1].any():
+        return as_levels(ids).map(str, na_action="ignore")
+    return pd.to_numeric(as_levels(ids), dtype_backend="numpy_nullable")
 
 
 def _as_numbers(table: pd.DataFrame) -> pd.DataFrame:
     """Indicators for text, and for the gaps in numbers, which stay NaN."""
-    columns = {}
-    for name, column in OneHotEncoder(max_categories=MAX_LEVELS).fit_transform(table).items():
+    columns, text = {}, [name for name, column in table.items() if not is_numeric(column)]
+    encoder = OneHotEncoder(text, max_categories=MAX_LEVELS)
+    for name, column in encoder.fit_transform(table).items():
         columns[name] = numbers(column)
         if column.hasnans:
             columns[f"{name}_missing"] = column.isna().to_numpy(float)

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from coursekit.base import NotFittedError
-from coursekit.campaign import GroupRates, campaign_profit, profit_curve
+from coursekit.campaign import GroupRates, campaign_profit, profit_curve, rate_table
 
 PEOPLE = pd.DataFrame({"job": ["a", "a", "a", "b", "b", None], "loan": [0, 0, 1, 1, 1, 1]})
 ANSWERS = ["yes", "no", "no", "no", "no", "yes"]
@@ -19,7 +19,7 @@ def test_rates_by_hand_with_a_missing_value_and_an_unseen_group():
     assert model.table_.loc[("a", 0)].tolist() == [2, 1, 0.5]
     new = pd.DataFrame({"loan": [0, 1, 1, 0], "job": ["a", "b", None, "b"], "unused": 7})
     np.testing.assert_allclose(model.predict_proba(new)[:, 1], [0.5, 0, 1, 1 / 3])
-    assert model.predict(new).tolist() == ["yes", "no", "yes", "no"]
+    assert model.predict(new).tolist() == ["no", "no", "yes", "no"]  # a tie goes to the first
 
 
 @pytest.mark.parametrize(
@@ -29,6 +29,12 @@ def test_a_single_column_of_any_type_and_any_index(column):
     table = pd.DataFrame({"x": column}, index=[9, 3, 3, 0])
     model = GroupRates().fit(table["x"], [0, 1, 0, 0])
     assert model.predict_proba(table)[:, 1].tolist() == [0, 0.5, 0.5, 0]
+
+
+def test_the_rate_table_pairs_rows_by_position_and_counts_in_full_width():
+    groups = pd.DataFrame({"job": ["a"] * 200 + ["b"]}, index=range(200, -1, -1))
+    table = rate_table(groups, pd.Series([1] * 200 + [0], dtype=np.int8))
+    assert table.to_numpy().tolist() == [[200, 200, 1], [1, 0, 0]]
 
 
 def test_a_fully_grown_tree_finds_the_same_rates():

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from coursekit.feasibility import PROJECTS, Project, verdict
@@ -20,3 +21,7 @@ def test_bad_answers_are_named():
         Project("Short", [("yes", "Because.")])
     with pytest.raises(ValueError, match="not 'maybe'"):
         verdict(["maybe"] * 7)
+
+
+def test_answers_may_be_a_column_of_a_table():
+    assert verdict(pd.Series(["yes"] * 6 + ["no"])).startswith("It fails at question 7")

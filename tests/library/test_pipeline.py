@@ -9,9 +9,11 @@ from sklearn import base as sk_base
 from sklearn import compose, impute, linear_model, preprocessing
 from sklearn import model_selection as sk_selection
 from sklearn import pipeline as sk_pipeline
+from sklearn.utils import get_tags
 
 from coursekit import datasets
 from coursekit.base import NotFittedError, clone
+from coursekit.campaign import GroupRates
 from coursekit.linear import LinearRegression, LogisticRegression, Ridge
 from coursekit.metrics import rmse, roc_auc
 from coursekit.model_selection import GridSearch, cross_val_predict, cross_val_scores, k_fold
@@ -220,6 +222,82 @@ def test_weights_reach_the_model_in_a_nested_pipeline(inner):
     nested = make_pipeline(Imputer(), inner(Standardizer(), Ridge(0)))
     nested.fit([[0], [1], [2]], [0, 1, 50], sample_weight=[1, 1, 0])
     assert_allclose(nested.predict([[2]]), [2])
+
+
+@pytest.mark.parametrize("ridge", [Ridge, linear_model.Ridge])
+def test_a_fit_that_fails_half_way_never_joins_new_scaling_to_an_old_model(ridge):
+    X, y = np.arange(8.0)[:, None], np.arange(8.0)
+    pipeline = make_pipeline(Standardizer(), ridge()).fit(X, y)
+    with pytest.raises(ValueError):
+        pipeline.fit(100 * X, y[:3])
+    for unusable in (pipeline, pipeline[:], pipeline[1:], pickle.loads(pickle.dumps(pipeline))):
+        with pytest.raises(NotFittedError, match="did not finish"):
+            unusable.predict(X)
+    assert_allclose(pipeline[:-1].transform([[350]]), 0)  # to see what the model was given
+    assert_allclose(pipeline.fit(X, y)[:].predict([[3.5]]), 3.5)
+
+
+@pytest.mark.parametrize("method", ["fit", "fit_transform"])
+def test_a_failure_in_a_middle_step_leaves_the_whole_unfitted(method):
+    chain = make_pipeline(Standardizer(), preprocessing.PolynomialFeatures(), RangeScaler())
+    for step in (chain, ColumnGroups([("all", chain, [0])])):
+        step.fit([[1], [2]])
+        with pytest.raises(ValueError, match="NaN"):
+            getattr(step, method)([[10], [None], [20]])
+        with pytest.raises(NotFittedError):
+            step.transform([[1]])
+
+
+def test_steps_that_were_fitted_apart_make_a_fitted_pipeline():
+    scale = Standardizer().fit(pd.DataFrame({"x": [0, 2]}))
+    pipeline = make_pipeline(FunctionStep(np.abs), scale, Ridge(0).fit([[-1], [1]], [5, 7]))
+    assert_allclose(pipeline.predict([[-3]]), [8])
+    assert pipeline[1:].n_features_in_ == 1 and list(pipeline[1:].feature_names_in_) == ["x"]
+
+
+@pytest.mark.parametrize("chain", [make_pipeline, sk_pipeline.make_pipeline])
+@pytest.mark.parametrize("beside", [ColumnGroups, compose.ColumnTransformer])
+def test_set_output_reaches_every_step_in_either_library(chain, beside, loans):
+    X = loans[0].iloc[::-1]
+    numbers = chain(impute.SimpleImputer(), Standardizer(["amount"]), FunctionStep(np.abs))
+    parts = [("n", numbers, ["duration", "amount"]), ("t", standard_recipe(), ["status"])]
+    pipeline = chain(beside(parts), preprocessing.MaxAbsScaler(), SelectColumns(drop="n__duration"))
+    pipeline = sk_base.clone(pipeline.set_output(transform="pandas"))
+    for table in (pipeline.fit_transform(X), pipeline.transform(X)):
+        assert table.index.equals(X.index) and list(table) == list(pipeline.get_feature_names_out())
+        assert table.columns[0] == "n__amount" and table.shape == (240, 5)
+
+
+def test_set_output_reaches_a_step_that_is_swapped_in_and_can_be_undone():
+    pipeline = Pipeline([("scale", None)]).set_output(transform="pandas")
+    pipeline.set_params(scale=preprocessing.StandardScaler())
+    assert list(pipeline.fit_transform([[1], [2]])) == ["x0"]
+    assert type(pipeline.set_output(transform="default").transform([[1]])) is np.ndarray
+
+
+@pytest.mark.parametrize(
+    ("steps", "takes_gaps", "takes_sparse"),
+    [
+        ([Standardizer()], False, False),
+        ([Standardizer(center=False)], False, True),
+        ([standard_recipe()], True, True),
+        ([groups()], False, True),
+        ([impute.SimpleImputer(), LogTransformer()], True, True),
+    ],
+)
+def test_the_tags_come_from_the_steps(steps, takes_gaps, takes_sparse):
+    tags = get_tags(make_pipeline(*steps, linear_model.Ridge())).input_tags
+    assert (tags.allow_nan, tags.sparse) == (takes_gaps, takes_sparse)
+
+
+def test_a_pipeline_takes_what_its_ends_take():
+    assert not get_tags(make_pipeline(Imputer(), GroupRates())).classifier_tags.multi_class
+    assert get_tags(make_pipeline(TargetEncoder(), Imputer())).target_tags.required
+
+
+def test_a_function_step_gets_its_columns_in_the_training_order():
+    step = FunctionStep(np.asarray).fit(pd.DataFrame({"a": [1], "b": [2]}))
+    assert step.transform(pd.DataFrame({"b": [2], "a": [1]})).tolist() == [[1, 2]]
 
 
 def test_nested_parameters():

@@ -31,7 +31,10 @@ from coursekit.preprocessing import (
     equal_count_cuts,
     equal_width_cuts,
     mark_missing,
+    mean_and_scale,
+    signed_log,
     skewness,
+    target_means,
     three_way_split,
 )
 
@@ -131,6 +134,33 @@ def test_z_scores_do_not_depend_on_the_units(x, unit):
     z = Standardizer().fit_transform(np.column_stack([x, unit * (x + 32)]))
     assert_allclose(z[:, 0], z[:, 1], atol=1e-9)
     assert_allclose([z.mean(), z[:, 0].std()], [0, np.ptp(x) > 0], atol=1e-9)
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1e200, 0), (1e-200, 0), (1, 1e15), (1, -1e15)])
+def test_z_scores_at_extreme_scales(unit, origin):
+    x = np.tile([1.0, 5.0], 2000)
+    X = np.column_stack([x * unit + origin, x])
+    assert_allclose(Standardizer().fit_transform(X), np.column_stack([x - 3, x - 3]) / 2)
+    assert_allclose(Standardizer(center=False).fit(sparse.csr_array(X)).scale_, [2 * unit, 2])
+
+
+def test_rounding_error_is_not_variation():
+    for step in (Standardizer(), RangeScaler()):
+        assert_allclose(step.fit_transform([[0.1 + 0.2], [0.3]]), 0, atol=1e-15)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float16, "Int8"])
+def test_no_function_depends_on_the_width_of_its_numbers(dtype):
+    wide = np.array([-128.0, -100, 3, 120, 127] * 40)
+    for function in (
+        mean_and_scale,
+        skewness,
+        signed_log,
+        lambda x: equal_width_cuts(x, np.int8(4)),
+        lambda x: equal_count_cuts(x, 7),
+        lambda x: list(target_means(pd.Series(wide > 0), x).values()),
+    ):
+        assert_array_equal(function(pd.Series(wide).astype(dtype)), function(wide))
 
 
 def test_only_the_chosen_columns_are_scaled(people):
@@ -276,6 +306,7 @@ def test_bins_agree_with_scikit_learn(equal, strategy):
         theirs.set_params(quantile_method="linear")
     ours = Binner(7, equal=equal).fit(x[:100]).transform(pd.DataFrame(x))[0].cat.codes
     assert_array_equal(ours, theirs.fit(x[:100]).transform(x)[:, 0])
+    assert_array_equal(Binner(7, equal=equal, numbered=True).fit(x[:100]).transform(x)[:, 0], ours)
 
 
 @given(whole_numbers, st.integers(1, 12), st.sampled_from([equal_width_cuts, equal_count_cuts]))
@@ -348,7 +379,7 @@ AB = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]})
         (lambda: Imputer().fit(AB.iloc[:0]), "X is empty"),
         (lambda: Standardizer().fit(AB.assign(a=np.inf)), "'a' has 2 infinite values"),
         (lambda: Standardizer().fit(sparse.eye(2)), "center=False"),
-        (lambda: Standardizer().fit(AB).transform(AB.assign(a="?")), "'a' must hold only numbers"),
+        (lambda: Standardizer().fit(AB).transform(AB.assign(a="z")), "'a' must hold only numbers"),
         (lambda: Standardizer().fit(np.eye(2)).transform(np.eye(3)), "3 features"),
         (lambda: Imputer().fit(AB).transform(AB[["a"]]), "lacks the column 'b'"),
         (lambda: Imputer().fit(AB[["a", "a"]]), "more than one column named 'a'"),
@@ -357,6 +388,8 @@ AB = pd.DataFrame({"a": [1.0, 2.0], "b": ["x", "y"]})
         (lambda: OneHotEncoder().fit_transform(AB.assign(**{"b=x": 1})), "named 'b=x'"),
         (lambda: TargetEncoder().fit(AB), r"fit\(X, y\)"),
         (lambda: TargetEncoder().fit(AB, [1, 2, 3]), "same number of rows"),
+        (lambda: bin_numbers([np.nan], [0]), "in no bin"),
+        (lambda: TargetEncoder().fit([["a"]] * 3, ["1.5", " ", "2"]), "blank"),
         (lambda: Binner(0).fit(AB), "n_bins"),
         (lambda: SelectColumns(re.compile("z.*")).fit(AB), "matches the pattern"),
         (lambda: SelectColumns(drop=["a", "b"]).fit(AB), "leaves no column"),

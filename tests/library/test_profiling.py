@@ -15,6 +15,7 @@ from coursekit.profiling import (
     missing_patterns,
     orphans,
     repeated_keys,
+    standardized_difference,
     summarize,
     suspicious_codes,
 )
@@ -86,7 +87,8 @@ def test_disguised_codes():
 
 
 def test_the_question_marks_are_all_the_gaps_in_the_thyroid_data():
-    found = suspicious_codes(datasets.load_hypothyroid(raw=True)).set_index("column")["rows"]
+    leads = suspicious_codes(datasets.load_hypothyroid(raw=True)).set_index("column")
+    found = leads.loc[leads["value"] == "?", "rows"]
     gaps = datasets.load_hypothyroid().isna().sum()
     assert found.to_dict() == gaps[gaps > 0].to_dict()
 
@@ -129,6 +131,12 @@ def test_balance_agrees_with_welch_s_statistic():
     assert_allclose(report.loc["age"], [a.mean(), b.mean(), gap, z])
 
 
+@pytest.mark.parametrize(("unit", "origin"), [(1e200, 0), (1e-200, 0), (1, 1e15), (np.int8(20), 0)])
+def test_the_standardized_difference_has_no_units(unit, origin):
+    a, b = np.array([[1, 2, 3], [3, 4, 5]], np.int8) * unit + origin
+    assert standardized_difference(a, b) == pytest.approx(2)
+
+
 def test_balance_of_text_and_of_constants():
     table = pd.DataFrame({"site": list("xxxyyyy"), "same": 0.1})
     report = balance(table, list("aaabbbb"), treated="b")
@@ -149,7 +157,6 @@ def test_a_record_can_be_odd_though_none_of_its_values_is():
     [
         (lambda: summarize(PEOPLE.iloc[:0]), "table is empty"),
         (lambda: repeated_keys(PEOPLE, "ID"), "no column 'ID'"),
-        (lambda: orphans(PEOPLE, PEOPLE.astype(str), "id"), "numbers in one table and text"),
         (lambda: orphans(PEOPLE, PEOPLE, "id", ["id", "age"]), "parent_key has 2"),
         (lambda: balance(PEOPLE, list("aabb")), "treated="),
         (lambda: balance(PEOPLE, [0, 0, 0, 1]), "at least two rows"),
