@@ -6,25 +6,30 @@ Without B it compares A with itself.
 
 import numpy as np
 
+from coursekit.numerics import blocks
 from coursekit.validation import (
     Array,
     Data,
     Matrix,
+    as_labels,
     as_matrix,
+    as_weights,
     check_between,
     check_count,
+    check_magnitude,
     check_memory,
     check_positive,
     is_sparse,
     same_length,
-    two_classes,
+    several_classes,
 )
+
+CANCELLED = 1e-6  # a difference this small beside its terms has lost too many digits
 
 
 def linear_kernel(A: Data, B: Data = None) -> Array:
     """a·b"""
-    A, B = _two_tables(A, B)
-    return _sparse_products(A, B) if is_sparse(A) and is_sparse(B) else A @ B.T
+    return _products(*_two_tables(A, B))
 
 
 def polynomial_kernel(
@@ -54,34 +59,72 @@ def rbf_kernel(A: Data, B: Data = None, gamma: float = 1.0) -> Array:
 
 
 def squared_distances(A: Data, B: Data = None) -> Array:
-    """‖a − b‖² for every pair of rows."""
+    """‖a − b‖² for every pair of rows. It is exactly 0 for equal rows, wherever they lie."""
     A, B = _two_tables(A, B)
-    if not (is_sparse(A) or is_sparse(B)):
-        centre = B.mean(axis=0)  # far from the origin, the sum below would lose its digits
-        A, B = A - centre, B - centre
-    # ‖a − b‖² = ‖a‖² − 2 a·b + ‖b‖²
-    distances = linear_kernel(-2 * A, B)
-    distances += (A * A).sum(axis=1)[:, None]
-    distances += (B * B).sum(axis=1)
-    return np.maximum(distances, 0, out=distances)
+    with np.errstate(over="ignore", invalid="ignore"):
+        a, b = A, B
+        if not (is_sparse(A) or is_sparse(B)):
+            centre = B.mean(axis=0)  # the nearer the origin, the fewer digits the sum below loses
+            a, b = A - centre, B - centre
+        # ‖a − b‖² = ‖a‖² − 2 a·b + ‖b‖²
+        distances, sizes = _products(-2 * a, b), (a * a).sum(axis=1)[:, None]
+        distances += sizes
+        distances += (b * b).sum(axis=1)
+        # Pairs that are close beside their own size, or that overflowed, are measured directly.
+        for rows in blocks(A.shape[0], B.shape[0]):
+            part = slice(rows[0], rows[-1] + 1)
+            doubtful = np.flatnonzero(~(distances[part] > CANCELLED * sizes[part]))
+            for pairs in blocks(len(doubtful), _row_length(A, B), size=2**18):
+                i, j = np.divmod(doubtful[pairs], B.shape[0])
+                gaps = A[rows[i]] - B[j]
+                distances[rows[i], j] = (gaps * gaps).sum(axis=1)
+    return distances
 
 
-def percentile_gammas(X: Data, y: Data, percentiles: Data = (10, 50, 90)) -> Array:
-    """Values of γ worth trying: 1/σ², with σ² a percentile of ‖x − x′‖² between the classes.
+def percentile_gammas(
+    X: Data, y: Data, percentiles: Data = (10, 50, 90), *, sample_weight: Data = None
+) -> Array:
+    """Values of γ worth trying: 1/σ², with σ² a percentile of ‖x − x′‖² between different classes.
 
-    Pairs at distance 0 say nothing about scale, and are left out.
+    Pairs at distance 0 say nothing about scale, and are left out. A row of weight 2 counts twice.
 
     >>> percentile_gammas([[0], [1], [2], [4]], [0, 1, 1, 1], [0, 50, 100])
     array([1.    , 0.25  , 0.0625])
     """
-    X, (_, positive) = as_matrix(X, sparse=True), two_classes(y)
-    same_length(X=X, y=y)
+    X, y = as_matrix(X, sparse=True), as_labels(y)
+    weights = as_weights(sample_weight, same_length(X=X, y=y))
+    X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
+    check_magnitude(X)
+    classes, labels = several_classes(y)
     levels = [check_between(p, "A percentile", 0, 100) for p in np.atleast_1d(percentiles)]
-    distances = squared_distances(X[positive], X[~positive])
-    apart = distances[distances > 1e-12 * distances.max()]
-    if apart.size == 0:
+    sides = [(labels == c, labels < c) for c in range(1, len(classes))]
+    distances = np.concatenate([squared_distances(X[a], X[b]).ravel() for a, b in sides])
+    if not (apart := distances > 0).any():
         raise ValueError("All rows of X are the same, so there is no distance to set gamma by")
-    return 1 / np.percentile(apart, levels)
+    if (weights == 1).all():
+        return 1 / np.percentile(distances[apart], levels)
+    weights = weights / min(1, weights.min())  # the lightest row counts at least once
+    counts = np.concatenate([np.outer(weights[a], weights[b]).ravel() for a, b in sides])
+    return 1 / _percentiles(distances[apart], counts[apart], levels)
+
+
+def _percentiles(values: Array, counts: Array, levels: list[float]) -> Array:
+    """`np.percentile` of the values, each repeated its count of times, which is at least 1."""
+    order = np.argsort(values)
+    last = np.cumsum(counts[order]) - 1  # where each value's run of copies ends
+    places = np.column_stack([last - (counts[order] - 1), last]).ravel()
+    return np.interp(np.multiply(levels, last[-1] / 100), places, values[order].repeat(2))
+
+
+def _row_length(A: Matrix, B: Matrix) -> int:
+    """How many numbers the difference of two rows takes to store."""
+    if is_sparse(A) and is_sparse(B):
+        return A.nnz // A.shape[0] + B.nnz // B.shape[0] + 1
+    return A.shape[1]
+
+
+def _products(A: Matrix, B: Matrix) -> Array:
+    return _sparse_products(A, B) if is_sparse(A) and is_sparse(B) else A @ B.T
 
 
 def _sparse_products(A: Matrix, B: Matrix, block: int = 500) -> Array:

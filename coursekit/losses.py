@@ -52,9 +52,15 @@ def l2_penalty(w: Data) -> float:
     return float(np.square(as_vector(w, "w")).sum())
 
 
-def _signs_and_scores(y: Data, scores: Data) -> tuple[Array, Array]:
-    y, scores = as_vector(y), as_vector(scores, "scores")
-    same_length(y=y, scores=scores)
+def as_signs(y: Data) -> Array:
+    """Labels that must be −1 and +1, as floats. With 0 and 1 a margin would mean nothing."""
+    y = as_vector(y)
     if not (np.abs(y) == 1).all():
         raise ValueError("y must hold only -1 and +1 here; for labels 0 and 1, pass 2 * y - 1")
+    return y
+
+
+def _signs_and_scores(y: Data, scores: Data) -> tuple[Array, Array]:
+    y, scores = as_signs(y), as_vector(scores, "scores")
+    same_length(y=y, scores=scores)
     return y, scores

@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 
 from benchmarks.compare import Pair
 from coursekit.datasets import load_breast_cancer_diagnostic
-from coursekit.model_selection import stratified_k_fold
+from coursekit.folds import stratified_k_fold
 from coursekit.svm import KernelSVM, svm_grid
 from coursekit.svm.grid import COARSE_CS, COARSE_GAMMAS
 from coursekit.validation import Array
@@ -44,7 +44,7 @@ def pairs(scale: int) -> list[Pair]:
             lambda: svm_grid(X, y, COARSE_CS, COARSE_GAMMAS, folds=folds).accuracy,
             lambda: search.fit(X, y).cv_results_["mean_test_score"].reshape(8, 8),
             same_accuracies,
-            target=2,
+            target=4,
         ),
         Pair(
             f"One kernel SVM fit, {len(y):,} biopsies",

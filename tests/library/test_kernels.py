@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise
 
 from coursekit import kernels
@@ -59,6 +60,26 @@ def test_the_percentile_rule_uses_only_distinct_pairs_from_different_classes():
     assert kernels.percentile_gammas(X, y, [0, 50, 100]).tolist() == [1, 1 / 4, 1 / 16]
     with pytest.raises(ValueError, match="All rows of X are the same"):
         kernels.percentile_gammas([[1], [1]], [0, 1])
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("offset", "outlier"), [(0, 1e12), (1e9, 0), (0, 1e200)])
+def test_one_far_row_or_an_offset_spoils_no_distance(form, offset, outlier):
+    X = np.random.default_rng(0).normal(size=(20, 3)) + offset
+    X[0] += outlier
+    expected = cdist(X, X, "sqeuclidean")
+    np.testing.assert_allclose(kernels.squared_distances(form(X)), expected, rtol=1e-8)
+    np.testing.assert_allclose(kernels.squared_distances(X, form(X)), expected, rtol=1e-8)
+
+
+def test_the_percentile_rule_with_three_classes_a_far_row_and_weights():
+    X, y = np.array([[0], [1], [3], [1e9]]), np.array([0, 1, 2, 2])  # 1, 4, 9 and two of 1e18
+    assert kernels.percentile_gammas(X, y, [0, 25, 50]) == pytest.approx([1, 1 / 4, 1 / 9])
+    levels, copies = np.arange(0, 101, 5), [2, 1, 3, 0]
+    np.testing.assert_allclose(
+        kernels.percentile_gammas(X, y, levels, sample_weight=copies),
+        kernels.percentile_gammas(X.repeat(copies, axis=0), y.repeat(copies), levels),
+    )
 
 
 def test_bad_input_is_named():

@@ -36,6 +36,27 @@ def test_a_label_that_never_varies_is_predicted_as_it_was():
     assert model.classes_.tolist() == ["never", "high", "always"]
 
 
+def test_named_labels_are_scored_by_name():
+    X, labels = [[0], [1], [4], [5]], pd.DataFrame({"low": [1, 1, 0, 0], "high": [0, 0, 1, 1]})
+    model = OneVsRest(LinearSVM()).fit(X, labels)
+    assert model.score(X, labels[["high", "low"]]) == 1
+    with pytest.raises(ValueError, match="must have the columns"):
+        model.score(X, labels.rename(columns={"low": "other"}))
+    with pytest.raises(ValueError, match="1 labels, but it had 2"):
+        model.score(X, labels[["low"]])
+
+
+def test_tiny_probabilities_still_choose_the_class():
+    X, y = [[-1], [0], [1], [9], [10], [11], [19], [20], [21]], np.repeat(["a", "b", "c"], 3)
+    model = OneVsRest(GaussianNB()).fit(X, y)
+    assert model.predict_proba([[35]])[0, 2] > 0.99 and model.predict([[35]]) == ["c"]
+
+
+def test_it_has_probabilities_only_if_its_model_does():
+    assert hasattr(OneVsRest(GaussianNB()), "predict_proba")
+    assert not hasattr(OneVsRest(LinearSVM()), "predict_proba")
+
+
 def test_each_class_can_have_its_own_pipeline_from_raw_text():
     texts, y = (
         ["ice puck", "puck goal", "moon orbit", "orbit ice", "oil", "oil car"],

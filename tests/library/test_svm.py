@@ -5,16 +5,18 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 from scipy.optimize import minimize, minimize_scalar
+from sklearn.datasets import load_iris
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from coursekit import datasets, svm
 from coursekit.base import ConvergenceWarning, NotFittedError
+from coursekit.folds import k_fold, stratified_k_fold
 from coursekit.kernels import linear_kernel, percentile_gammas, rbf_kernel
-from coursekit.model_selection import stratified_k_fold
 from coursekit.preprocessing import Imputer, Standardizer
 from coursekit.svm import KernelSVM, LinearSVM, dual_objective, primal_objective, svm_grid
 
@@ -22,6 +24,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 both = pytest.mark.parametrize("Model", [LinearSVM, KernelSVM])
 X, Y01 = datasets.simulate_shape("moons", n=60, noise=0.4)
 Y = 2.0 * Y01 - 1
+FLOWERS, SPECIES = load_iris(return_X_y=True)
 
 
 @pytest.fixture(scope="module")
@@ -143,12 +146,111 @@ def test_only_the_support_vectors_matter():
     np.testing.assert_allclose(few.decision_function(X), full.decision_function(X), atol=1e-6)
 
 
-@pytest.mark.parametrize("model", [LinearSVM(tol=1e-10), KernelSVM(gamma=1, tol=1e-8)], ids=repr)
-def test_a_weight_counts_as_that_many_copies(model):
-    copies = np.arange(len(Y)) % 3
-    weighted = model.fit(X, Y, sample_weight=copies).decision_function(X)
-    repeated = model.fit(X.repeat(copies, axis=0), Y.repeat(copies)).decision_function(X)
-    np.testing.assert_allclose(weighted, repeated, atol=1e-4)
+WEIGHED = pytest.mark.parametrize(
+    "model",
+    [
+        LinearSVM(),
+        LinearSVM(0.001, class_weight="balanced"),  # a whole range of intercepts is optimal
+        KernelSVM(tol=1e-9, class_weight="balanced"),
+        KernelSVM(tol=1e-9, gamma="median"),
+    ],
+    ids=repr,
+)
+
+
+@WEIGHED
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("y", [Y01, Y01 + (X[:, 0] > 1)], ids=["two", "three"])
+def test_a_weight_counts_as_that_many_copies(model, form, y):
+    copies, points = np.arange(len(y)) % 3, X.clip(0)
+    weighted = model.fit(form(points), y, sample_weight=copies).decision_function(X)
+    repeated = model.fit(points.repeat(copies, axis=0), y.repeat(copies)).decision_function(X)
+    np.testing.assert_allclose(weighted, repeated, atol=1e-6)
+
+
+@WEIGHED
+def test_a_row_of_weight_zero_has_no_effect(model):
+    plain, alpha, support = model.fit(X, Y).decision_function(X), model.alpha_, model.support_
+    model.fit(np.vstack([[9999, 1e200], X]), [7, *Y], sample_weight=[0] + [1] * len(Y))
+    assert model.classes_.tolist() == [-1, 1] and model.alpha_.tolist() == [0, *alpha]
+    assert np.array_equal(model.support_, support + 1)
+    assert np.array_equal(model.decision_function(X), plain)
+
+
+@both
+def test_class_weights_match_labels_of_another_type(Model):
+    expected = Model(class_weight={1: 4}).fit(X, Y01).decision_function(X)
+    for key, labels in [("1", Y01), (1, Y01.astype(str)), (1.0, Y01), ("True", Y01 == 1)]:
+        model = Model(class_weight={key: 4}).fit(X, labels)
+        assert np.array_equal(model.decision_function(X), expected)
+    with pytest.raises(ValueError, match="once each"):
+        Model(class_weight={1: 4, "1": 2}).fit(X, Y01)
+
+
+@pytest.mark.parametrize(
+    ("ours", "kernel"), [(LinearSVM(tol=1e-10), "linear"), (KernelSVM(tol=1e-7), "rbf")]
+)
+def test_iris_agrees_with_libsvm_on_each_class_against_the_rest(ours, kernel):
+    theirs = OneVsRestClassifier(SVC(kernel=kernel, tol=1e-7)).fit(FLOWERS, SPECIES)
+    scores = ours.fit(FLOWERS, SPECIES).decision_function(FLOWERS)
+    np.testing.assert_allclose(scores, theirs.decision_function(FLOWERS), atol=2e-3)
+    assert np.array_equal(ours.predict(FLOWERS), theirs.predict(FLOWERS))
+    assert ours.alpha_.shape == (3, 150) and ours.intercept_.shape == ours.n_iter_.shape == (3,)
+
+
+@both
+def test_a_class_weight_holds_in_every_machine(Model):
+    by_class = Model(class_weight={1: 3}, tol=1e-9).fit(FLOWERS[::3], SPECIES[::3])
+    by_row = Model(tol=1e-9, **({"gamma": by_class.gamma_} if Model is KernelSVM else {}))
+    by_row.fit(FLOWERS[::3], SPECIES[::3], np.where(SPECIES[::3] == 1, 3, 1))
+    np.testing.assert_allclose(
+        by_class.decision_function(FLOWERS), by_row.decision_function(FLOWERS), atol=1e-3
+    )
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(
+    "model",
+    [LinearSVM(tol=1e-10), KernelSVM(kernel="linear", tol=1e-7), KernelSVM(tol=1e-7)],
+    ids=repr,
+)
+def test_a_huge_offset_in_one_column_changes_nothing(model, form):
+    near = X - X.mean(axis=0)
+    far, expected = form(near + [1e9, 0]), model.fit(near, Y).decision_function(near)
+    np.testing.assert_allclose(model.fit(far, Y).decision_function(far), expected, atol=1e-4)
+
+
+def test_what_floats_cannot_hold_is_refused():
+    for train in (LinearSVM().fit, KernelSVM().fit, svm_grid, percentile_gammas):
+        for scale in (1e-200, 1e200):
+            with pytest.raises(ValueError, match="would not fit a float"):
+                train(X * scale, Y)
+    with pytest.raises(ValueError, match="rounding decides"):
+        KernelSVM(kernel="poly", max_iter=100).fit(X + 1e9, Y)
+
+
+def test_the_bare_functions_widen_their_numbers_and_refuse_other_labels():
+    x, y = np.array([[0], [1], [3], [11]], np.int8), np.array([-1, -1, 1, 1], np.int8)
+    K = x @ x.T
+    calls = [
+        lambda x, K, y: primal_objective(x[3] * 2, 0, x, y, 1000),
+        lambda x, K, y: dual_objective(x[:, 0], K, y),
+        lambda x, K, y: svm.subgradient_descent(x, y, 1000, steps=5)[0],
+        lambda x, K, y: svm.method_of_multipliers(x, y, 1000).w,
+        lambda x, K, y: svm.smo(K, y, 1000).alpha,
+        lambda x, K, y: next(svm.smo_steps(K, y, 1000))[3],
+    ]
+    for call in calls:
+        np.testing.assert_allclose(call(x, K, y), call(1.0 * x, 1.0 * K, 1.0 * y))
+        with pytest.raises(ValueError, match=r"2 \* y - 1"):
+            call(x, K, y > 0)
+
+
+def test_one_step_by_hand_is_within_a_cap_of_one():
+    x, y = np.array([1.0, 3]), np.array([-1, 1])
+    ((i, j, beta, r),) = svm.smo_steps(np.outer(x, x), y, 10)
+    assert (i, j, beta.tolist(), r.tolist()) == (1, 0, [-0.5, 0.5], [-2, -2])
+    assert svm.smo(np.outer(x, x), y, 10, max_iter=1).history == [0.5]
 
 
 @both
@@ -189,7 +291,7 @@ def test_bad_input_is_named(Model):
         Model().fit(X, np.ones(len(X)))
     with pytest.raises(ValueError, match=r"among the labels \[0, 1\]"):
         Model(class_weight={"yes": 2}).fit(X, Y01)
-    with pytest.raises(ValueError, match="zero for every row of one class"):
+    with pytest.raises(ValueError, match="in the rows of some weight, must have at least two"):
         Model().fit(X, Y, sample_weight=Y01)
 
 
@@ -214,8 +316,8 @@ def test_inside_scikit_learn(ours, kernel):
     np.testing.assert_allclose(results(ours), results(SVC(kernel=kernel)))
 
 
-def test_lockstep_takes_the_same_steps_as_plain_smo():
-    stack, Cs = np.array([rbf_kernel(X, gamma=g) for g in (0.1, 3)]), np.array([0.01, 1, 50])
+def test_lockstep_finds_what_plain_smo_finds():
+    stack, Cs = np.array([rbf_kernel(X, gamma=g) for g in (0.1, 3)]), np.array([1, 0.01, 50])
     betas, bs = svm.smo_in_lockstep(stack, Y, Cs, tol=1e-8)
     for c, k in np.ndindex(3, 2):
         plain = svm.smo(stack[k], Y, Cs[c], tol=1e-8)
@@ -245,6 +347,35 @@ def test_the_grid_agrees_with_a_search_around_a_pipeline(stack, monkeypatch):
     assert svm_grid(X, Y, 10, 1, folds=folds).support_share[0, 0] == pytest.approx(np.mean(shares))
 
 
+RARE = np.where(np.arange(150) == 0, 3, SPECIES)  # one fold trains without this class
+
+
+@pytest.mark.parametrize("prepare", [None, Standardizer()], ids=repr)
+@pytest.mark.parametrize(
+    ("y", "folds"),
+    [
+        (SPECIES, k_fold(150, 4)),
+        (RARE, k_fold(150, 4)),
+        (np.minimum(RARE, 1) + (RARE == 3), k_fold(150, 3)),
+        (SPECIES, [(np.arange(0, 150, 2).repeat(2), np.arange(1, 150, 2))]),
+    ],
+    ids=["three classes", "a rare fourth", "a rare third", "repeated rows"],
+)
+def test_the_grid_is_the_estimator_on_each_fold(prepare, y, folds, monkeypatch):
+    monkeypatch.setattr(svm.grid, "SHARING_FOLDS", 3)
+    Cs, gammas = [8, 0.5], [0.1, 2]
+    grid, steps = svm_grid(FLOWERS, y, Cs, gammas, folds=folds, prepare=prepare), [prepare]
+    for f, c, g in np.ndindex(grid.fold_accuracy.shape):
+        model = make_pipeline(*filter(None, steps), KernelSVM(Cs[c], gamma=gammas[g]))
+        train, test = folds[f]
+        expected = model.fit(FLOWERS[train], y[train]).score(FLOWERS[test], y[test])
+        assert grid.fold_accuracy[f, c, g] == expected
+
+
+def test_the_whole_search_takes_iris_as_it_comes():
+    assert svm.coarse_to_fine(FLOWERS, load_iris().target_names[SPECIES])[1].accuracy.max() > 0.96
+
+
 def test_the_fine_grid_surrounds_the_best_coarse_cell():
     points, y = datasets.simulate_shape("rings", n=60)
     coarse, fine = svm.coarse_to_fine(points, y, [0.1, 1, 10], gammas=[1e-4, 1, 1e4], folds=3)
@@ -258,7 +389,7 @@ def test_the_fine_grid_surrounds_the_best_coarse_cell():
 def test_the_grid_names_bad_settings_and_folds():
     with pytest.raises(ValueError, match="Each of gammas must be a number above 0"):
         svm_grid(X, Y, [1], [1, 0])
-    with pytest.raises(ValueError, match="Each fold's training part must have two classes"):
+    with pytest.raises(ValueError, match="Each fold's training part must have at least two"):
         svm_grid(X, Y, folds=[([0, 2], [1, 3])])
 
 
