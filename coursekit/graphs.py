@@ -14,6 +14,7 @@ from coursekit.validation import (
     Data,
     Matrix,
     Seed,
+    as_keys,
     as_labels,
     as_matrix,
     check_choice,
@@ -35,9 +36,13 @@ def as_graph(A: Data, *, name: str = "A") -> Matrix:
         )
     if A.min() < 0:
         raise ValueError(f"{name} has a negative weight, {A.min():g}; weights must be 0 or more")
-    if abs(A - A.T).max() > 1e-10 * A.max():
-        raise ValueError(f"{name} is not symmetric; to ignore directions use {name} + {name}.T")
-    return A - sparse.diags_array(A.diagonal())  # this also drops stored zeros
+    A = A - sparse.diags_array(A.diagonal())  # this also drops stored zeros
+    if (gaps := sparse.coo_array(A - A.T)).nnz:
+        # Rounding is judged by the lighter end, so that a huge weight elsewhere hides nothing.
+        heaviest = A.maximum(A.T).max(axis=1).toarray().ravel()
+        if (np.abs(gaps.data) > 1e-10 * np.minimum(heaviest[gaps.row], heaviest[gaps.col])).any():
+            raise ValueError(f"{name} is not symmetric; to ignore directions use {name} + {name}.T")
+    return A
 
 
 def neighbor_graph(X: Data, n_neighbors: int = 10, *, metric: str = "euclidean") -> Matrix:
@@ -85,7 +90,7 @@ def cut_size(A: Data, groups: Data, *, normalized: bool = False) -> float:
     """
     between = weights_between(A, groups)
     volumes = between.sum(axis=1)
-    leaving = volumes - between.diagonal()
+    leaving = (between - sparse.diags_array(between.diagonal())).sum(axis=1)
     if normalized:
         return float(np.sum(leaving[volumes > 0] / volumes[volumes > 0]))
     return float(leaving.sum() / 2)
@@ -93,6 +98,7 @@ def cut_size(A: Data, groups: Data, *, normalized: bool = False) -> float:
 
 def weights_between(A: Data, groups: Data) -> Matrix:
     """The sum of A over each pair of groups, in sorted order. A link inside one counts twice."""
+    groups = as_keys(groups, "The group") if np.ndim(groups) == 1 else groups
     A, groups = as_graph(A), as_labels(groups, "groups")
     n = same_length(A=A, groups=groups)
     members = sparse.csr_array(
@@ -103,16 +109,18 @@ def weights_between(A: Data, groups: Data) -> Matrix:
 
 def top_eigenvectors(M: Matrix, k: int, *, seed: Seed = 0) -> tuple[Array, Array]:
     """The k highest eigenvalues of a symmetric matrix or operator, and their vectors as columns."""
-    n = M.shape[0]
+    n, k = M.shape[0], check_count(k, "k")
     check_memory((n, min(n, 2 * k + 1)), "The eigensolver's work space", "use fewer dimensions")
     rng = np.random.default_rng(seed)
     start = rng.normal(size=n)
     if n <= max(SMALL_GRAPH, 2 * k + 1):
         values, vectors = np.linalg.eigh(M @ np.eye(n))
-    elif not np.any(M @ start):  # the solver cannot start on a matrix of zeros
+    elif (size := np.abs(M @ start).max()) == 0:  # the solver cannot start on a matrix of zeros
         values, vectors = np.zeros(k), np.eye(n, k)
     else:
-        values, vectors = _lanczos(aslinearoperator(M), k, start, rng)
+        unit = 2.0 ** np.round(np.log2(size))  # the solver's tolerance is absolute near 0
+        values, vectors = _lanczos(aslinearoperator(M) * (1 / unit), k, start, rng)
+        values = values * unit
     top = np.argsort(-values, kind="stable")[:k]
     return values[top], vectors[:, top] * standard_signs(vectors[:, top].T)
 

@@ -6,11 +6,12 @@ score, and the arm with the highest is pulled. Set a policy's options with `func
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.experiments.counts import as_count_arrays
 from coursekit.progress import track
 from coursekit.validation import (
     Array,
@@ -21,44 +22,57 @@ from coursekit.validation import (
     check_count,
     check_memory,
     check_positive,
+    checked,
 )
 
 Policy: TypeAlias = Callable[[Array, Array, Generator], Array]
 
 
-def observed_rates(successes: Array, pulls: Array) -> Array:
+def _record(successes: Data, pulls: Data) -> dict[str, Any]:
+    successes, pulls = as_count_arrays(successes, pulls, "successes", "pulls")
+    return {"successes": successes, "pulls": pulls}
+
+
+def _observed_rates(successes: Array, pulls: Array) -> Array:
     """Each arm's share of successes. An untried arm gets infinity, so that it is tried first."""
     return np.where(pulls > 0, successes / np.maximum(pulls, 1), np.inf)
 
 
+@checked(_record)
 def even_split(successes: Array, pulls: Array, rng: Generator) -> Array:
     """An A/B test that never ends: the arm with the fewest pulls is next."""
     return -pulls
 
 
-def explore_then_exploit(successes: Array, pulls: Array, rng: Generator, each: int = 100) -> Array:
-    """An A/B test with `each` pulls of every arm, and from then on the arm that looks best."""
-    testing = pulls.min(axis=-1, keepdims=True) < check_count(each, "each")
-    return np.where(testing, -pulls, observed_rates(successes, pulls))
+def _record_and_epsilon(successes: Data, pulls: Data, epsilon: float) -> dict[str, Any]:
+    return _record(successes, pulls) | {"epsilon": check_between(epsilon, "epsilon", 0, 1)}
 
 
+@checked(_record_and_epsilon)
 def epsilon_greedy(successes: Array, pulls: Array, rng: Generator, epsilon: float = 0.1) -> Array:
     """With probability epsilon any arm at random, and otherwise the one that looks best."""
-    exploring = rng.random((*pulls.shape[:-1], 1)) < check_between(epsilon, "epsilon", 0, 1)
-    return np.where(exploring, rng.random(pulls.shape), observed_rates(successes, pulls))
+    exploring = rng.random(pulls[..., :1].shape) < epsilon  # one coin for each run
+    random_scores = rng.random(pulls.shape)
+    return np.where(exploring, random_scores, _observed_rates(successes, pulls))
 
 
+def _record_and_width(successes: Data, pulls: Data, width: float) -> dict[str, Any]:
+    return _record(successes, pulls) | {"width": check_positive(width, "width", zero=True)}
+
+
+@checked(_record_and_width)
 def ucb(successes: Array, pulls: Array, rng: Generator, width: float = 2.0) -> Array:
     """The highest upper confidence bound. A width of 2 is the rule known as UCB1."""
-    check_positive(width, "width", zero=True)
+    n = np.maximum(pulls, 1)  # an untried arm already has an infinite rate
     t = np.maximum(pulls.sum(axis=-1, keepdims=True), 1)
     # p̂ + √(width · log t / n)
-    return observed_rates(successes, pulls) + np.sqrt(width * np.log(t) / np.maximum(pulls, 1))
+    return _observed_rates(successes, pulls) + np.sqrt(width * np.log(t) / n)
 
 
+@checked(_record)
 def thompson(successes: Array, pulls: Array, rng: Generator) -> Array:
     """One plausible rate for each arm, drawn from its posterior under a uniform prior."""
-    # p ~ Beta(1 + successes, 1 + failures)
+    # p ~ Beta(1 + k, 1 + n − k)
     return rng.beta(1 + successes, 1 + pulls - successes)
 
 
@@ -97,7 +111,7 @@ def run_bandit(
     rates = as_vector(rates, "rates").copy()
     if rates.min() < 0 or rates.max() > 1:
         raise ValueError("rates must be probabilities of success, between 0 and 1")
-    shape = check_count(runs, "runs"), check_count(rounds, "rounds")
+    runs, rounds = shape = check_count(runs, "runs"), check_count(rounds, "rounds")
     check_memory((3, *shape), "The record of the runs", "use fewer runs or rounds")
     rng, run = np.random.default_rng(seed), np.arange(runs)
     reluctance = rng.random(shape)  # a visitor succeeds on any arm whose rate is above this

@@ -1,10 +1,13 @@
 """Before the result: how many people, who goes where, and whether the draw was really random."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc, ndtr, ndtri
+from scipy.special import chdtrc
+from scipy.special import ndtr as normal_cdf
+from scipy.special import ndtri as normal_quantile
 
 from coursekit.intervals import critical_z
 from coursekit.validation import (
@@ -17,20 +20,27 @@ from coursekit.validation import (
     check_between,
     check_count,
     check_positive,
+    checked,
     same_length,
 )
 
 
+def _rates(rate_a: float, rate_b: float) -> dict[str, Any]:
+    rates = {"rate_a": rate_a, "rate_b": rate_b}
+    return {name: check_between(rate, name, 0, 1, ends=False) for name, rate in rates.items()}
+
+
+@checked(_rates)
 def standard_errors(rate_a: float, rate_b: float, n_a: float, n_b: float) -> tuple[float, float]:
     """The standard error of p_B − p_A that the pooled test supposes, and the true one."""
-    check_between(rate_a, "rate_a", 0, 1, ends=False)
-    check_between(rate_b, "rate_b", 0, 1, ends=False)
-    p = (check_positive(n_a, "n_a") * rate_a + check_positive(n_b, "n_b") * rate_b) / (n_a + n_b)
+    n_a, n_b = check_positive(n_a, "n_a"), check_positive(n_b, "n_b")
+    p = (n_a * rate_a + n_b * rate_b) / (n_a + n_b)
     supposed = math.sqrt(p * (1 - p) * (1 / n_a + 1 / n_b))
     true = math.sqrt(rate_a * (1 - rate_a) / n_a + rate_b * (1 - rate_b) / n_b)
     return supposed, true
 
 
+@checked(_rates)
 def power(
     rate_a: float, rate_b: float, n_a: float, n_b: float | None = None, *, alpha: float = 0.05
 ) -> float:
@@ -42,9 +52,17 @@ def power(
     supposed, true = standard_errors(rate_a, rate_b, n_a, n_a if n_b is None else n_b)
     gap, bar = rate_b - rate_a, critical_z(alpha) * supposed
     # P(D > bar) + P(D < −bar), where D is normal with mean gap and the true standard error
-    return float(ndtr((gap - bar) / true) + ndtr((-gap - bar) / true))
+    return float(normal_cdf((gap - bar) / true) + normal_cdf((-gap - bar) / true))
 
 
+def _aim(rate_a: float, rate_b: float, power: float, alpha: float) -> dict[str, Any]:
+    rates, alpha = _rates(rate_a, rate_b), check_between(alpha, "alpha", 0, 1, ends=False)
+    if rates["rate_a"] == rates["rate_b"]:
+        raise ValueError("rate_a equals rate_b: no sample can detect a difference of 0")
+    return rates | {"power": check_between(power, "power", alpha, 1, ends=False), "alpha": alpha}
+
+
+@checked(_aim)
 def sample_size(rate_a: float, rate_b: float, power: float = 0.8, *, alpha: float = 0.05) -> int:
     """The number of people in each of two equal groups that gives this power.
 
@@ -53,18 +71,19 @@ def sample_size(rate_a: float, rate_b: float, power: float = 0.8, *, alpha: floa
     >>> sample_size(0.10, 0.12)
     3841
     """
-    z_alpha = critical_z(alpha)
-    z_power = ndtri(check_between(power, "power", alpha, 1, ends=False))
-    supposed, true = standard_errors(rate_a, rate_b, 1, 1)
-    if rate_a == rate_b:
-        raise ValueError("rate_a equals rate_b: no sample can detect a difference of 0")
-    # |p_B − p_A| = (z_α σ₀ + z_power σ₁) / √n
-    return math.ceil(((z_alpha * supposed + z_power * true) / (rate_b - rate_a)) ** 2)
+    delta = abs(rate_b - rate_a)
+    p = (rate_a + rate_b) / 2
+    sigma_0 = math.sqrt(2 * p * (1 - p))
+    sigma_1 = math.sqrt(rate_a * (1 - rate_a) + rate_b * (1 - rate_b))
+    z_alpha = -normal_quantile(alpha / 2)  # Φ⁻¹(1 − α/2), by symmetry
+    z_power = normal_quantile(power)
+    # δ = (z_α σ₀ + z_power σ₁) / √n
+    return math.ceil(((z_alpha * sigma_0 + z_power * sigma_1) / delta) ** 2)
 
 
 def randomise(n: int, share_b: float = 0.5, *, seed: Seed = 0) -> Array:
     """Whether each of n people goes to group B, by a toss of a coin each."""
-    check_between(share_b, "share_b", 0, 1, ends=False)
+    share_b = check_between(share_b, "share_b", 0, 1, ends=False)
     return np.random.default_rng(seed).random(check_count(n, "n")) < share_b
 
 
@@ -102,17 +121,18 @@ def check_randomisation(
     if in_b.all() or not in_b.any():
         raise ValueError("in_b must mark some rows as group B and leave some in group A")
     centred = values - values[0]
+    centred /= np.where(centred.any(axis=0), np.abs(centred).max(axis=0), 1)  # so squares fit
     spread = centred.std(axis=0)
     standardised = centred / np.where(spread > 0, spread, 1)
     contrast = np.where(in_b, 1 / in_b.sum(), -1 / (~in_b).sum())  # contrast · x = mean B − mean A
     gaps, rng = contrast @ standardised, np.random.default_rng(seed)
     draws = range(check_count(shuffles, "shuffles"))
     largest = np.array([np.abs(rng.permutation(contrast) @ standardised).max() for _ in draws])
-    as_large = largest[:, None] >= np.abs(gaps) - 1e-10
+    as_large = largest[:, None] >= np.abs(gaps) - 1e-12
     columns = {
         "mean_a": values[~in_b].mean(axis=0),
         "mean_b": values[in_b].mean(axis=0),
         "gap": gaps,
-        "p_value": (1 + as_large.sum(axis=0)) / (1 + shuffles),
+        "p_value": (1 + as_large.sum(axis=0)) / (1 + len(draws)),
     }
     return pd.DataFrame(columns, index=getattr(X, "columns", None))

@@ -7,11 +7,12 @@ however it drifts. The sequential test bets against this. A fair bet multiplies 
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import betaln
 
+from coursekit.experiments.counts import as_count_array
 from coursekit.validation import (
     Array,
     Data,
@@ -21,6 +22,7 @@ from coursekit.validation import (
     check_count,
     check_memory,
     check_positive,
+    checked,
     same_length,
 )
 
@@ -44,9 +46,9 @@ def simulate_experiments(
     seed: Seed = 0,
 ) -> RunningCounts:
     """Many A/B tests of `visitors` people in all, each seen at evenly spaced looks."""
-    check_between(rate_a, "rate_a", 0, 1)
-    check_between(rate_b, "rate_b", 0, 1)
-    check_count(looks, "looks", 1, check_count(visitors, "visitors"))
+    rate_a, rate_b = check_between(rate_a, "rate_a", 0, 1), check_between(rate_b, "rate_b", 0, 1)
+    visitors = check_count(visitors, "visitors")
+    looks = check_count(looks, "looks", 1, visitors)
     shape = check_count(experiments, "experiments"), looks
     check_memory((8, *shape), "The simulated counts", "use fewer experiments or looks")
     # A RandomState's binomial draws are the same in every version of numpy; a Generator's are not.
@@ -58,6 +60,11 @@ def simulate_experiments(
     return RunningCounts(*(counts.cumsum(axis=1) for counts in new))
 
 
+def _bets(from_b: Data, prior: float) -> dict[str, Any]:
+    return {"from_b": as_flags(from_b, "from_b"), "prior": check_positive(prior, "prior")}
+
+
+@checked(_bets)
 def betting_wealth(from_b: Data, prior: float = 50) -> Array:
     """The gambler's wealth after each success, starting from 1, when the coin is fair.
 
@@ -67,12 +74,17 @@ def betting_wealth(from_b: Data, prior: float = 50) -> Array:
     >>> betting_wealth([True, True, False], prior=1).round(2).tolist()
     [1.0, 1.33, 0.67]
     """
-    check_positive(prior, "prior")
-    wealth, seen_a, seen_b, path = 1.0, prior, prior, []
-    for in_b in as_flags(from_b, "from_b"):
-        on_b = seen_b / (seen_a + seen_b)  # the share of the wealth put on B; the rest goes on A
-        wealth *= 2 * (on_b if in_b else 1 - on_b)  # the right stake is doubled, the other lost
-        seen_a, seen_b = seen_a + (not in_b), seen_b + in_b
+    wealth, k_a, k_b = 1.0, 0, 0
+    path = []
+    for came_from_b in from_b:
+        # q = (k_B + a) / (k_A + k_B + 2a), the share of her wealth that she puts on B
+        q = (k_b + prior) / (k_a + k_b + 2 * prior)
+        if came_from_b:
+            wealth *= 2 * q
+            k_b += 1
+        else:
+            wealth *= 2 * (1 - q)
+            k_a += 1
         path.append(wealth)
     return np.array(path)
 
@@ -81,9 +93,12 @@ def log_wealth(
     successes_a: Data, successes_b: Data, prior: float = 50, *, share_b: float = 0.5
 ) -> Array:
     """The log of `betting_wealth` from the two totals alone, for any coin. Takes arrays."""
-    check_between(share_b, "share_b", 0, 1, ends=False)
+    share_b = check_between(share_b, "share_b", 0, 1, ends=False)
     prior_a, prior_b = 2 * check_positive(prior, "prior") * np.array([1 - share_b, share_b])
-    k_a, k_b = np.asarray(successes_a), np.asarray(successes_b)
+    k_a, k_b = (
+        as_count_array(successes_a, "successes_a"),
+        as_count_array(successes_b, "successes_b"),
+    )
     # W = B(a + k_A, b + k_B) / B(a, b) / ((1 − share)^k_A share^k_B), with B the beta function
     forecast = betaln(prior_a + k_a, prior_b + k_b) - betaln(prior_a, prior_b)
     return forecast - k_a * np.log(1 - share_b) - k_b * np.log(share_b)
@@ -120,7 +135,7 @@ def sequential_test(
     >>> result.stopped_at, result.winner
     (16, 'B')
     """
-    check_between(alpha, "alpha", 0, 1, ends=False)
+    alpha = check_between(alpha, "alpha", 0, 1, ends=False)
     same_length(success=success, in_b=in_b)
     success, in_b = as_flags(success, "success"), as_flags(in_b, "in_b")
     k_a, k_b = np.cumsum(success & ~in_b), np.cumsum(success & in_b)
@@ -129,5 +144,5 @@ def sequential_test(
     if p_values[-1] > alpha:
         return SequentialResult(p_values, None, None)
     stop = int(np.argmax(p_values <= alpha))
-    b_leads = k_b[stop] > share_b * (k_a[stop] + k_b[stop])
+    b_leads = k_b[stop] > float(share_b) * (k_a[stop] + k_b[stop])
     return SequentialResult(p_values, stop + 1, "B" if b_leads else "A")

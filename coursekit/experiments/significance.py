@@ -1,19 +1,27 @@
 """Is the difference between groups A and B more than chance? Differences are always B − A."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, stdtr, stdtrit
+from scipy.special import ndtr as normal_cdf
+from scipy.special import stdtr as student_cdf
+from scipy.special import stdtrit as student_quantile
 
+from coursekit.experiments.counts import as_count, as_count_arrays, as_counts
 from coursekit.intervals import critical_z, left_out, wilson_interval
 from coursekit.validation import (
     Array,
     Data,
     Seed,
     as_flags,
+    as_keys,
     as_labels,
     as_vector,
+    check_between,
     check_count,
+    check_positive,
+    checked,
     same_length,
 )
 
@@ -36,20 +44,35 @@ class Comparison:
         )
 
 
+def _many_counts(successes_a: Data, n_a: Data, successes_b: Data, n_b: Data) -> dict[str, Any]:
+    k_a, n_a = as_count_arrays(successes_a, n_a, "successes_a", "n_a")
+    k_b, n_b = as_count_arrays(successes_b, n_b, "successes_b", "n_b")
+    # Counts that hold no evidence would give 0/0. One of two in each group gives 0 instead.
+    tells = (n_a > 0) & (n_b > 0) & (k_a + k_b > 0) & (k_a + k_b < n_a + n_b)
+    k_a, k_b = np.where(tells, k_a, 1), np.where(tells, k_b, 1)
+    n_a, n_b = np.where(tells, n_a, 2), np.where(tells, n_b, 2)
+    return {"successes_a": k_a, "n_a": n_a, "successes_b": k_b, "n_b": n_b}
+
+
+def _two_groups(successes_a: int, n_a: int, successes_b: int, n_b: int) -> dict[str, Any]:
+    (k_a, n_a), (k_b, n_b) = as_counts(successes_a, n_a, "_a"), as_counts(successes_b, n_b, "_b")
+    return {"successes_a": k_a, "n_a": n_a, "successes_b": k_b, "n_b": n_b}
+
+
+@checked(_many_counts)
 def pooled_z(successes_a: Data, n_a: Data, successes_b: Data, n_b: Data) -> Array:
     """The difference of two rates in standard errors, supposing that they are equal.
 
     Takes counts, or arrays of counts. With an empty group, no success or no failure, z is 0.
     """
-    with np.errstate(divide="ignore", invalid="ignore"):
-        difference = np.divide(successes_b, n_b) - np.divide(successes_a, n_a)
-        # p = (k_A + k_B) / (n_A + n_B)
-        p = np.divide(np.add(successes_a, successes_b), np.add(n_a, n_b))
-        # z = (p_B − p_A) / √(p(1 − p)(1/n_A + 1/n_B))
-        z = difference / np.sqrt(p * (1 - p) * (np.divide(1, n_a) + np.divide(1, n_b)))
-    return np.where(np.isnan(z), 0.0, z)
+    p_a, p_b = successes_a / n_a, successes_b / n_b
+    # p = (k_A + k_B) / (n_A + n_B)
+    p = (successes_a + successes_b) / (n_a + n_b)
+    # z = (p_B − p_A) / √(p(1 − p)(1/n_A + 1/n_B))
+    return (p_b - p_a) / np.sqrt(p * (1 - p) * (1 / n_a + 1 / n_b))
 
 
+@checked(_two_groups)
 def difference_interval(
     successes_a: int, n_a: int, successes_b: int, n_b: int, *, confidence: float = 0.95
 ) -> tuple[float, float]:
@@ -58,8 +81,6 @@ def difference_interval(
     Each group gets one extra success and one extra failure. Large samples do not notice, and
     a group with no successes no longer looks certain.
     """
-    check_counts(successes_a, n_a, "a")
-    check_counts(successes_b, n_b, "b")
     p_a, p_b = (successes_a + 1) / (n_a + 2), (successes_b + 1) / (n_b + 2)
     # Var(p_B − p_A) = p_A(1 − p_A)/n_A + p_B(1 − p_B)/n_B
     error = np.sqrt(p_a * (1 - p_a) / (n_a + 2) + p_b * (1 - p_b) / (n_b + 2))
@@ -67,6 +88,7 @@ def difference_interval(
     return max(float(p_b - p_a - margin), -1.0), min(float(p_b - p_a + margin), 1.0)
 
 
+@checked(_two_groups)
 def two_proportion_test(
     successes_a: int, n_a: int, successes_b: int, n_b: int, *, confidence: float = 0.95
 ) -> Comparison:
@@ -78,16 +100,17 @@ def two_proportion_test(
     >>> print(two_proportion_test(40, 200, 60, 200))
     B − A = 0.1, 95% interval [0.0148, 0.183], p = 0.021
     """
-    interval = difference_interval(successes_a, n_a, successes_b, n_b, confidence=confidence)
+    difference = successes_b / n_b - successes_a / n_a
     z = float(pooled_z(successes_a, n_a, successes_b, n_b))
-    p_value = float(2 * ndtr(-abs(z)))  # both tails of the standard normal
-    difference = float(successes_b / n_b - successes_a / n_a)
+    # p = 2Φ(−|z|), both tails of the standard normal
+    p_value = float(2 * normal_cdf(-abs(z)))
+    interval = difference_interval(successes_a, n_a, successes_b, n_b, confidence=confidence)
     return Comparison(difference, interval, z, p_value, confidence)
 
 
 def rate_interval(successes: int, n: int, *, confidence: float = 0.95) -> tuple[float, float]:
     """Wilson's interval for one rate: every p with |successes/n − p| ≤ z √(p(1 − p)/n)."""
-    check_counts(successes, n)
+    successes, n = as_counts(successes, n)
     low, high = wilson_interval(successes / n, n, confidence=confidence)
     return float(low), float(high)
 
@@ -101,11 +124,30 @@ def welch_test(a: Data, b: Data, *, confidence: float = 0.95) -> Comparison:
     a, b = as_vector(a, "a"), as_vector(b, "b")
     if min(len(a), len(b)) < 2:
         raise ValueError("Each group needs at least two values, or its variance is unknown")
-    return welch_from_summary(
-        a.mean(), _variance(a), len(a), b.mean(), _variance(b), len(b), confidence=confidence
-    )
+    # Each group is measured from its own first value, in a unit whose squares fit a float.
+    gap, a, b = b[0] - a[0], a - a[0], b - b[0]
+    unit = float(max(np.abs(a).max(), np.abs(b).max())) or 1.0
+    a, b = a / unit, b / unit
+    summary = a.mean(), a.var(ddof=1), len(a), gap / unit + b.mean(), b.var(ddof=1), len(b)
+    result = welch_from_summary(*summary, confidence=confidence)
+    low, high = result.interval
+    return replace(result, difference=unit * result.difference, interval=(unit * low, unit * high))
 
 
+def _summaries(
+    mean_a: float, variance_a: float, n_a: int, mean_b: float, variance_b: float, n_b: int
+) -> dict[str, Any]:
+    tidy: dict[str, Any] = {}
+    for name, mean, variance, n in [("a", mean_a, variance_a, n_a), ("b", mean_b, variance_b, n_b)]:
+        tidy[f"mean_{name}"] = check_between(mean, f"mean_{name}", -np.inf, np.inf, ends=False)
+        tidy[f"variance_{name}"] = check_positive(variance, f"variance_{name}", zero=True)
+        tidy[f"n_{name}"] = as_count(n, f"n_{name}", 2)
+    if variance_a == variance_b == 0:
+        raise ValueError("Neither group varies, so there is no noise to measure a difference by")
+    return tidy
+
+
+@checked(_summaries)
 def welch_from_summary(
     mean_a: float,
     variance_a: float,
@@ -117,21 +159,42 @@ def welch_from_summary(
     confidence: float = 0.95,
 ) -> Comparison:
     """Welch's test from each group's mean, sample variance (dividing by n − 1) and size."""
-    if variance_a == variance_b == 0:
-        raise ValueError("Neither group varies, so there is no noise to measure a difference by")
     # v = s² / n, the variance of a group's mean
     v_a, v_b = variance_a / n_a, variance_b / n_b
-    # ν = (v_A + v_B)² / (v_A²/(n_A − 1) + v_B²/(n_B − 1))
-    freedom = (v_a + v_b) ** 2 / (v_a**2 / (n_a - 1) + v_b**2 / (n_b - 1))
-    return _t_comparison(mean_b - mean_a, np.sqrt(v_a + v_b), freedom, confidence)
+    # 1/ν = Σ (the group's share of the noise)² / (n − 1)
+    share_a, share_b = v_a / (v_a + v_b), v_b / (v_a + v_b)
+    freedom = 1 / (share_a**2 / (n_a - 1) + share_b**2 / (n_b - 1))
+    return t_test(mean_b - mean_a, np.sqrt(v_a + v_b), freedom, confidence=confidence)
+
+
+def _estimate(difference: float, error: float, freedom: float, confidence: float) -> dict[str, Any]:
+    return {
+        "difference": check_between(difference, "difference", -np.inf, np.inf, ends=False),
+        "error": check_positive(error, "error"),
+        "freedom": check_positive(freedom, "freedom"),
+        "confidence": check_between(confidence, "confidence", 0, 1, ends=False),
+    }
+
+
+@checked(_estimate)
+def t_test(
+    difference: float, error: float, freedom: float, *, confidence: float = 0.95
+) -> Comparison:
+    """Judge a difference by its standard error, with ν degrees of freedom."""
+    t = difference / error
+    p_value = float(2 * student_cdf(freedom, -abs(t)))  # both tails
+    margin = float(student_quantile(freedom, (1 + confidence) / 2)) * error
+    return Comparison(
+        difference, (difference - margin, difference + margin), t, p_value, confidence
+    )
 
 
 def shuffled_differences(a: Data, b: Data, shuffles: int = 9999, *, seed: Seed = 0) -> Array:
     """The difference of means after each of many new, random divisions into the two groups."""
-    a, b = as_vector(a, "a"), as_vector(b, "b")
+    a, b = _from_the_middle(a, b)
     everyone, rng = np.concatenate([a, b]), np.random.default_rng(seed)
     differences = np.empty(check_count(shuffles, "shuffles"))
-    for i in range(shuffles):
+    for i in range(len(differences)):
         dealt = rng.permutation(everyone)
         differences[i] = dealt[len(a) :].mean() - dealt[: len(a)].mean()
     return differences
@@ -142,12 +205,14 @@ def permutation_test(a: Data, b: Data, shuffles: int = 9999, *, seed: Seed = 0) 
 
     The real division counts as one of the shuffles, so the p-value is never 0.
     """
-    a, b = as_vector(a, "a"), as_vector(b, "b")
-    a, b = a - a[0], b - a[0]  # a common offset changes nothing but the rounding
-    rounding = 1e-12 * max(np.abs(a).max(), np.abs(b).max())  # a tie must count as a tie
+    a, b = _from_the_middle(a, b)
+    # A tie must count as a tie, despite rounding in the values and in their sums.
+    sizes = np.abs(np.concatenate([a, b]))
+    usual = np.quantile(sizes[sizes > 0], 0.5, method="lower") if sizes.any() else 0
+    rounding = 1e-12 * usual + 4 * np.finfo(float).eps * sizes.sum() / min(len(a), len(b))
     observed = abs(b.mean() - a.mean())
     as_large = np.abs(shuffled_differences(a, b, shuffles, seed=seed)) >= observed - rounding
-    return float((1 + as_large.sum()) / (1 + shuffles))
+    return float((1 + as_large.sum()) / (1 + len(as_large)))
 
 
 def stratified_test(
@@ -160,37 +225,25 @@ def stratified_test(
     """
     same_length(outcome=outcome, in_b=in_b, strata=strata)
     y, b = as_vector(outcome, "outcome"), as_flags(in_b, "in_b").astype(float)
-    stratum = np.unique(as_labels(strata, "strata"), return_inverse=True)[1]
+    strata = as_labels(as_keys(strata, "The stratum") if np.ndim(strata) == 1 else strata, "strata")
+    _, first, stratum = np.unique(strata, return_index=True, return_inverse=True)
+    y = y - y[first][stratum]  # an offset within a stratum changes nothing but the rounding
     y, b = (v - (np.bincount(stratum, v) / np.bincount(stratum))[stratum] for v in (y, b))
     y, b, stratum = (v[b != 0] for v in (y, b, stratum))
     freedom = len(y) - len(np.unique(stratum)) - 1
     if freedom < 1:
         raise ValueError("Too few rows share a stratum with a row of the other group")
+    unit = np.abs(y).max() or 1  # in which squares fit a float
     difference = b @ y / (b @ b)
-    residuals = y - difference * b
+    residuals = (y - difference * b) / unit
     error = np.sqrt(np.sum((b * residuals) ** 2) * len(y) / freedom) / (b @ b)
-    if error <= 1e-12 * np.abs(y).max():
+    if np.abs(residuals).max() <= 1e-14:
         raise ValueError("The outcome has no noise within strata to measure a difference by")
-    return _t_comparison(difference, error, freedom, confidence)
+    return t_test(difference, unit * error, freedom, confidence=confidence)
 
 
-def check_counts(successes: Data, n: Data, group: str = "") -> None:
-    """Refuse counts that cannot be so many successes in n trials."""
-    suffix = f"_{group}" if group else ""
-    # Summing a column of 0.0 and 1.0 gives a whole number as a float.
-    successes, n = (
-        int(v) if isinstance(v, float) and v.is_integer() else v for v in (successes, n)
-    )
-    check_count(successes, f"successes{suffix}", 0, check_count(n, f"n{suffix}"))
-
-
-def _variance(values: Array) -> float:
-    return float(np.var(values - values[0], ddof=1))  # exactly 0 for a constant
-
-
-def _t_comparison(difference: float, error: float, freedom: float, confidence: float) -> Comparison:
-    t = float(difference / error)
-    margin = -stdtrit(freedom, left_out(confidence) / 2) * error
-    interval = float(difference - margin), float(difference + margin)
-    p_value = float(2 * stdtr(freedom, -abs(t)))
-    return Comparison(float(difference), interval, t, p_value, confidence)
+def _from_the_middle(a: Data, b: Data) -> tuple[Array, Array]:
+    """Both groups less one middle value, since a common offset changes nothing but the rounding."""
+    a, b = as_vector(a, "a"), as_vector(b, "b")
+    middle = np.quantile(np.concatenate([a, b]), 0.5, method="lower")
+    return a - middle, b - middle

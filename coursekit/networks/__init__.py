@@ -11,18 +11,17 @@ from coursekit.networks.holdout import (
     sample_non_links,
     split_links,
 )
-from coursekit.networks.influence import cascade_groups, cascade_sizes, choose_influencers, pagerank
+from coursekit.networks.influence import cascade_sizes, choose_influencers, pagerank
 from coursekit.networks.node_features import (
     aggregate_neighbors,
     edge_cluster_dimensions,
-    incidence_matrix,
     neighbor_labels,
     social_dimensions,
 )
 from coursekit.networks.scores import (
     adamic_adar,
+    adamic_adar_of_pair,
     common_neighbors,
-    degree_sum,
     jaccard,
     katz,
     katz_limit,
@@ -44,19 +43,17 @@ __all__ = [
     "LinkPredictor",
     "LinkSplit",
     "adamic_adar",
+    "adamic_adar_of_pair",
     "adjacency_matrix",
     "aggregate_neighbors",
-    "cascade_groups",
     "cascade_sizes",
     "choose_influencers",
     "common_neighbors",
     "cora_network",
     "cosines",
-    "degree_sum",
     "edge_cluster_dimensions",
     "grow_network",
     "hit_chances",
-    "incidence_matrix",
     "jaccard",
     "katz",
     "katz_limit",

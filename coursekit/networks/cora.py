@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from coursekit.datasets import load_cora_citations, load_cora_papers
 from coursekit.networks.structure import adjacency_matrix
 from coursekit.validation import Array, Matrix
 
@@ -20,6 +19,8 @@ class CitationNetwork(NamedTuple):
 
 def cora_network() -> CitationNetwork:
     """2,708 papers, in the order of `load_cora_papers`, with 5,278 links and 1,433 words."""
+    from coursekit.datasets import load_cora_citations, load_cora_papers
+
     papers = load_cora_papers()
     word = papers["words"].str.split().explode().astype(int)
     words = sparse.csr_array((np.ones(len(word)), (word.index, word)), (len(papers), 1433))

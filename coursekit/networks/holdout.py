@@ -29,6 +29,11 @@ class LinkSplit(NamedTuple):
         """1 for each of `pairs` that is a link, and 0 for the others."""
         return np.repeat([1, 0], [len(self.hidden), len(self.absent)])
 
+    def in_both_orders(self) -> "LinkSplit":
+        """The same split, with each pair as (x, y) and as (y, x)."""
+        hidden, absent = (np.vstack([each, each[:, ::-1]]) for each in (self.hidden, self.absent))
+        return LinkSplit(self.visible, hidden, absent)
+
 
 def remove_links(A: Data, pairs: Data) -> Matrix:
     """The graph without these links, in either direction."""
@@ -93,13 +98,22 @@ def hit_chances(
     chances, askers = np.empty(len(x)), np.unique(x)
     for run in blocks(len(askers), 4 * n):
         pairs = np.column_stack([np.repeat(askers[run], n), np.tile(np.arange(n), len(run))])
-        table = np.reshape(score(pairs), (len(run), n))
+        table = np.asarray(score(pairs), dtype=float).reshape(len(run), n)
         if np.isnan(table).any():
             raise ValueError("score gave a missing value, which cannot be ranked")
         for asker, scores, links in zip(askers[run], table, A[askers[run]].toarray()):
             candidates = scores[(links == 0) & (np.arange(n) != asker)]
             own = scores[y[x == asker], None]
-            tied = np.isclose(candidates, own, rtol=1e-12, atol=0)  # equal but for rounding
+            tied = _equal_but_for_rounding(candidates, own)
             above = (candidates > own) & ~tied
             chances[x == asker] = np.clip((top - above.sum(axis=1)) / tied.sum(axis=1), 0, 1)
     return chances.reshape(2, -1).mean(axis=0)
+
+
+def _equal_but_for_rounding(candidates: Array, own: Array) -> Array:
+    """The tolerance follows each score's size, but not an offset that all the candidates share."""
+    finite = candidates[np.isfinite(candidates)]
+    offset = np.abs(finite).min() if len(finite) else 0
+    size = np.where(np.isfinite(own), np.abs(own), offset)
+    slack = 4 * np.finfo(float).eps * size + 1e-12 * (size - offset)
+    return (own - slack <= candidates) & (candidates <= own + slack)

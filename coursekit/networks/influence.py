@@ -1,14 +1,12 @@
 """Which nodes matter most: by their position, and by how far news from them would spread."""
 
-import warnings
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from coursekit.base import ConvergenceWarning
+from coursekit.base import warn
 from coursekit.graphs import as_graph
-from coursekit.networks.structure import link_list
+from coursekit.networks.structure import as_nodes, link_list
 from coursekit.validation import (
     Array,
     Data,
@@ -38,12 +36,11 @@ def pagerank(A: Data, damping: float = 0.85, *, tol: float = 1e-12, max_iter: in
         previous, rank = rank, followed + (1 - followed.sum()) / n
         if np.abs(rank - previous).sum() < tol:
             return rank
-    problem = f"PageRank was still changing after {max_iter} steps; raise max_iter"
-    warnings.warn(problem, ConvergenceWarning, stacklevel=2)
+    warn(f"PageRank was still changing after {max_iter} steps; raise max_iter")
     return rank
 
 
-def cascade_groups(A: Data, p: float, n_runs: int = 200, *, seed: Seed = 0) -> Array:
+def _cascade_groups(A: Data, p: float, n_runs: int = 200, *, seed: Seed = 0) -> Array:
     """Simulate word of mouth, in which each link passes news on with probability p.
 
     Tossing every link's coin beforehand splits the nodes into groups in which all hear the news
@@ -62,15 +59,13 @@ def cascade_groups(A: Data, p: float, n_runs: int = 200, *, seed: Seed = 0) -> A
 
 def cascade_sizes(A: Data, told: Data, p: float, n_runs: int = 200, *, seed: Seed = 0) -> Array:
     """In each run, how many nodes hear the news when those in `told` do, themselves included."""
-    groups, told = cascade_groups(A, p, n_runs, seed=seed), np.ravel(told)
-    for node in told:
-        check_count(node, "Each node in told", 0, groups.shape[1] - 1)
-    return np.isin(groups, groups[:, told.astype(int)]).sum(axis=1)
+    groups = _cascade_groups(A, p, n_runs, seed=seed)
+    return np.isin(groups, groups[:, as_nodes(told, groups.shape[1], "told")]).sum(axis=1)
 
 
 def choose_influencers(A: Data, k: int, p: float, n_runs: int = 200, *, seed: Seed = 0) -> Array:
     """k nodes to tell, each chosen for the most listeners that it adds to those of the others."""
-    groups = cascade_groups(A, p, n_runs, seed=seed)
+    groups = _cascade_groups(A, p, n_runs, seed=seed)
     unreached = np.bincount(groups.ravel())  # the size of each group that has not heard yet
     chosen: list[int] = []
     for _ in range(check_count(k, "k", 1, groups.shape[1])):

@@ -1,23 +1,26 @@
 """A fixed number of features per node, made from the links, for any ordinary classifier."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
-from coursekit.clustering.kmeans import KMeans
-from coursekit.clustering.spectral import spectral_embedding
 from coursekit.graphs import as_graph, top_eigenvectors
-from coursekit.networks.structure import link_list, modularity_matrix, unweighted
+from coursekit.networks.structure import as_nodes, link_list, modularity_matrix, unweighted
 from coursekit.validation import (
     Array,
     Data,
     Matrix,
     Seed,
-    as_labels,
+    as_classes,
+    as_keys,
     as_matrix,
     check_choice,
     check_count,
+    checked,
     is_sparse,
     same_length,
+    take_rows,
 )
 
 AGGREGATES = ("sum", "mean", "count", "any", "min", "max", "mode")
@@ -59,21 +62,30 @@ def _order_statistic(A: Matrix, column: Array, how: str) -> Array:
     return np.where(A.sum(axis=1) > 0, values[best], 0.0)
 
 
+def _labelled_graph(A: Data, y: Data, known: Data) -> dict[str, Any]:
+    A = unweighted(A)
+    n = same_length(A=A, y=y)
+    known = as_nodes(known, n, "known")
+    labels, classes = take_rows(y, known), np.full(n, -1)
+    classes[known] = as_classes(as_keys(labels, "The label") if np.ndim(labels) == 1 else labels)[1]
+    return {"A": A, "y": classes, "known": known}
+
+
+@checked(_labelled_graph)
 def neighbor_labels(A: Data, y: Data, known: Data) -> Array:
-    """The share of each class among a node's labelled neighbours, with a column per sorted class.
+    """The share of each class among a node's labelled neighbours: nodes × sorted classes.
 
     `known` holds the row numbers of the labelled nodes, or a mask. No other entry of y is read,
     so test labels cannot leak. A node without a labelled neighbour gets zeros.
     """
-    A = unweighted(A)
-    n = same_length(A=A, y=y)
-    try:
-        known = np.unique(np.arange(n)[np.asarray(known)])
-    except IndexError:
-        raise ValueError(f"known must be row numbers below {n}, or a mask that long") from None
-    labels = as_labels(np.asarray(y)[known])
-    votes = A[:, known] @ (labels[:, None] == np.unique(labels)).astype(float)
-    return votes / np.maximum(votes.sum(axis=1, keepdims=True), 1)
+    classes = np.unique(y[known])
+    Y = np.zeros((len(y), len(classes)))
+    for x in known:
+        Y[x] = classes == y[x]  # a 1 in the column of its class
+    # (AY)ₓ = Σ Y_z over the neighbours z of x
+    votes = A @ Y
+    voters = votes.sum(axis=1, keepdims=True)
+    return votes / np.maximum(voters, 1)
 
 
 def social_dimensions(A: Data, k: int, matrix: str = "modularity", *, seed: Seed = 0) -> Array:
@@ -86,6 +98,8 @@ def social_dimensions(A: Data, k: int, matrix: str = "modularity", *, seed: Seed
     A = as_graph(A)
     k = check_count(k, "k", 1, A.shape[0])
     if matrix == "laplacian":
+        from coursekit.clustering.spectral import spectral_embedding
+
         F = spectral_embedding(A, k, seed=seed)[1]
         return F / np.linalg.norm(F, axis=0)
     return top_eigenvectors(modularity_matrix(A) if matrix == "modularity" else A, k, seed=seed)[1]
@@ -103,9 +117,10 @@ def edge_cluster_dimensions(A: Data, k: int, *, seed: Seed = 0) -> Matrix:
 
     A node has no more ones than links, however large k is.
     """
-    E = incidence_matrix(A)
-    m = E.shape[0]
-    if check_count(k, "k") > m:
+    from coursekit.clustering.kmeans import KMeans
+
+    E, k = incidence_matrix(A), check_count(k, "k")
+    if k > (m := E.shape[0]):
         raise ValueError(f"A has {m} links, which cannot fill k={k} clusters")
     cluster = KMeans(k, seed=seed, metric="cosine", restarts=1).fit(E).labels_
     members = sparse.csr_array((np.ones(m), (np.arange(m), cluster)), (m, k))

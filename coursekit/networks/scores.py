@@ -4,7 +4,8 @@ Each takes the graph and a table of pairs of row numbers, and gives a number per
 score uses the weights of links.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Hashable, Mapping
 
 import numpy as np
 from scipy import sparse
@@ -26,13 +27,6 @@ def preferential_attachment(A: Data, pairs: Data) -> Array:
     return degrees[x] * degrees[y]
 
 
-def degree_sum(A: Data, pairs: Data) -> Array:
-    """|Γ(x)| + |Γ(y)|: how sociable the two are, which says nothing of how well they match."""
-    degrees = unweighted(A).sum(axis=1)
-    x, y = as_pairs(pairs, len(degrees))
-    return degrees[x] + degrees[y]
-
-
 def common_neighbors(A: Data, pairs: Data) -> Array:
     """|Γ(x) ∩ Γ(y)|."""
     A = unweighted(A)
@@ -46,8 +40,15 @@ def jaccard(A: Data, pairs: Data) -> Array:
     return shared / np.maximum(degrees[x] + degrees[y] - shared, 1)
 
 
+def adamic_adar_of_pair(neighbors: Mapping[Hashable, set], x: Hashable, y: Hashable) -> float:
+    """The Adamic–Adar score of two different nodes, where neighbors[x] is the set Γ(x)."""
+    common = neighbors[x] & neighbors[y]
+    # Σ 1 / log d_z: a selective friend counts for more than a hub
+    return sum(1 / math.log(len(neighbors[z])) for z in common)
+
+
 def adamic_adar(A: Data, pairs: Data) -> Array:
-    """Σ 1 / log |Γ(z)| over the common neighbours z: a selective friend counts for more.
+    """Σ 1 / log |Γ(z)| over the common neighbours z: `adamic_adar_of_pair` for many at once.
 
     >>> adamic_adar([[0, 1, 0], [1, 0, 1], [0, 1, 0]], [(0, 2), (0, 1)]).round(3)
     array([1.443, 0.   ])
@@ -73,8 +74,8 @@ def katz(A: Data, pairs: Data, beta: float = 0.005) -> Array:
     >>> katz([[0, 1], [1, 0]], [(0, 1)], beta=0.5).round(3)  # 1/2 + 1/8 + 1/32 + …
     array([0.667])
     """
-    A, limit = as_graph(A), katz_limit(A)
-    if (ratio := check_positive(beta, "beta") / limit) > 1 - 1e-9:
+    A, limit, beta = as_graph(A), katz_limit(A), check_positive(beta, "beta")
+    if (ratio := beta / limit) > 1 - 1e-9:
         raise ValueError(
             f"Katz's sum is infinite for beta={beta:g}: on this graph beta must be below "
             f"1 / (the largest eigenvalue) = {limit:.4g}"

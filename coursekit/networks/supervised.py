@@ -6,15 +6,13 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from coursekit.base import Estimator, clone
+from coursekit.base import Estimator, clone, model_scores
 from coursekit.graphs import as_graph
-from coursekit.imbalance import PairwiseRanker
 from coursekit.networks.holdout import split_links
 from coursekit.networks.node_features import social_dimensions
 from coursekit.networks.scores import adamic_adar, nearness, preferential_attachment, row_products
 from coursekit.networks.structure import as_pairs
 from coursekit.numerics import blocks, unit_rows
-from coursekit.preprocessing import Standardizer
 from coursekit.validation import (
     Array,
     Data,
@@ -23,10 +21,12 @@ from coursekit.validation import (
     as_matrix,
     check_choice,
     check_count,
+    checked,
     is_sparse,
     same_length,
 )
 
+COMBINATIONS = ("product", "sum", "concatenation")
 PairScore = Callable[[Matrix, Array], Array]
 
 
@@ -39,7 +39,7 @@ def pair_features(Z: Data, pairs: Data, combine: str = "product") -> Matrix:
     >>> pair_features([[1, 2], [3, -1]], [(0, 1)])
     array([[ 3., -2.]])
     """
-    check_choice(combine, "combine", ["product", "sum", "concatenation"])
+    check_choice(combine, "combine", COMBINATIONS)
     Z = as_matrix(Z, "Z", sparse=True)
     x, y = as_pairs(pairs, Z.shape[0])
     if combine == "concatenation":
@@ -53,14 +53,28 @@ def cosines(X: Data, pairs: Data) -> Array:
     return row_products(X, X, pairs)
 
 
+def _graph_and_features(self: "LinkPredictor", A: Data, X: Data) -> dict[str, Any]:
+    A, k = as_graph(A), check_count(self.n_dimensions, "n_dimensions", 0)
+    check_choice(self.combine, "combine", COMBINATIONS)
+    if X is not None:
+        same_length(A=A, X=X)
+    elif not self.scores and not k:
+        raise ValueError("There is nothing to learn from; give scores, n_dimensions or X")
+    if A.nnz == A.shape[0] * (A.shape[0] - 1):
+        raise ValueError("Every pair of nodes is linked, so there is no link to predict")
+    return {"A": A, "X": None if X is None else as_matrix(X, sparse=True).copy()}
+
+
 class LinkPredictor(Estimator):
     """Learns to rank missing links above unlinked pairs, by hiding some links from itself.
 
     A pair's features are log(1 + score) for each of `scores`, the `cosines` of the nodes' own
     features if `fit` gets any, and the `pair_features` of `n_dimensions` social dimensions.
-    `model` is any classifier with a `decision_function`; by default, `PairwiseRanker`.
-    It learns `model_` and `feature_names_`.
+    `model` is any classifier that gives scores; by default, `PairwiseRanker`. It learns `model_`
+    and `feature_names_`, and keeps the nodes' `graph_`, `own_features_` and `dimensions_`.
     """
+
+    _takes_a_table = False
 
     def __init__(
         self,
@@ -81,32 +95,21 @@ class LinkPredictor(Estimator):
         self.absent_each = absent_each
         self.seed = seed
 
+    @checked(_graph_and_features)
     def fit(self, A: Data, X: Data = None) -> Self:
         """Learn from the graph A, and from X, which has a row of features per node."""
-        A, k = as_graph(A), check_count(self.n_dimensions, "n_dimensions", 0)
-        if X is not None:
-            same_length(A=A, X=X)
-        elif not self.scores and not k:
-            raise ValueError("There is nothing to learn from; give scores, n_dimensions or X")
-        self._X = None if X is None else as_matrix(X, sparse=True)
-        # A link that is still in the graph gives itself away, so the examples are hidden too.
+        # 1. Hide some links, and draw unlinked pairs. These are the examples.
         split = split_links(A, self.hidden_share, absent_each=self.absent_each, seed=self.seed)
-        if len(split.absent) == 0:
-            raise ValueError("Every pair of nodes is linked, so there is no link to predict")
-        # Another graph would have other eigenvectors, so these also serve in prediction.
-        self._Z = social_dimensions(split.visible, k, seed=self.seed) if k else None
-        pairs, y = split.pairs, split.y
         if self.combine == "concatenation":
-            # Pairs come with x < y. Both orders keep the numbering of the nodes from being a clue.
-            pairs, y = np.vstack([pairs, pairs[:, ::-1]]), np.tile(y, 2)
-        features = self._features(split.visible, pairs)
-        self._scaler = Standardizer().fit(features)
-        model = PairwiseRanker(seed=self.seed) if self.model is None else clone(self.model)
-        self.model_, self.graph_ = model.fit(self._scaler.transform(features), y), A
-        names = [getattr(score, "__name__", "score") for score in self.scores]
-        names += ["cosine"] * (X is not None)
-        rest = range(1, features.shape[1] - len(names) + 1)
-        self.feature_names_ = names + [f"{self.combine} {j}" for j in rest]
+            split = split.in_both_orders()  # or the smaller node number would always come first
+        # 2. Describe each pair, using only the links that are still visible.
+        self.own_features_, self.dimensions_ = X, None
+        if self.n_dimensions:
+            self.dimensions_ = social_dimensions(split.visible, self.n_dimensions, seed=self.seed)
+        features = self._describe(split.visible, split.pairs)
+        # 3. Learn to rank the hidden links (y = 1) above the unlinked pairs (y = 0).
+        self.model_ = self._standardize_and_train(features, split.y)
+        self.graph_ = A  # new pairs are scored with all the links
         return self
 
     def decision_function(self, pairs: Data) -> Array:
@@ -115,14 +118,27 @@ class LinkPredictor(Estimator):
         pairs = np.column_stack(as_pairs(pairs, self.graph_.shape[0]))
         scores = np.empty(len(pairs))
         for run in blocks(len(pairs), len(self.feature_names_)):
-            features = self._scaler.transform(self._features(self.graph_, pairs[run]))
-            scores[run] = self.model_.decision_function(features)
+            features = self._scaler.transform(self._describe(self.graph_, pairs[run]))
+            scores[run] = model_scores(self.model_, features, centred=False)
         return scores
 
-    def _features(self, A: Matrix, pairs: Array) -> Array:
-        columns = [np.log1p(score(A, pairs)) for score in self.scores]
-        if self._X is not None:
-            columns.append(cosines(self._X, pairs))
-        if self._Z is not None:
-            columns.append(pair_features(self._Z, pairs, self.combine))
+    def _describe(self, A: Matrix, pairs: Array) -> Array:
+        """A row of features for each pair (x, y), from the graph A."""
+        columns = [np.log1p(score(A, pairs)) for score in self.scores]  # log(1 + score)
+        if self.own_features_ is not None:
+            columns.append(cosines(self.own_features_, pairs))
+        if self.dimensions_ is not None:
+            columns.append(pair_features(self.dimensions_, pairs, self.combine))
         return np.column_stack(columns)
+
+    def _standardize_and_train(self, features: Array, y: Array) -> Any:
+        from coursekit.imbalance import PairwiseRanker
+        from coursekit.preprocessing import Standardizer
+
+        names = [getattr(score, "__name__", "score") for score in self.scores]
+        names += ["cosine"] * (self.own_features_ is not None)
+        rest = range(1, features.shape[1] - len(names) + 1)
+        self.feature_names_ = names + [f"{self.combine} {j}" for j in rest]
+        self._scaler = Standardizer().fit(features)
+        model = PairwiseRanker(seed=self.seed) if self.model is None else clone(self.model)
+        return model.fit(self._scaler.transform(features), y)

@@ -1,51 +1,82 @@
 """Fitted Q iteration: a policy from a log of past steps, by repeated regression."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 
 from coursekit.base import clone
 from coursekit.progress import track
-from coursekit.reinforcement.planning import as_actions, as_mdp
+from coursekit.reinforcement.logs import Transitions, as_log, as_states, column_names
+from coursekit.reinforcement.mdp import check_allowed, common_offset
 from coursekit.validation import (
     Array,
     Data,
-    Seed,
     as_matrix,
     as_vector,
     check_between,
     check_count,
-    same_length,
+    checked,
 )
-
-
-class Transitions(NamedTuple):
-    """A row per step ⟨s, a, r, s′⟩, in any order. States are rows of features.
-
-    `ended` marks the steps after which nothing more can be earned; None means that there are none.
-    """
-
-    states: Array
-    actions: Array
-    rewards: Array
-    next_states: Array
-    ended: Array | None = None
 
 
 @dataclass(frozen=True)
 class FittedQ:
-    """A regressor per action. `history_` is the largest change of a target in each round."""
+    """A regressor per action. `history_` is the largest change of a target in each round.
+
+    If all rewards share a huge amount, both leave it out, and `offset` is what it adds to Q.
+    """
 
     models: list[Any]
     history_: Array
+    offset: float = 0.0
+    columns: list[str] = field(default_factory=list)
 
     def Q(self, states: Data) -> Array:
         """A row per state and a column per action."""
-        return np.column_stack([model.predict(as_matrix(states)) for model in self.models])
+        return self._predictions(states) + self.offset
 
     def policy(self, states: Data) -> Array:
-        return self.Q(states).argmax(axis=1)
+        """The best action in each state."""
+        Q = self._predictions(states)
+        check_allowed(-np.inf != Q, "states")
+        return Q.argmax(axis=1)
+
+    def _predictions(self, states: Data) -> Array:
+        states = as_states(states, self.columns)
+        return np.column_stack([model.predict(states) for model in self.models])
+
+
+def _model_and_log(model: Any, log: Transitions, gamma: float) -> dict[str, Any]:
+    log = _with_numbered_actions(as_log(log))
+    if (log.rewards == -np.inf).any():
+        model = _WhereAllowed(model)
+        took = [log.actions == b for b in range(log.actions.max() + 1)]
+        going_on = np.flatnonzero(np.logical_not(log.ended) & (log.rewards > -np.inf))
+        allowed = np.ones((len(log.actions), len(took)), dtype=bool)
+        for b, rows in enumerate(took):
+            allows = _Nearest(log.states[rows], log.rewards[rows] > -np.inf)
+            allowed[going_on, b] = allows.at(log.next_states[going_on])
+        check_allowed(allowed, "next_states")
+        log = log._replace(ended=log.ended | (log.rewards == -np.inf))
+    return {"model": model, "log": log, "gamma": check_between(gamma, "gamma", 0, 1)}
+
+
+@checked(_model_and_log)
+def fitted_q_rounds(
+    model: Any, log: Transitions, gamma: float
+) -> Iterator[tuple[Array, list[Any]]]:
+    """Fitted Q iteration. Each round yields its targets, and Q as a regressor for each action."""
+    s, a, r, s_next = log.states, log.actions, log.rewards, log.next_states
+    future = np.zeros(len(r))  # Q₀ = 0
+    while True:
+        # 1. v = r + γ max_b Qₕ(s′, b), or just r where the episode ended
+        v = r + gamma * np.where(log.ended, 0, future)
+        # 2. Train Qₕ₊₁(·, b) on the rows that took action b
+        Q = [clone(model).fit(s[a == b], v[a == b]) for b in np.unique(a)]
+        yield v, Q
+        future = np.max([Q_b.predict(s_next) for Q_b in Q], axis=0)
 
 
 def fitted_q_iteration(
@@ -53,54 +84,76 @@ def fitted_q_iteration(
 ) -> FittedQ:
     """Learn Q for `horizon` steps of lookahead, with a copy of any regressor for each action.
 
-    Actions are numbered from 0, and each must be in the log.
+    Actions are numbered from 0, and each must be in the log. A reward of −inf, or the log's
+    `forbidden`, forbids an action. Any other state follows the nearest of which the log can tell.
     """
-    states, rewards, next_states, discounts = checked_log(log, gamma)
-    took = _rows_by_action(log.actions)
-    future, targets = np.zeros(len(rewards)), np.zeros(len(rewards))  # Q₀ = 0
-    changes = []
-    for _ in track(range(check_count(horizon, "horizon")), "Horizon", show=progress):
-        # v = r + γ max_b Qₕ(s′, b)
-        previous, targets = targets, rewards + discounts * future
-        models = [clone(model).fit(states[rows], targets[rows]) for rows in took]
-        future = np.max([fitted.predict(next_states) for fitted in models], axis=0)
+    gamma, horizon = check_between(gamma, "gamma", 0, 1), check_count(horizon, "horizon")
+    columns, log = column_names(log.states), as_log(log)
+    earned = log.rewards[log.rewards > -np.inf]
+    check_allowed(log.rewards[None] > -np.inf, "states")
+    offset = 0.0 if np.any(log.ended) else common_offset(earned[:, None])
+    rounds = fitted_q_rounds(model, log._replace(rewards=log.rewards - offset), gamma)
+    previous, changes = np.zeros(len(earned)), []
+    for _ in track(range(horizon), "Horizon", show=progress):
+        targets, models = next(rounds)
+        targets = targets[targets != -np.inf]
         changes.append(np.abs(targets - previous).max())
-    return FittedQ(models, np.array(changes))
+        previous = targets
+    return FittedQ(
+        models, np.array(changes), offset * sum(gamma**t for t in range(horizon)), columns
+    )
 
 
-def sample_transitions(
-    P: Data, R: Data, n: int, policy: Data = None, *, seed: Seed = 0
-) -> Transitions:
-    """n steps from random states, which are one-hot rows. Without a policy, actions are random."""
-    P, R = as_mdp(P, R)
-    rng, (n_states, n_actions) = np.random.default_rng(seed), R.shape
-    s, a = rng.integers(n_states, size=check_count(n, "n")), rng.integers(n_actions, size=n)
-    if policy is not None:
-        same_length(P=P, policy=policy)
-        a = as_actions(policy, n_actions, "policy")[s]
-    s_next = (P[s, a].cumsum(axis=1)[:, :-1] <= rng.random((n, 1))).sum(axis=1)
-    return Transitions(np.eye(n_states)[s], a, R[s, a], np.eye(n_states)[s_next])
-
-
-def checked_log(log: Transitions, gamma: float) -> tuple[Array, Array, Array, Array]:
-    """States, rewards, next states, and each step's discount: γ, or 0 where an episode ended."""
-    same_length(**{name: part for name, part in log._asdict().items() if part is not None})
-    states, next_states = as_matrix(log.states, "states"), as_matrix(log.next_states, "next_states")
-    if states.shape != next_states.shape:
-        raise ValueError(
-            f"states has {states.shape[1]} columns, but next_states has {next_states.shape[1]}"
+def _with_numbered_actions(log: Transitions) -> Transitions:
+    """Check the actions, and add a step that pays −inf for each one that `forbidden` marks."""
+    log = log._replace(actions=as_vector(log.actions, "actions"))
+    if log.forbidden is not None:
+        rows, b = np.nonzero(as_matrix(log.forbidden, "forbidden"))
+        more = (
+            log.states[rows],
+            b,
+            np.full(len(b), -np.inf),
+            log.states[rows],
+            np.ones_like(b, bool),
         )
-    goes_on = np.ones(len(states)) if log.ended is None else as_vector(log.ended, "ended") == 0
-    discounts = check_between(gamma, "gamma", 0, 1) * goes_on
-    return states, as_vector(log.rewards, "rewards"), next_states, discounts
-
-
-def _rows_by_action(actions: Data) -> list[Array]:
-    numbers = as_vector(actions, "actions")
-    seen = np.unique(numbers)
+        log = Transitions(*map(np.concatenate, zip(log, more)))
+    seen = np.unique(log.actions)
     if not np.array_equal(seen, np.arange(len(seen))):
         raise ValueError(
             "actions must be numbered 0, 1, 2, … with none left out, since nothing can be learned "
             f"about an action that was never tried; the log has {seen}"
         )
-    return [numbers == a for a in seen]
+    return log._replace(actions=log.actions.astype(int))
+
+
+class _Nearest:
+    """Whether an action is allowed in the nearest state on record, in standardised features."""
+
+    def __init__(self, states: Array, allowed: Array) -> None:
+        from scipy.spatial import KDTree
+
+        spread = (states - states[0]).std(axis=0)
+        self.unit = np.where(spread > 0, spread, 1)
+        distinct, which = np.unique(states, axis=0, return_inverse=True)
+        self.tree = KDTree(distinct / self.unit)
+        self.allowed = np.bincount(which.ravel(), ~allowed) == 0
+
+    def at(self, states: Array) -> Array:
+        return self.allowed[self.tree.query(states / self.unit)[1]]
+
+
+class _WhereAllowed:
+    """A regressor whose targets may be −inf. The model itself sees only the others."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def fit(self, X: Array, y: Array) -> Self:
+        allowed = y > -np.inf
+        self.allowed_ = _Nearest(X, allowed)
+        self.model_ = clone(self.model).fit(X[allowed], y[allowed]) if allowed.any() else None
+        return self
+
+    def predict(self, X: Array) -> Array:
+        values = -np.inf if self.model_ is None else self.model_.predict(X)
+        return np.where(self.allowed_.at(X), values, -np.inf)

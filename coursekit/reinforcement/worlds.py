@@ -57,7 +57,7 @@ def grid_world(layout: Sequence[str] = LAYOUT, *, slip: float = 0.2) -> GridWorl
     With probability `slip` a move goes sideways, to either side alike. A move into a wall or off
     the edge goes nowhere. Any action on an exit pays (g 1, G 10, X −10) and ends the walk.
     """
-    check_between(slip, "slip", 0, 1)
+    slip = check_between(slip, "slip", 0, 1)
     _check_layout(layout)
     cells = [(i, j) for i, row in enumerate(layout) for j, mark in enumerate(row) if mark != "#"]
     state_of, end = {cell: s for s, cell in enumerate(cells)}, len(cells)

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from coursekit.model_selection import Interval
+from coursekit.intervals import Interval
 from coursekit.reinforcement.blood_bank import (
     AGE,
     COMPATIBLE,
@@ -70,6 +70,25 @@ def test_three_periods_by_hand():
     assert run.states[0, -1].tolist() == [0] * 32 + [1]
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("penalty", [-1e6, -1e12, -np.inf])
+def test_a_huge_penalty_for_one_kind_of_match_leaves_the_other_choices_alone(penalty):
+    rewards = Rewards(exact=50, o_negative_substitute=51, other_substitute=penalty)
+    draws = scripted([{"O-": 1, "O+": 1}] * 9, [{"O-": 1, "A+": 1}] * 9)
+    run = simulate(rewards.matrix(), draws._replace(lots=draw_periods(1, 9).lots))
+    assert run.earned(rewards).tolist() == [[51] * 9]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_learned_policy_never_makes_a_forbidden_match():
+    rewards = Rewards(other_substitute=-np.inf, unmet=-60)
+    study = compare_policies(4, rewards={"strict": rewards})
+    forbidden = (DONOR != PATIENT) & (TYPES.index("O-") != DONOR)
+    for run in study.runs.values():
+        assert run.actions[..., :81].any() and not run.actions[..., :81][..., forbidden].any()
+    assert np.isfinite(study.gain("learned (strict)", "greedy (strict)", rewards)).all()
+
+
 def test_exactly_a_tenth_unmet_is_not_severe():
     draws = scripted([{"A+": 27}, {"A+": 26}], [{"A+": 30}, {"A+": 30}])
     assert simulate(REWARDS["ii"].matrix(), draws).severe[0, :, A_PLUS].tolist() == [False, True]
@@ -113,8 +132,9 @@ def test_learning_earns_more_wastes_less_and_cuts_severe_shortage(study):
 
 
 def test_a_run_does_not_depend_on_which_tied_optimum_the_solver_prefers(study, monkeypatch):
-    def backwards(costs, uses, limits, **_):
-        result = linprog(costs[::-1], uses[:, ::-1], limits, method="highs-ipm")
+    def backwards(costs, method, options, **rules):
+        rules = {name: each[:, ::-1] if name[0] == "A" else each for name, each in rules.items()}
+        result = linprog(costs[::-1], **rules, method="highs-ipm")
         result.x = result.x[::-1]
         return result
 
@@ -186,6 +206,7 @@ def test_bad_input_is_named(study):
         (lambda: Rewards(unmet_by_type={"C+": -1}).matrix(), "blood type"),
         (lambda: study.severe_ratio("learned (ii)", blood="AB+"), "too few"),
         (lambda: study.gain("best", "greedy (i)", REWARDS["i"]), "policy's name"),
+        (lambda: Rewards(unmet=-np.inf).matrix(), "unmet has .* infinite"),
         (lambda: compare_policies(1), "trajectories"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -16,6 +16,7 @@ from statsmodels.stats.multitest import multipletests
 
 from coursekit import experiments as ex
 from coursekit.datasets import load_incentive_trial
+from coursekit.intervals import critical_z
 
 counts = st.integers(1, 5000).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 
@@ -29,6 +30,46 @@ def test_two_proportions_by_hand():
     result = ex.two_proportion_test(40, 200, 60, 200)
     assert result.difference == approx(0.1)
     assert result.statistic == approx(0.1 / np.sqrt(0.25 * 0.75 * 2 / 200))
+
+
+def test_large_counts_in_a_narrow_type():
+    counts = np.array([1000, 20_000, 1150, 20_000], dtype=np.int16)
+    assert ex.two_proportion_test(*counts).p_value == approx(0.00088, abs=5e-6)
+
+
+@pytest.mark.filterwarnings("error")
+def test_counts_without_evidence_give_a_z_of_zero():
+    assert ex.pooled_z([0, 0, 5], [0, 5, 5], [1, 0, 7], 7).tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize(("unit", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e15)])
+def test_no_p_value_depends_on_the_units_or_the_origin(unit, offset):
+    y, in_b = np.random.default_rng(0).integers(9, size=40), np.arange(40) % 3 == 0
+
+    def p_values(y):
+        return [
+            ex.welch_test(y[~in_b], y[in_b]).p_value,
+            ex.permutation_test(y[~in_b], y[in_b], 200),
+            ex.stratified_test(y, in_b, np.arange(40) % 2).p_value,
+            ex.check_randomisation(y[:, None], in_b, 200).p_value[0],
+        ]
+
+    assert p_values(unit * y + offset) == approx(p_values(y))
+
+
+def test_one_huge_value_does_not_turn_shuffles_into_ties():
+    a, b = [0, 1, 2, 3], [4, 5, 6]
+    assert ex.permutation_test(a, [*b, 1e13], 500) == ex.permutation_test(a, [*b, 100], 500) < 0.1
+
+
+def test_strata_that_differ_only_in_type_are_one():
+    y, in_b = [1, 4, 2, 6, 9, 8], [0, 1, 0, 1, 0, 1]
+    mixed = ex.stratified_test(y, in_b, [10, 10.0, "10", 20, "20", 20.0])
+    assert mixed == ex.stratified_test(y, in_b, [10, 10, 10, 20, 20, 20])
+
+
+def test_a_seed_keeps_its_assignment():
+    assert np.array_equal(ex.randomise(50, 0.3, seed=1), np.random.default_rng(1).random(50) < 0.3)
 
 
 @given(counts, counts)
@@ -58,7 +99,7 @@ def test_the_incentive_trial():
 def test_false_alarms_and_power_are_as_claimed(rate_b):
     z = ex.pooled_z(*ex.simulate_experiments(0.1, rate_b, 6000, experiments=40_000))
     claimed = ex.power(0.1, rate_b, 3000)
-    assert np.mean(np.abs(z) >= ex.critical_z(0.05)) == approx(claimed, abs=noise(claimed, 40_000))
+    assert np.mean(np.abs(z) >= critical_z(0.05)) == approx(claimed, abs=noise(claimed, 40_000))
     assert ex.power(0.1, 0.1, 3000) == approx(0.05)
 
 
@@ -183,7 +224,7 @@ def test_adjustments_keep_their_promises():
 
 def test_peeking_inflates_false_alarms_and_the_sequential_test_does_not():
     seen = ex.simulate_experiments(0.1, 0.1, 20_000, looks=100, experiments=4000)
-    alarms = np.abs(ex.pooled_z(*seen)) >= ex.critical_z(0.05)
+    alarms = np.abs(ex.pooled_z(*seen)) >= critical_z(0.05)
     # The known rates for 1, 5, 10 and 100 looks at normal data
     for looks, rate in {1: 0.05, 5: 0.142, 10: 0.193, 100: 0.374}.items():
         rung = alarms[:, :: -100 // looks].any(axis=1)
@@ -253,9 +294,9 @@ def test_regret_grows_in_a_straight_line_only_for_policies_that_never_settle():
     assert all((run.successes.sum(axis=1) == run.rewards.sum(axis=1)).all() for run in runs)
 
 
-def test_ties_are_fair_and_explore_then_exploit_first_tests_every_arm():
-    runs = ex.run_bandit([0, 0, 1], partial(ex.explore_then_exploit, each=4), rounds=20, runs=3000)
-    assert (runs.pulls == [4, 4, 12]).all()
+def test_ties_are_fair():
+    runs = ex.run_bandit([0, 0, 1], ex.even_split, rounds=6, runs=3000)
+    assert (runs.pulls == 2).all()
     assert np.bincount(runs.arms[:, 0]) / 3000 == approx(1 / 3, abs=noise(1 / 3, 3000))
 
 
@@ -266,6 +307,11 @@ def test_ties_are_fair_and_explore_then_exploit_first_tests_every_arm():
         (lambda: ex.two_proportion_test(1, 20, 0.3, 20), "successes_b must be a whole number"),
         (lambda: ex.two_proportion_test(0, 0, 1, 20), "n_a"),
         (lambda: ex.two_proportion_test(1, 9, 1, 9, confidence=95), "confidence"),
+        (lambda: ex.pooled_z([1, np.nan], 9, 1, 9), "successes_a must hold counts"),
+        (lambda: ex.pooled_z(1, 9, 10, 9), "more than n_b"),
+        (lambda: ex.welch_from_summary(0, -1, 9, 0, 2, 9), "variance_a"),
+        (lambda: ex.welch_from_summary(0, 1, 9, 0, 2, 1), "n_b"),
+        (lambda: ex.randomise(["10", 10]), "n must be a whole number"),
         (lambda: ex.welch_test([1], [1, 2]), "at least two"),
         (lambda: ex.welch_test([0.1] * 3, [0.7] * 3), "Neither group varies"),
         (lambda: ex.stratified_test([1, 0], [0, 1], ["a", "b"]), "share a stratum"),

@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 import tracemalloc
 from functools import partial
 
@@ -13,11 +15,13 @@ from scipy import sparse, stats
 from scipy.spatial.distance import cdist
 
 from coursekit import networks as net
-from coursekit.base import ConvergenceWarning
+from coursekit.base import ConvergenceWarning, NotFittedError
+from coursekit.graphs import as_graph, cut_size
 from coursekit.linear import LogisticRegression
 from coursekit.metrics import roc_auc
 from coursekit.model_selection import cross_val_scores, stratified_k_fold
 from coursekit.multiclass import OneVsRest
+from coursekit.networks.node_features import incidence_matrix
 
 pytestmark = pytest.mark.filterwarnings("error")
 seeds = st.integers(0, 10_000)
@@ -38,6 +42,60 @@ def test_adjacency_matrix_from_a_table_of_ids():
     assert net.adjacency_matrix([], 3).nnz == 0
 
 
+@pytest.mark.parametrize(
+    ("links", "nodes"),
+    [
+        ([(9, 10), (10, 100)], ["9", "10", "100"]),
+        ([("9", "10"), ("10", "100")], [9.0, 10.0, 100.0]),
+        ([("9", 10), (10.0, "100")], None),
+        ([("a", 10), ("10", 2.0)], ["a", 10, 2]),
+        (pd.DataFrame({"x": [9, 10], "y": ["10", "100"]}, index=[7, 3]), None),
+        (pd.DataFrame({"x": [9, 10], "y": [10, 100]}, dtype="Int64"), None),
+        (pd.DataFrame({"x": [9, 10], "y": [10, 100]}, dtype="category"), None),
+        (pd.DataFrame({"x": [2**53 + 1] * 2, "y": [2.0**53, 2.0**54]}), None),
+        (np.array([(9, 10), (10, 100)], dtype=np.float16), None),
+        ([("0", "1"), ("1", "2")], 3),
+    ],
+)
+def test_ids_that_differ_only_in_type_are_one_node(links, nodes):
+    assert net.adjacency_matrix(links, nodes).toarray().tolist() == [
+        [0, 1, 0],
+        [1, 0, 1],
+        [0, 1, 0],
+    ]
+
+
+def test_labels_groups_and_row_numbers_that_differ_only_in_type_match():
+    mixed, plain = [10, "10", 20.0, "20"], [10, 10, 20, 20]
+    assert net.modularity(PATH, mixed) == net.modularity(PATH, plain)
+    assert cut_size(PATH, mixed) == 1
+    assert_allclose(*(net.neighbor_labels(PATH, y, range(4)) for y in (mixed, plain)))
+    assert net.common_neighbors(PATH, pd.DataFrame([(0, 2.0)]).convert_dtypes()) == [1]
+
+
+def test_a_huge_weight_elsewhere_hides_neither_a_cut_nor_a_direction():
+    A = net.adjacency_matrix([(0, 1), (1, 2), (2, 3)], weights=[1e20, 1, 1e20])
+    assert cut_size(A, [0, 0, 1, 1]) == 1
+    with pytest.raises(ValueError, match="not symmetric"):
+        as_graph([[0, 1e12, 0], [1e12, 0, 1], [0, 0, 0]])
+
+
+@pytest.mark.parametrize("unit", [1e-200, 1e-25, 1e200])
+def test_the_unit_of_the_weights_changes_nothing(unit):
+    A = net.grow_network(400)
+    assert_allclose(net.social_dimensions(unit * A, 3), net.social_dimensions(A, 3), atol=1e-8)
+    assert unit * net.katz_limit(unit * A) == pytest.approx(net.katz_limit(A))
+    assert_allclose(net.pagerank(unit * A), net.pagerank(A))
+
+
+def test_importing_the_package_loads_no_learner_and_no_data():
+    code = "import sys, coursekit.networks; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    ours = {name.split(".")[1] for name in loaded.split() if name.startswith("coursekit.")}
+    foundations = {"base", "folds", "graphs", "kernels", "numerics", "source", "validation"}
+    assert ours - foundations == {"networks"}
+
+
 @given(seeds)
 def test_scores_match_networkx(seed):
     G = nx.gnp_random_graph(12, 0.22, seed=seed)
@@ -51,7 +109,9 @@ def test_scores_match_networkx(seed):
     assert_allclose(
         net.common_neighbors(A, pairs), [len(nx.common_neighbors(G, *p)) for p in pairs]
     )
-    assert_allclose(net.degree_sum(A, pairs), [G.degree[x] + G.degree[y] for x, y in pairs])
+    neighbors = {x: set(G[x]) for x in G}
+    plain = [net.adamic_adar_of_pair(neighbors, x, y) for x, y in pairs]
+    assert_allclose(net.adamic_adar(A, pairs), plain)
     lengths = nx.floyd_warshall_numpy(G)[*np.transpose(pairs)]
     assert_allclose(net.shortest_path_lengths(A, pairs), lengths)
     assert_allclose(net.nearness(A, pairs), 1 / lengths)
@@ -124,7 +184,7 @@ def test_a_graph_of_100_000_nodes_fits_in_memory():
 
 
 def test_edge_matrix_has_a_row_per_link_and_a_column_per_node():
-    E = net.incidence_matrix(WEIGHTED)
+    E = incidence_matrix(WEIGHTED)
     assert E.shape == (78, 34) and set(E.sum(axis=1)) == {2}
     assert E.sum(axis=0).tolist() == [degree for _, degree in KARATE.degree]
 
@@ -257,6 +317,23 @@ def test_hit_chances_ignore_the_order_of_the_ends_and_rounding():
         assert chances == pytest.approx([(1 / 3 + 0) / 2])
 
 
+def test_hit_chances_take_scores_with_a_huge_offset_or_none_at_all():
+    A, merit = np.zeros((4, 4)), np.array([3, 2, 1, -np.inf])
+    for offset in (0, 1e13):
+        chances = net.hit_chances(
+            lambda p, c=offset: merit[p[:, 1]] + c, A, [(0, 1), (0, 3)], top=1
+        )
+        assert chances.tolist() == [1, 0.5]
+
+
+def test_a_link_predictor_whose_fit_failed_has_not_learned():
+    model = net.LinkPredictor(LogisticRegression()).fit(WEIGHTED)
+    with pytest.raises(ValueError, match="Every pair"):
+        model.fit(np.ones((9, 9)))
+    with pytest.raises(NotFittedError):
+        model.decision_function([(0, 1)])
+
+
 @pytest.mark.parametrize("top", [1, 5])
 def test_hit_chances_match_a_ranking_of_networkxs_scores(top, monkeypatch):
     monkeypatch.setattr("coursekit.numerics.BLOCK_SIZE", 34 * 4 * 5)
@@ -293,6 +370,7 @@ def test_cora_reaches_the_reference_accuracies():
     A, words, topics = net.cora_network()
     assert A.nnz == 2 * 5278 and words.shape == (2708, 1433)
     Z, folds = net.social_dimensions(A, 100) * np.sqrt(2708), stratified_k_fold(topics)
+    # The references are scikit-learn's accuracies with the same features and C.
     for X, reference in [(words, 0.764), (Z, 0.740), (sparse.hstack([words, Z]).tocsr(), 0.839)]:
         scores = cross_val_scores(OneVsRest(LogisticRegression(tol=1e-3)), X, topics, folds)
         assert np.mean(scores) == pytest.approx(reference, abs=0.015)
@@ -310,6 +388,11 @@ def test_cora_reaches_the_reference_accuracies():
         (lambda: net.split_links(PATH), "none or all"),
         (lambda: net.adjacency_matrix(np.array([("a", 1)], object)), "mixes text and numbers"),
         (lambda: net.neighbor_labels(PATH, [0, 1, 0, 1], [7]), "row numbers"),
+        (lambda: net.neighbor_labels(PATH, [0, 1, 0, 1], [-1]), "row numbers"),
+        (lambda: net.neighbor_labels(PATH, [0.1, 0.2, 0.3, 0.4], [0, 1]), "continuous"),
+        (lambda: net.neighbor_labels(PATH, ["a", np.nan, "b", "a"], [0, 1]), "missing label"),
+        (lambda: net.adjacency_matrix([(10, 20)], [10, "10", 20]), "none twice"),
+        (lambda: net.adamic_adar(PATH, [(0, 1.5)]), "whole numbers"),
         (lambda: net.hit_chances(len, PATH, [(0, 1)]), "must not be in the visible graph"),
         (lambda: net.LinkPredictor(scores=()).fit(PATH), "nothing to learn"),
     ],

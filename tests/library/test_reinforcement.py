@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,6 +37,8 @@ from coursekit.reinforcement import (
 P = np.array([[[1, 0], [0, 1]], [[0.5, 0.5], [0, 1]]])
 R = np.array([[0.0, 10], [0, 2]])
 MAIL = mailing_problem()
+STAY = np.ones((1, 3, 1))  # one state and three actions
+pytestmark = pytest.mark.filterwarnings("error")
 seeds = st.integers(0, 10**6)
 
 
@@ -184,6 +187,12 @@ def test_bilinear_regression_recovers_w_and_matches_scikit_learn():
     assert fit_bilinear(S, A, v, 5).ravel() == pytest.approx(theirs.coef_)
 
 
+def test_bilinear_regression_takes_large_products_that_repeat_each_other():
+    S = np.random.default_rng(0).integers(9000, 10_000, (40, 2))
+    W = fit_bilinear(S, S, 6 * S[:, 0] * S[:, 1])  # s₀a₁ = s₁a₀, so they share the weight
+    assert pytest.approx(np.array([[0, 3], [3, 0]]), abs=1e-6) == W
+
+
 @pytest.mark.parametrize("lowest_use", [0, -1])
 def test_stacked_programs_equal_single_ones(lowest_use):
     rng = np.random.default_rng(0)
@@ -207,6 +216,180 @@ def test_fitted_q_with_a_line_can_diverge():
     assert W.item() == pytest.approx(0.2 * (1.08**30 - 1) / 0.08, rel=1e-4)
 
 
+def one_hot_choice(allowed):
+    return lambda gains, states: np.eye(len(allowed))[np.where(allowed, gains, -np.inf).argmax(1)]
+
+
+def bilinear_policy(P, R, gamma):
+    log, choose = sample_transitions(P, R, 200), one_hot_choice(np.isfinite(R).all(axis=0))
+    W = bilinear_q_iteration(log._replace(actions=np.eye(3)[log.actions]), choose, gamma, 8)
+    return choose(W, None).argmax(axis=1)
+
+
+PLANNERS = {
+    "value iteration": lambda *problem: value_iteration(*problem).policy,
+    "policy iteration": lambda *problem: policy_iteration(*problem).policy,
+    "backward induction": lambda P, R, gamma: backward_induction(P, R, 40, gamma).policy[0],
+}
+LEARNERS = {
+    "Q-learning": lambda *problem: q_learning(*problem, steps=1500).policy,
+    "fitted Q": lambda P, R, gamma: fitted_q_iteration(
+        LinearRegression(), sample_transitions(P, R, 400), gamma, 8
+    ).policy(np.eye(len(R))),
+}
+
+
+@pytest.mark.parametrize("method", [*PLANNERS, *LEARNERS, "bilinear"])
+@pytest.mark.parametrize(
+    "rewards",
+    [
+        [1, 1.5, -1e12],
+        [1, 1.5, -1e100],
+        [1, 1.5, -np.inf],
+        [-np.inf, 1.5, 1],
+        [1e-20, 1.5e-20, -1],
+        [1e3 + 1, 1e3 + 1.5, 1e3],
+        [1e12 + 1, 1e12 + 1.5, 0],
+        [1 - 1e12, 1.5 - 1e12, -np.inf],
+    ],
+    ids=str,
+)
+def test_every_method_sees_a_small_difference_beside_a_huge_number(method, rewards):
+    solve = (PLANNERS | LEARNERS).get(method, bilinear_policy)
+    assert solve(STAY, np.array([rewards]), 0.8).tolist() == [1]
+
+
+@pytest.mark.parametrize("method", [*PLANNERS, *LEARNERS])
+@pytest.mark.parametrize(("unit", "offset"), [(1e-30, 0), (1e30, 0), (1, 1e15), (1e-13, -1)])
+def test_the_policy_does_not_depend_on_the_units_or_the_origin_of_rewards(method, unit, offset):
+    assert (PLANNERS | LEARNERS)[method](P, unit * R + offset, 0.8).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("method", PLANNERS)
+@pytest.mark.parametrize("huge", [1e12, -1e20, 1e200])
+def test_a_huge_reward_in_another_state_hides_nothing(method, huge):
+    # State 0 pays the huge reward on the way to the donor's two. State 3 always leads to state 0.
+    wider, rewards = np.zeros((4, 2, 4)), np.vstack([[huge, huge], R * 1e-9, [1, 1.5]])
+    wider[1:3, :, 1:3], wider[0, :, 1], wider[3, :, 0] = P, 1, 1
+    assert PLANNERS[method](wider, rewards, 0.9).tolist() == [0, 1, 0, 1]
+    assert evaluate_policy(wider, rewards, 0.9, [1] * 4)[1:3] * 1e9 == pytest.approx([28, 20])
+
+
+@pytest.mark.parametrize("method", PLANNERS)
+def test_of_actions_that_are_equal_but_for_rounding_the_first_is_taken(method):
+    assert PLANNERS[method](STAY, [[0.3, 0.1 + 0.2, 0]], 0.9).tolist() == [0]
+    world = grid_world(["G...G", ".....", "..S..", ".....", "G...G"])
+    assert PLANNERS[method](world.P, world.R, 0.9)[world.start] == 0
+
+
+@given(seeds)
+def test_forbidding_actions_is_the_same_as_trying_only_the_other_policies(seed):
+    P, R, gamma = random_mdp(seed)
+    R[np.random.default_rng(seed).random(R.shape) < 0.4] = -np.inf
+    R[R.max(axis=1) == -np.inf, -1] = 0
+    s, allowed = np.arange(len(R)), [np.flatnonzero(np.isfinite(row)) for row in R]
+    every = [
+        np.linalg.solve(np.eye(len(s)) - gamma * P[s, policy], R[s, policy])
+        for policy in itertools.product(*allowed)
+    ]
+    for solve in (value_iteration, policy_iteration):
+        best = solve(P, R, gamma)
+        assert evaluate_policy(P, R, gamma, best.policy) == pytest.approx(np.max(every, axis=0))
+        assert np.array_equal(-np.inf == best.Q, -np.inf == R)
+
+
+def test_a_policy_is_worth_minus_infinity_just_where_it_can_reach_a_forbidden_action():
+    assert evaluate_policy(P, [[0, -np.inf], [0, 2]], 0.5, [1, 1]).tolist() == [-np.inf, 4]
+    assert evaluate_policy(P, [[0, 10], [0, -np.inf]], 0.5, [1, 1]).tolist() == [-np.inf] * 2
+    assert evaluate_policy(P, [[0, 10], [0, -np.inf]], 0, [1, 1]).tolist() == [10, -np.inf]
+    assert look_ahead(P, R, 0.5, [-np.inf, 4]).tolist() == [[-np.inf, 12], [-np.inf, 4]]
+    assert value_iteration(P, np.where(P > 0, 1, -np.inf), 0).Q.tolist() == [[1, 1], [1, 1]]
+
+
+@pytest.mark.parametrize("explore", [epsilon_greedy(1), softmax(0), softmax(0.1), np.ones_like])
+def test_no_strategy_takes_a_forbidden_action(explore):
+    learned = q_learning(P, [[0, 10], [1, -np.inf]], 0.5, explore, steps=200, learning_rate=1)
+    assert set(learned.rewards) == {0, 10, 1} and learned.policy.tolist() == [1, 0]
+    assert not np.isnan(learned.history_).any()
+
+
+def test_strategies_share_their_chances_among_the_allowed_actions():
+    q = np.array([1, 2, -np.inf, 0])
+    assert epsilon_greedy(0.2)(q) == pytest.approx([0.1, 0.8, 0, 0.1])
+    assert epsilon_greedy(0.2)(q[1:3]).tolist() == [1, 0]
+    assert softmax(0)(q) == pytest.approx([1 / 3, 1 / 3, 0, 1 / 3])
+
+
+def test_fitted_q_keeps_away_from_an_action_just_where_it_is_forbidden():
+    rewards = np.array([[0, 10], [-3, -np.inf]])
+    log = sample_transitions(P, rewards, 300)
+    assert np.isfinite(log.rewards).all()
+    tried = Transitions(*map(np.concatenate, zip(log, ([[0, 1]], [1], [-np.inf], [[0, 1]]))))
+    for each in (log, tried):
+        fitted = fitted_q_iteration(LinearRegression(), each, 0.9, 5)
+        assert fitted.policy(np.eye(2)).tolist() == [1, 0] and np.isfinite(fitted.history_).all()
+        assert fitted.Q(np.eye(2)) == pytest.approx(
+            backward_induction(P, rewards, 5, 0.9).Q[0], abs=1
+        )
+
+
+def test_fitted_q_finds_named_columns_in_any_order_and_reports_an_offset():
+    log = sample_transitions(P, R + 1e9, 100)
+    states, after = (
+        pd.DataFrame(rows, columns=["a", "b"]) for rows in (log.states, log.next_states)
+    )
+    named = log._replace(states=states, next_states=after[["b", "a"]])
+    Q = fitted_q_iteration(LinearRegression(), named, 0.5, 2).Q(states[["b", "a"]])
+    plain = fitted_q_iteration(LinearRegression(), log._replace(rewards=log.rewards - 1e9), 0.5, 2)
+    assert pytest.approx(plain.Q(log.states), abs=1e-5) == Q - 1.5e9
+
+
+@pytest.mark.parametrize("method", [*PLANNERS, *LEARNERS])
+def test_a_state_with_no_allowed_action_is_refused(method):
+    with pytest.raises(ValueError, match="Every action is forbidden .* row 1"):
+        (PLANNERS | LEARNERS)[method](P, [[0, 1], [-np.inf, -np.inf]], 0.9)
+
+
+@pytest.mark.parametrize("limit_below_0", [False, True])
+@pytest.mark.parametrize(
+    ("gains", "best"),
+    [
+        ([1, 1.5, -1e12], [0, 2, 0]),
+        ([1, 1.5, -1e300], [0, 2, 0]),
+        ([1, 1.5, -np.inf], [0, 2, 0]),
+        ([1, 1.5, 1e18], [0, 1, 1]),
+        ([1e-200, 1.5e-200, 1e100], [0, 1, 1]),
+        ([1e15 + 1, 1e15 + 1.5, 1e15], [0, 2, 0]),
+        ([1e15 + 1.5, 1e15 + 1, 1e15], [2, 0, 0]),
+    ],
+)
+def test_a_program_sees_a_small_difference_beside_a_huge_number(gains, best, limit_below_0):
+    uses, limits = [[1, 1, 1], [0, 0, 1], [-1, -1, -1]], [2, 1, -1]
+    rows = slice(2 + limit_below_0)
+    assert best_action(gains, uses[rows], limits[rows]).tolist() == best
+
+
+@given(seeds)
+def test_programs_with_gains_of_any_size_are_solved_greedily_where_that_is_best(seed):
+    rng = np.random.default_rng(seed)
+    gains = rng.normal(size=6) * 10.0 ** rng.integers(-40, 40, 6)
+    best = np.isin(range(6), np.argsort(-gains)[:3]) & (gains > 0)  # any three, one of each
+    assert best_action(gains, [*np.eye(6), np.ones(6)], [1] * 6 + [3]) == pytest.approx(best * 1)
+
+
+@pytest.mark.parametrize("unit", [1e-25, 1e25])
+def test_the_best_action_does_not_depend_on_the_units_of_the_limits(unit):
+    uses, limits = np.array([[1, 1], [1, 0]]), np.array([4, 1])
+    assert best_action([3, 2], uses, unit * limits) / unit == pytest.approx([1, 3])
+    assert best_action([3, 2], uses * [[unit], [1]], limits * [unit, 1]) == pytest.approx([1, 3])
+
+
+def test_a_program_with_every_component_forbidden_does_nothing_if_it_may():
+    assert best_action([-np.inf], [[1]], [1]).tolist() == [0]
+    with pytest.raises(ValueError, match="no action meets"):
+        best_action([-np.inf], [[-1]], [-1])
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
@@ -215,7 +398,17 @@ def test_fitted_q_with_a_line_can_diverge():
         (lambda: value_iteration(P[0], R, 0.9), "P must have the shape"),
         (lambda: value_iteration(P * 0.9, R, 0.9), r"P\[0, 0\] must be probabilities"),
         (lambda: value_iteration(MAIL.P, MAIL.R.T, 0.9), "R must have the shape"),
-        (lambda: value_iteration(P, R * np.nan, 0.9), "missing or infinite"),
+        (lambda: value_iteration(P, R * np.nan, 0.9), "missing value"),
+        (lambda: value_iteration(P, R + np.inf, 0.9), r"\+inf"),
+        (lambda: value_iteration(P, [[0, " "], [1, 2]], 0.9), "only numbers"),
+        (lambda: value_iteration(P, R * 1e307, 0.9), "too large"),
+        (lambda: sample_transitions(P, [[0, -np.inf], [0, 0]], 9, [1, 1]), "forbidden action"),
+        (lambda: q_update([[0, -np.inf]], 0, 1, 0, 0, 0.9, 1), "forbidden"),
+        (lambda: q_learning(STAY, [[0, 1, -np.inf]], 0.9, lambda q: np.eye(3)[2]), "some chance"),
+        (
+            lambda: bilinear_q_iteration(Transitions([[1]], [[1]], [-np.inf], [[1]]), None, 1, 1),
+            "forbidden",
+        ),
         (lambda: evaluate_policy(P, R, 0.9, [0, -1]), "from 0 to 1"),
         (lambda: evaluate_policy(P, R, 0.9, [0]), "1 actions for 2 states"),
         (lambda: q_learning(P, R, 0.9, learning_rate=0), "learning_rate"),

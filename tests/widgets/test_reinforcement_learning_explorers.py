@@ -1,6 +1,8 @@
+import numpy as np
+import pytest
 from explorer_checks import assert_sound
 
-from coursekit.reinforcement import grid_world
+from coursekit.reinforcement import World, grid_world
 from coursekit.reinforcement.blood_bank import REWARDS, compare_policies
 from coursekit.widgets import Pointer
 from coursekit.widgets.reinforcement_learning import (
@@ -52,3 +54,13 @@ def test_the_bank_shows_the_study_that_it_is_given():
     assert f"meets {demand - run.unmet[2, 0].sum():.0f} of {demand:.0f} units" in explorer.reading
     assert explorer.screen.full_draws == draws
     assert_sound(explorer)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("penalty", [-1e12, -np.inf])
+def test_a_forbidden_action_is_never_taken_and_does_not_squash_the_picture(penalty):
+    world = World([[[1], [1], [1]]], [[1, 1.5, penalty]], ("only",), ("a", "b", "c"), start=0)
+    explorer = discount_explorer(world)
+    assert "collects 30.0" in explorer.reading
+    low, high = explorer.figure.axes[1].get_ylim()
+    assert 0 < low < 1.5 < high < 3

@@ -3,7 +3,6 @@
 from coursekit.reinforcement.blood_bank.learning import (
     guided_regression,
     learn_policy,
-    plain_regression,
 )
 from coursekit.reinforcement.blood_bank.rules import (
     AGE,
@@ -15,7 +14,6 @@ from coursekit.reinforcement.blood_bank.rules import (
     USES,
     Rewards,
     allocate,
-    can_give,
 )
 from coursekit.reinforcement.blood_bank.simulation import (
     MEAN_DEMAND,
@@ -24,7 +22,7 @@ from coursekit.reinforcement.blood_bank.simulation import (
     Draws,
     Run,
     draw_periods,
-    next_period,
+    one_period,
     simulate,
 )
 from coursekit.reinforcement.blood_bank.study import Study, compare_policies
@@ -45,12 +43,10 @@ __all__ = [
     "Run",
     "Study",
     "allocate",
-    "can_give",
     "compare_policies",
     "draw_periods",
     "guided_regression",
     "learn_policy",
-    "next_period",
-    "plain_regression",
+    "one_period",
     "simulate",
 ]

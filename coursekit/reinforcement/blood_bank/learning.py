@@ -1,11 +1,9 @@
 """A policy for the bank, by fitted Q iteration on the log of another policy."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from coursekit.linear import Ridge
-from coursekit.reinforcement.bilinear import bilinear_q_iteration, fit_bilinear
+from coursekit.reinforcement.bilinear import Regression, bilinear_q_iteration, fit_bilinear
 from coursekit.reinforcement.blood_bank.rules import (
     AGES,
     DEMAND,
@@ -16,10 +14,11 @@ from coursekit.reinforcement.blood_bank.rules import (
     allocate,
 )
 from coursekit.reinforcement.blood_bank.simulation import Run
-from coursekit.reinforcement.fitted import Transitions
+from coursekit.reinforcement.logs import Transitions
 from coursekit.validation import Array
 
-Regression = Callable[[Array], Array]  # from a target for each step of a log to W
+FRESH = slice(0, STOCK.stop, AGES)  # in a state
+TAKEN_FROM_KEEPABLE_STOCKS = USES[STOCK][~IS_OLDEST]  # 16 × 81: from amounts given to totals
 
 
 def learn_policy(
@@ -39,7 +38,12 @@ def learn_policy(
     """
     log = run.transitions(rewards)
     regress = plain_regression(log, alpha) if plain else guided_regression(log, rewards, alpha)
-    return bilinear_q_iteration(log, allocate, gamma, horizon, regress, progress=progress)
+    forbidden = rewards.matrix() == -np.inf
+
+    def fit(targets: Array) -> Array:
+        return np.where(forbidden, -np.inf, regress(targets))
+
+    return bilinear_q_iteration(log, allocate, gamma, horizon, fit, progress=progress)
 
 
 def plain_regression(log: Transitions, alpha: float, summary: Array | None = None) -> Regression:
@@ -57,18 +61,18 @@ def plain_regression(log: Transitions, alpha: float, summary: Array | None = Non
 
 
 def guided_regression(log: Transitions, rewards: Rewards, alpha: float) -> Regression:
-    """The same regression, told three things that any manager knows."""
-    # 1. Tomorrow depends on which stocks were drawn down, not on who got the blood,
-    #    and not on the oldest stocks, which will be gone either way.
-    regress = plain_regression(log, alpha, summary=USES[STOCK][~IS_OLDEST])
+    """A function that fits W to the log's targets, with three things that any manager knows."""
+    # 1. Tomorrow depends only on how much is taken from the 16 stocks that can be kept.
+    regress = plain_regression(log, alpha, summary=TAKEN_FROM_KEEPABLE_STOCKS)
     # 2. Tomorrow's donors and patients are luck, which no action changes.
-    luck = np.column_stack([log.next_states[:, STOCK][:, ::AGES], log.next_states[:, DEMAND]])
+    arrivals = np.column_stack([log.next_states[:, FRESH], log.next_states[:, DEMAND]])
+    luck = arrivals - arrivals.mean(axis=0)
 
     def fit(targets: Array) -> Array:
         # 3. Today's reward is known exactly, so only the future needs estimating.
         future = targets - log.rewards
-        by_luck = (luck - luck.mean(axis=0)) @ Ridge().fit(luck, future).coef_
-        return rewards.matrix() + regress(future - by_luck)
+        due_to_luck = luck @ Ridge().fit(luck, future).coef_
+        return rewards.matrix() + regress(future - due_to_luck)
 
     return fit
 

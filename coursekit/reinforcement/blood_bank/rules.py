@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from coursekit.reinforcement.mdp import as_rewards
 from coursekit.reinforcement.programs import best_actions
-from coursekit.validation import Array, check_choice
+from coursekit.validation import Array, Data, as_matrix, as_vector, check_choice
 
 TYPES = ("AB+", "AB-", "A+", "A-", "B+", "B-", "O+", "O-")
 AGES = 3
@@ -36,16 +37,20 @@ USES = np.vstack([np.eye(24)[DONOR * AGES + AGE].T, np.eye(8)[PATIENT].T])
 IS_OLDEST = np.arange(24) % AGES == AGES - 1
 
 
-def allocate(gains: Array, states: Array) -> Array:
+def allocate(gains: Data, states: Data) -> Array:
     """For each row, the action with the largest gains·a that respects stocks and demand."""
-    units = best_actions(gains[:, :-1], USES, states[:, :-1])
+    gains, states = as_rewards(gains, "gains"), as_matrix(states, "states")
+    units = best_actions(gains[..., :-1], USES, states[:, :-1])
     # The vertices of a transport problem with whole limits are whole; this drops rounding error.
     return np.column_stack([units.round(9), np.ones(len(units))])
 
 
 @dataclass(frozen=True)
 class Rewards:
-    """The reward for a unit of blood. `unmet_by_type` overrides `unmet` for the types it names."""
+    """The reward for a unit of blood. `unmet_by_type` overrides `unmet` for the types it names.
+
+    A reward of −inf for a kind of match forbids it.
+    """
 
     exact: float = 0
     o_negative_substitute: float = 0
@@ -58,11 +63,15 @@ class Rewards:
         """The 33 × 82 matrix W with r(s, a) = sᵀWa. As a policy, it is the greedy one."""
         for blood in self.unmet_by_type:
             check_choice(blood, "A blood type", TYPES)
-        unmet = np.array([self.unmet_by_type.get(blood, self.unmet) for blood in TYPES])
-        kinds = [DONOR == PATIENT, TYPES.index("O-") == DONOR]
-        given = np.select(kinds, [self.exact, self.o_negative_substitute], self.other_substitute)
+        by_type = [self.unmet_by_type.get(blood, self.unmet) for blood in TYPES]
+        unmet, (discarded,) = as_vector(by_type, "unmet"), as_vector([self.discarded], "discarded")
+        matches = [self.exact, self.o_negative_substitute, self.other_substitute]
+        exact, o_negative, other = as_rewards(matches, "The table of rewards")
+        given = np.select(
+            [DONOR == PATIENT, TYPES.index("O-") == DONOR], [exact, o_negative], other
+        )
         # What is left over, s − USES @ a, is discarded if it is old stock, and unmet if demand.
-        left_over = np.concatenate([self.discarded * IS_OLDEST, unmet])
+        left_over = np.concatenate([discarded * IS_OLDEST, unmet])
         W = np.zeros((33, 82))
         W[:-1, -1], W[-1, :-1] = left_over, given - left_over @ USES
         return W

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coursekit.progress import track
-from coursekit.reinforcement.bilinear import bilinear_values
+from coursekit.reinforcement.bilinear import action_gains, bilinear_values
 from coursekit.reinforcement.blood_bank.rules import (
     AGES,
     DEMAND,
@@ -21,12 +21,14 @@ from coursekit.reinforcement.blood_bank.rules import (
     Rewards,
     allocate,
 )
-from coursekit.reinforcement.fitted import Transitions
-from coursekit.validation import Array, Data, Seed, as_matrix, as_vector, check_count
+from coursekit.reinforcement.logs import Transitions
+from coursekit.reinforcement.mdp import as_rewards
+from coursekit.validation import Array, Data, Seed, as_vector, check_count
 
 # Mean units a period, in the order of TYPES. Each sums to 100, so they are also percentages.
 MEAN_SUPPLY = (3.40, 0.65, 27.94, 5.17, 11.63, 2.13, 39.82, 9.26)
 MEAN_DEMAND = (3.0, 1.0, 34.0, 6.0, 9.0, 2.0, 38.0, 7.0)
+GULF = 1000  # times the usual gap between two gains
 SEVERE = 0.10  # a shortage is severe when more than this share of a type's demand is unmet
 
 
@@ -109,21 +111,44 @@ def next_period(kept: Array, supply: Array, demand: Array) -> Array:
     return np.column_stack([stock.reshape(n, -1), demand, np.ones(n)])
 
 
+def one_period(W: Array, states: Array, draws: Draws, t: int) -> tuple[Array, Array]:
+    """What the policy W does in period t, and the states that follow. A row is a trajectory."""
+    # x = Wᵀs, the gain from a unit of each of the 81 amounts
+    gains = action_gains(W, states)
+    # a = argmax x·a within the stocks and demands: a linear program
+    actions = allocate(_break_ties(gains, draws.lots[:, t]), states)
+    kept = left_over(states, actions)[:, STOCK]
+    # What was kept grows older, and new donors and patients arrive.
+    return actions, next_period(kept, draws.supply[:, t + 1], draws.demand[:, t + 1])
+
+
 def simulate(W: Data, draws: Draws, *, progress: bool = False) -> Run:
     """Follow a policy from empty shelves, through all the trajectories side by side."""
-    W, (n, periods, _) = as_matrix(W, "W"), draws.lots.shape
+    W, (n, periods, _) = as_rewards(W, "W"), draws.lots.shape
     if W.shape != (33, 82):
         raise ValueError(f"W must have the shape (33, 82), as Rewards.matrix() has, not {W.shape}")
     states = [next_period(np.zeros((n, 24)), draws.supply[:, 0], draws.demand[:, 0])]
     actions = []
     for t in track(range(periods), "Periods", show=progress):
-        gains = states[t] @ W
-        # Many allocations tie. A tiny nudge lets chance choose, rather than the solver's habits.
-        nudge = 1e-4 * np.abs(gains[:, :-1]).max(axis=1, keepdims=True) * draws.lots[:, t]
-        actions.append(allocate(gains + nudge, states[t]))
-        kept = left_over(states[t], actions[t])[:, STOCK]
-        states.append(next_period(kept, draws.supply[:, t + 1], draws.demand[:, t + 1]))
+        given, following = one_period(W, states[t], draws, t)
+        actions.append(given)
+        states.append(following)
     return Run(np.stack(states, axis=1), np.stack(actions, axis=1))
+
+
+def _break_ties(gains: Array, lots: Array) -> Array:
+    """Many allocations tie. A tiny nudge lets chance choose, rather than the solver's habits.
+
+    It is a share of the largest gain, less any gulf between gains that would make it matter.
+    """
+    finite = np.where(gains[:, :-1] > -np.inf, gains[:, :-1], 0)
+    levels = np.sort(np.pad(finite, [(0, 0), (0, 1)]))
+    gaps = np.diff(levels)
+    is_real = gaps > 1e-14 * np.abs(levels[:, 1:])
+    quartile = (is_real.sum(axis=1, keepdims=True) - 1) // 4
+    usual = np.take_along_axis(np.sort(np.where(is_real, gaps, np.inf)), quartile, axis=1)
+    span = gaps.sum(axis=1, where=gaps / GULF <= usual)
+    return gains + 1e-4 * np.minimum(np.abs(finite).max(axis=1), span)[:, None] * lots
 
 
 def _as_means(means: Data, name: str) -> Array:

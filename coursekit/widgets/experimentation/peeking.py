@@ -7,6 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from coursekit import experiments
+from coursekit.intervals import critical_z
 from coursekit.validation import Array, Seed, check_between, check_count
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, GREY, INK, RED
@@ -18,8 +19,8 @@ EXPERIMENTS, PATHS_SHOWN, MOST_LOOKS = 2000, 40, 100
 @interactive
 def peeking_explorer(rate: float = 0.1, *, visitors: int = 20_000, seed: Seed = 0) -> Explorer:
     """Simulated A/B tests that stop at the first look that seems significant."""
-    check_between(rate, "rate", 0, 0.8)
-    check_count(visitors, "visitors", MOST_LOOKS)
+    rate = check_between(rate, "rate", 0, 0.8)
+    visitors = check_count(visitors, "visitors", MOST_LOOKS)
     rules = ["z test", "sequential test"]
     truths = [("B is no better", 0.0), ("B is 10% better", 0.1), ("B is 20% better", 0.2)]
     explorer = Explorer(
@@ -51,7 +52,7 @@ def peeking_explorer(rate: float = 0.1, *, visitors: int = 20_000, seed: Seed = 
         for rule, colour, line in zip(rules, [RED, GREEN], ["-", "-."])
     ]
     seen = np.arange(MOST_LOOKS + 1) * visitors // MOST_LOOKS
-    z_bar, wealth_bar = experiments.critical_z(0.05), np.log10(20)
+    z_bar, wealth_bar = critical_z(0.05), np.log10(20)
 
     @cache
     def evidence(lift: float) -> dict[str, Array]:

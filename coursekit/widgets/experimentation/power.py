@@ -5,6 +5,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from coursekit import experiments
+from coursekit.intervals import critical_z
 from coursekit.validation import Array, check_between
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, INK, RED
@@ -14,7 +15,7 @@ from coursekit.widgets.plots import legend_below
 @interactive
 def power_explorer(rate: float = 0.1) -> Explorer:
     """What a test can detect, when group A succeeds at this rate."""
-    check_between(rate, "rate", 0.001, 0.95)
+    rate = check_between(rate, "rate", 0.001, 0.95)
     most_lift = min(0.5, 0.99 / rate - 1)
     explorer = Explorer(
         f"Will the test notice? Group A succeeds {rate:.1%} of the time",
@@ -48,7 +49,7 @@ def power_explorer(rate: float = 0.1) -> Explorer:
     (dot,) = right.plot([], [], "o", color=INK, clip_on=False)
 
     def update(n: float, lift: float, alpha: float) -> str:
-        n, rate_b, bar = round(n), rate * (1 + lift), experiments.critical_z(alpha)
+        n, rate_b, bar = round(n), rate * (1 + lift), critical_z(alpha)
         supposed, true = experiments.standard_errors(rate, rate_b, n, n)
         centre, spread = (rate_b - rate) / supposed, true / supposed
         bell.set_data(z, _bell(z, centre, spread))

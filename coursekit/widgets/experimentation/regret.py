@@ -6,7 +6,7 @@ import numpy as np
 
 from coursekit import experiments
 from coursekit.experiments.bandits import Policy
-from coursekit.validation import Data, Seed, as_vector
+from coursekit.validation import Data, Seed, as_vector, check_count
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 from coursekit.widgets.plots import legend_below
@@ -25,7 +25,7 @@ def regret_explorer(
     rates: Data = (0.34, 0.67, 0.79, 0.86), *, rounds: int = 1500, seed: Seed = 0
 ) -> Explorer:
     """Four policies on simulated arms with these success rates."""
-    rates = as_vector(rates, "rates")
+    rates, rounds = as_vector(rates, "rates"), check_count(rounds, "rounds")
     simulate = partial(experiments.run_bandit, rates, rounds=rounds, runs=RUNS, seed=seed)
     fixed: dict[str, Policy] = {
         "Even split": experiments.even_split,

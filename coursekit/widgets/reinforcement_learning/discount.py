@@ -1,23 +1,27 @@
 """What patience changes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from coursekit.reinforcement import World, mailing_problem, policy_iteration
+from coursekit.reinforcement.mdp import as_mdp
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, PALE, RED
 from coursekit.widgets.plots import legend_below
 
-PERIODS = 20
+PERIODS, MOST_PATIENT = 20, 0.99
 
 
 @interactive
 def discount_explorer(world: World | None = None) -> Explorer:
     """The best policy at each discount, and what it earns through time beside the myopic one."""
     world = world or mailing_problem()
-    n_states, n_actions = world.R.shape
+    P, R = as_mdp(world.P, world.R)
+    world, (n_states, n_actions) = replace(world, P=P, R=R), R.shape
     explorer = Explorer(
         "How much does the future count?",
-        {"gamma": controls.slider("Discount γ", 0.9, 0, 0.99, 0.01, ".2f")},
+        {"gamma": controls.slider("Discount γ", 0.9, 0, MOST_PATIENT, 0.01, ".2f")},
         height=3.3,
     )
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1, 1.6])
@@ -25,17 +29,20 @@ def discount_explorer(world: World | None = None) -> Explorer:
     left.set_xticks(range(n_actions), world.actions)
     left.set_yticks(range(n_states), world.states)
     left.set(xlabel="Action", ylabel="State")
-    left.plot(*np.indices((n_actions, n_states)).reshape(2, -1), ".", color=PALE)
+    left.plot(*np.nonzero(-np.inf < R.T), ".", color=PALE)
     states, myopic = np.arange(n_states), world.R.argmax(axis=1)
     left.plot(myopic, states, "s", markersize=17, fillstyle="none", color=RED)
     (chosen,) = left.plot([], [], "o", markersize=11, color=BLUE)
 
     periods, hasty = np.arange(1, PERIODS + 1), _expected_rewards(world, myopic)
-    margin = 0.05 * np.ptp(world.R) or 1
+    # No policy takes a penalty that the best possible future could not repay.
+    best = R.max(axis=1, keepdims=True)
+    taken = R[best - np.ptp(best) / (1 - MOST_PATIENT) <= R]
+    margin = 0.05 * np.ptp(taken) or 0.05 * abs(taken.max()) or 1
     right.axhline(0, color=GREY, linewidth=0.6)
     right.plot(periods, hasty, "s-", fillstyle="none", color=RED, label="Myopic: best reward now")
     (earned,) = right.plot([], [], "o-", markersize=4, color=BLUE, label="Best at this γ")
-    right.set(ylim=(world.R.min() - margin, world.R.max() + margin), xticks=[1, 5, 10, 15, 20])
+    right.set(ylim=(taken.min() - margin, taken.max() + margin), xticks=[1, 5, 10, 15, 20])
     right.set(xlabel="Period", ylabel="Expected reward")
     right.set_title(f"Starting from {world.states[world.start]}")
     legend_below(explorer.figure)

@@ -6,7 +6,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 
 from coursekit.reinforcement import GridWorld
-from coursekit.reinforcement.planning import best_of
+from coursekit.reinforcement.mdp import best_of
 from coursekit.reinforcement.worlds import EXITS
 from coursekit.validation import Array
 from coursekit.widgets.engine.style import GREEN, INK, PALE, RED

@@ -15,7 +15,7 @@ from coursekit.reinforcement import (
     q_learning,
     softmax,
 )
-from coursekit.reinforcement.planning import best_of
+from coursekit.reinforcement.mdp import best_of
 from coursekit.reinforcement.worlds import EXITS, LAYOUT
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, ORANGE

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.colors import SymLogNorm
 
 from coursekit.reinforcement import GridWorld, Solution, grid_world, look_ahead, value_iteration
-from coursekit.reinforcement.planning import best_of
+from coursekit.reinforcement.mdp import best_of
 from coursekit.reinforcement.worlds import LAYOUT
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, ORANGE, SKY

@@ -7,7 +7,7 @@ from scipy.linalg import solve
 
 from coursekit.kernels import linear_kernel
 from coursekit.networks import cora_network, social_dimensions
-from coursekit.validation import Array, Data, as_labels, as_matrix, same_length
+from coursekit.validation import Array, Data, as_classes, as_matrix, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK
 from coursekit.widgets.plots import Bars, legend_below
@@ -28,7 +28,7 @@ def social_dimensions_explorer(A: Data = None, y: Data = None, X: Data = None) -
         raise ValueError("Give a label y for each node along with A")
     else:
         Z = social_dimensions(A, min(SIZES[-1], same_length(A=A, y=y)))
-    names, classes = np.unique(as_labels(y), return_inverse=True)
+    names, classes = as_classes(y)
     if len(Z) < 20 or len(names) > 12:
         raise ValueError("This picture needs at least 20 nodes, and at most 12 classes")
     n, sizes = len(Z), [k for k in SIZES if k <= Z.shape[1]]
