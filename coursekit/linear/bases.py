@@ -33,8 +33,16 @@ class PolynomialBasis(Transformer):
         self.degree = degree
 
     def fit(self, X: Data, y: Data = None) -> Self:
-        degree, (n, d) = check_count(self.degree, "degree"), self._training_matrix(X).shape
+        degree, X = check_count(self.degree, "degree"), self._training_matrix(X)
+        n, d = X.shape
         check_memory((n, comb(d + degree, degree) - 1), "The polynomial basis", "lower the degree")
+        for j, column in enumerate(X.T):
+            if _powers_collapse(column, degree):
+                raise ValueError(
+                    f"Powers up to {degree} of column {(self._columns or range(d))[j]!r} are too "
+                    "ill-conditioned: it is so far from 0 that rounding error would hide the "
+                    "curve. Standardise X first"
+                )
         self.terms_ = [
             list(term)
             for size in range(1, degree + 1)
@@ -45,19 +53,32 @@ class PolynomialBasis(Transformer):
     def transform(self, X: Data) -> Array:
         X = self._query_matrix(X)
         check_memory((len(X), len(self.terms_)), "The polynomial basis")
-        return np.column_stack([X[:, term].prod(axis=1) for term in self.terms_])
+        with np.errstate(over="ignore", invalid="ignore"):
+            products = np.column_stack([X[:, term].prod(axis=1) for term in self.terms_])
+        if not np.isfinite(products).all():
+            raise ValueError("The powers of X are too large for a float; standardise X first")
+        return products
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         """Each product by name, such as `age^2 bmi`."""
-        self._require_fit()
-        if input_features is None:
-            input_features = self._columns or [f"x{j}" for j in range(self.n_features_in_)]
-        names = [str(name) for name in input_features]
+        names = self._names_in(input_features)
         products = [
             " ".join(names[j] + f"^{power}" * (power > 1) for j, power in Counter(term).items())
             for term in self.terms_
         ]
         return np.array(products, dtype=object)
+
+
+def _powers_collapse(column: Array, degree: int) -> bool:
+    """Whether, far from 0, the highest power differs from a mix of lower ones only by rounding.
+
+    On an interval of length L, the nearest lower polynomial is within 2 (L/4)ᵏ of xᵏ.
+    """
+    length, size = np.ptp(column), np.abs(column).max()
+    if not 0 < length < size / 2:
+        return False
+    power = min(degree, len(np.unique(column)) - 1)
+    return bool(power > 1 and 2 * (length / size / 4) ** power < 1e-14)
 
 
 class RBFBasis(Transformer):
@@ -97,7 +118,7 @@ class RBFBasis(Transformer):
 
     def get_feature_names_out(self, input_features: Data = None) -> Array:
         """`rbf0`, `rbf1`, …, in the order of `centres_`."""
-        self._require_fit()
+        self._names_in(input_features)
         return np.array([f"rbf{j}" for j in range(len(self.centres_))], dtype=object)
 
     def _place_centres(self, X: Array) -> Array:
@@ -109,5 +130,9 @@ class RBFBasis(Transformer):
         if X.shape[1] == 1:
             return np.linspace(X.min(), X.max(), check_count(self.centres, "centres"))[:, None]
         rows = np.unique(X, axis=0)
-        count = check_count(self.centres, "centres", high=len(rows))
+        if (count := check_count(self.centres, "centres")) > len(rows):
+            raise ValueError(
+                f"X has only {len(rows)} distinct rows (n_samples={len(X)}) to put {count} centres "
+                "on; ask for fewer centres"
+            )
         return np.random.default_rng(self.seed).choice(rows, count, replace=False)

@@ -51,6 +51,10 @@ class Factors(NamedTuple):
 
             s, V, turned, work, *_ = dgejsv(B, joba=2, jobr=0, jobp=0)
             s, turn = s * (work[0] / work[1]), turned.T
+            if not (s.all() and np.abs(B.T @ (V / s) - turn.T).max() < 1e-3):
+                raise ValueError(
+                    "X is too ill-conditioned: its columns' scales are too far apart. Standardise X"
+                )
         return self.U @ turn.T, s, V
 
     def check(self, alpha: float) -> None:

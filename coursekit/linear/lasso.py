@@ -1,51 +1,64 @@
 """The lasso: SSE / 2n + α‖w‖₁, which sets some weights to exactly 0."""
 
-import warnings
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from coursekit.base import ConvergenceWarning
-from coursekit.linear.model import LinearModel, centre
+from coursekit.base import warn
+from coursekit.linear.conditioning import factorise, solve
+from coursekit.linear.model import LinearModel, as_examples, centre
 from coursekit.validation import (
     Array,
     Data,
-    as_matrix,
     as_vector,
+    check_between,
     check_count,
     check_positive,
-    same_length,
+    checked,
 )
 
 
+def _check_threshold(z: float, alpha: float) -> dict[str, Any]:
+    z = check_between(z, "z", -np.inf, np.inf)
+    return {"z": z, "alpha": check_positive(alpha, "alpha", zero=True)}
+
+
+@checked(_check_threshold)
 def soft_threshold(z: float, alpha: float) -> float:
-    """Move z towards 0 by α, and stop at 0.
+    """The w that minimises ½(w − z)² + α|w|: move z towards 0 by α, and stop at 0.
 
     >>> [soft_threshold(z, 1) for z in (-3, 0.5, 3)]
-    [-2, 0.0, 2]
+    [-2.0, 0.0, 2.0]
     """
-    return z - max(-alpha, min(z, alpha))
+    if z > alpha:
+        return z - alpha
+    if z < -alpha:
+        return z + alpha
+    return 0.0
 
 
+@checked(lambda X, y, w: as_examples(X, y) | {"w": as_vector(w, "w")})
 def coordinate_sweep(X: Array, y: Array, w: Array, alpha: float) -> Array:
     """Give each weight in turn its best value, with the others held still. X and y are centred."""
-    n, w, residuals = len(y), w.copy(), y - X @ w
-    for j, column in enumerate(X.T):
-        if variance := column @ column / n:
-            # wⱼ = S(xⱼ·r / n, α) / (xⱼ·xⱼ / n), where r is what the other features leave
-            residuals += w[j] * column
-            w[j] = soft_threshold(column @ residuals / n, alpha) / variance
-            residuals -= w[j] * column
+    n, w = len(y), w.copy()
+    r = y - X @ w  # the residuals
+    for j, x in enumerate(X.T):
+        r += w[j] * x  # what the other features leave unexplained
+        variance = x @ x / n  # 1 for a standardised feature
+        # wⱼ = soft_threshold(xⱼ·r / n, α) / (xⱼ·xⱼ / n)
+        w[j] = soft_threshold(x @ r / n, alpha) / variance if variance else 0
+        r -= w[j] * x
     return w
 
 
-def lasso_weights(
+def _lasso_weights(
     X: Array, y: Array, alpha: float, start: Array, *, max_iter: int = 1000, tol: float = 1e-8
 ) -> tuple[Array, list[float]]:
     """Coordinate descent on centred data: w, and the objective at the start and after each sweep.
 
     At the optimum xⱼ·r / n is α·sign(wⱼ) where wⱼ ≠ 0, and within ±α elsewhere. It stops when
-    each of these holds to within `tol` of the product of the standard deviations of xⱼ and y.
+    each of these holds to within `tol` of the product of the standard deviations of xⱼ and y,
+    and no combination of columns could lower the objective by more than `tol` of itself.
     """
 
     def objective(w: Array) -> float:
@@ -58,22 +71,30 @@ def lasso_weights(
             w = min(w, _leap(X, y, w, alpha), key=objective)
         history.append(objective(w))
         pull = X.T @ (y - X @ w) / len(y)
-        if (np.where(w == 0, abs(pull) - alpha, abs(pull - alpha * np.sign(w))) <= slack).all():
+        unmet = pull - np.where(w == 0, pull.clip(-alpha, alpha), alpha * np.sign(w))
+        free = (w != 0) | (abs(pull) + slack >= alpha)
+        if (abs(unmet) <= slack).all() and (
+            abs(unmet).max() <= tol * alpha
+            or _gain(X[:, free], unmet[free]) <= tol * max(history[-1], 1e-16 * history[0])
+        ):
             return w, history
-    message = f"The lasso had not converged after {max_iter} sweeps; raise alpha or max_iter"
-    warnings.warn(message, ConvergenceWarning, stacklevel=3)
+    if free.any() and factorise(X[:, free]).s.min(initial=1) < 1e-5:
+        raise ValueError(
+            f"X is too ill-conditioned for the lasso to settle in {max_iter} sweeps: its columns "
+            "are nearly linearly related. Standardise X, before taking any powers, or raise alpha"
+        )
+    warn(f"The lasso had not converged after {max_iter} sweeps; raise alpha or max_iter")
     return w, history
 
 
 def lasso_path(X: Data, y: Data, alphas: Data) -> tuple[Array, Array]:
     """Weights (a row per penalty) and intercepts. Each fit starts from the next stronger one."""
-    X, y, alphas = as_matrix(X), as_vector(y), as_vector(np.atleast_1d(alphas), "alphas")
-    same_length(X=X, y=y)
+    alphas = as_vector(np.atleast_1d(alphas), "alphas")
     check_positive(alphas.min(), "Each alpha")
     X, y, x_mean, y_mean = centre(X, y)
     W, w = np.empty((len(alphas), X.shape[1])), np.zeros(X.shape[1])
     for row in np.argsort(-alphas):
-        W[row] = w = lasso_weights(X, y, alphas[row], start=w)[0]
+        W[row] = w = _lasso_weights(X, y, alphas[row], start=w)[0]
     return W, y_mean - W @ x_mean
 
 
@@ -97,7 +118,7 @@ class Lasso(LinearModel):
         X, y, weights = self._training_data(X, y, sample_weight)
         X, y, x_mean, y_mean = centre(X, y, weights / weights.mean())
         start = np.zeros(X.shape[1])
-        self.coef_, self.history_ = lasso_weights(
+        self.coef_, self.history_ = _lasso_weights(
             np.asfortranarray(X), y, alpha, start, max_iter=limit, tol=tol
         )
         self.intercept_ = float(y_mean - x_mean @ self.coef_)
@@ -105,18 +126,29 @@ class Lasso(LinearModel):
         return self
 
 
+def _gain(X: Array, slope: Array) -> float:
+    """½ gᵀ(XᵀX / n)⁻¹g: how far the objective can fall from where its gradient is g."""
+    factors = factorise(X)
+    factors.check(alpha=0)
+    return float(len(X) * np.sum((slope / factors.lengths @ factors.V / factors.s) ** 2) / 2)
+
+
 def _leap(X: Array, y: Array, w: Array, alpha: float) -> Array:
     """A short cut, since sweeps crawl when columns are correlated.
 
-    While no weight changes sign the objective is a parabola. Head for its bottom, and stop if a
-    weight reaches 0 on the way.
+    While no weight changes sign the objective is a parabola. Head for its bottom. If a weight
+    reaches 0 on the way, leave it there and head on with the others.
     """
-    w, active = w.copy(), np.flatnonzero(w)
-    if active.size:
-        A, now = X[:, active], w[active]
-        downhill = A.T @ (y - A @ now) - len(y) * alpha * np.sign(now)
-        H = A.T @ A
-        step = np.linalg.solve(H + 1e-12 * np.diag(H.diagonal()), downhill)
-        share = 1 / max(1, np.max(-step / now))
-        w[active] = np.where(-share * step / now > 1 - 1e-12, 0, now + share * step)
+    w, used = w.copy(), np.flatnonzero(w)
+    A = X[:, used]
+    H = A.T @ A
+    for _ in range(min(len(used), 10)):
+        active = w[used] != 0
+        now = w[used[active]]
+        downhill = ((y - A @ w[used]) @ A)[active] - len(y) * alpha * np.sign(now)
+        step = solve(H[np.ix_(active, active)], downhill)
+        share = 1 / np.max(-step / now, initial=1)
+        w[used[active]] = np.where(-share * step / now > 1 - 1e-12, 0, now + share * step)
+        if share == 1:
+            break
     return w

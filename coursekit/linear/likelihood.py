@@ -15,7 +15,7 @@ from coursekit.linear.conditioning import (
     factorise,
     solve,
 )
-from coursekit.linear.model import column_means
+from coursekit.linear.model import column_means, with_ones
 from coursekit.numerics import logit, sigmoid, softmax
 from coursekit.validation import (
     Array,
@@ -29,7 +29,6 @@ from coursekit.validation import (
     check_memory,
     check_positive,
     checked,
-    is_sparse,
     same_length,
 )
 
@@ -154,15 +153,6 @@ class SoftmaxLoss(Loss):
         wrong = (1 - self.y) * p
         errors = wrong - self.y * wrong.sum(axis=0)
         return errors, p * np.where(self.y, -errors, 1 - p)
-
-
-def with_ones(X: Matrix) -> Matrix:
-    """A: the table X and a last column of ones."""
-    if not is_sparse(X):
-        return np.column_stack([X, np.ones(len(X))])
-    from scipy.sparse import csr_array, hstack
-
-    return hstack([X, csr_array(np.ones((X.shape[0], 1)))], format="csr")
 
 
 def scores(A: Matrix, theta: Array) -> Array:

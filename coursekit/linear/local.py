@@ -1,48 +1,64 @@
 """Locally weighted regression: a new line for each query, fitted mostly to its neighbours."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from coursekit.base import Regressor
 from coursekit.kernels import squared_distances
-from coursekit.linear.model import centre
-from coursekit.linear.ridge import ridge_weights
-from coursekit.validation import Array, Data, as_vector, check_positive, same_length
+from coursekit.linear.model import as_examples, centre
+from coursekit.linear.ordinary import least_squares
+from coursekit.numerics import blocks
+from coursekit.validation import Array, Data, as_vector, check_positive, checked
 
-# Where a single row has all the weight, no slope is determined. This trace of a ridge penalty,
-# on standardised columns, makes the line flat there and is too small to matter elsewhere.
-STEADYING = 1e-10
-CELLS_AT_ONCE = 2_000_000
+FAINT = 1e-8  # a row with less than this share of the nearest row's weight gets none
 
 
-def local_weights(X: Array, queries: Array, bandwidth: float) -> Array:
+def local_weights(X: Data, queries: Data, bandwidth: float) -> Array:
     """exp(−‖xᵢ − q‖² / 2h²), with a row for each query q, scaled to sum to 1."""
-    distances = squared_distances(queries, X)
+    distances, h = squared_distances(queries, X), check_positive(bandwidth, "bandwidth")
     # Measuring from the nearest row cancels in the scaling, and keeps far queries from 0/0.
-    weights = np.exp(-(distances - distances.min(axis=1, keepdims=True)) / (2 * bandwidth**2))
+    weights = np.exp(-(distances - distances.min(axis=1, keepdims=True)) / h / h / 2)
+    weights[weights < FAINT] = 0
     return weights / weights.sum(axis=1, keepdims=True)
 
 
+def _check_query(X: Data, y: Data, query: Data) -> dict[str, Any]:
+    return as_examples(X, y) | {"query": as_vector(np.atleast_1d(query), "query")}
+
+
+@checked(_check_query)
 def local_line(X: Array, y: Array, query: Array, bandwidth: float) -> tuple[Array, float]:
     """The w and b that minimise Σ sᵢ (yᵢ − w·xᵢ − b)², where sᵢ falls with distance from query."""
-    weights, units = local_weights(X, query[None], bandwidth)[0], _units(X)
-    X, y, x_mean, y_mean = centre(X, y, weights)
-    w = ridge_weights(X / units, y, STEADYING) / units
+    # sᵢ = exp(−‖xᵢ − q‖² / 2h²)
+    (s,) = local_weights(X, [query], bandwidth)
+    X, y, x_mean, y_mean = centre(X, y, s)
+    w = least_squares(X, y)
+    # b = ȳ − w·x̄
     return w, float(y_mean - x_mean @ w)
 
 
-def local_predictions(X: Array, y: Array, queries: Array, bandwidth: float) -> Array:
+def _local_predictions(X: Array, y: Array, queries: Array, bandwidth: float) -> Array:
     """The height of `local_line` at each query, with all the small systems solved in one call."""
-    weights, units = local_weights(X, queries, bandwidth), _units(X)
-    x_means, y_means = weights @ X, weights @ y
-    offsets = (X - x_means[:, None]) / units  # queries × rows × features
+    weights = local_weights(X, queries, bandwidth)
+    nearest = X[weights.argmax(axis=1)]
+    offsets = X - nearest[:, None]  # queries × rows × features; a constant column is exactly 0
+    x_means, y_means = (weights[:, None] @ offsets)[:, 0], weights @ y
+    offsets -= x_means[:, None]
     weighted = (weights[..., None] * offsets).transpose(0, 2, 1)
-    slopes = np.linalg.solve(
-        weighted @ offsets + STEADYING * np.eye(X.shape[1]),
-        weighted @ (y - y_means[:, None])[..., None],
-    )[..., 0]
-    return y_means + np.sum(slopes * (queries - x_means) / units, axis=1)
+    G, pull = weighted @ offsets, (weighted @ (y - y_means[:, None])[..., None])[..., 0]
+
+    units = np.sqrt(G.diagonal(axis1=1, axis2=2))
+    units[units == 0] = np.inf  # a constant gets no slope
+    G = G / units[:, None] / units[..., None]
+    G[:, *np.diag_indices(X.shape[1])] = 1
+    sound = np.linalg.eigvalsh(G)[:, 0] > 1e-7
+    slopes = np.zeros_like(queries)
+    slopes[sound] = np.linalg.solve(G[sound], (pull / units)[sound, :, None])[..., 0] / units[sound]
+    for i in np.flatnonzero(~sound):
+        near = weights[i] > 0
+        slopes[i], _ = local_line(X[near], y[near], queries[i], bandwidth)
+    return y_means + np.sum(slopes * (queries - nearest - x_means), axis=1)
 
 
 class LocallyWeightedRegression(Regressor):
@@ -60,18 +76,13 @@ class LocallyWeightedRegression(Regressor):
 
     def fit(self, X: Data, y: Data) -> Self:
         check_positive(self.bandwidth, "bandwidth")
-        X, y = self._training_matrix(X), as_vector(y)
-        same_length(X=X, y=y)
-        self.X_, self.y_ = X.copy(), y.copy()
+        data = as_examples(self._training_matrix(X), y)
+        self.X_, self.y_ = data["X"].copy(), data["y"].copy()
         return self
 
     def predict(self, X: Data) -> Array:
-        queries, bandwidth = self._query_matrix(X), check_positive(self.bandwidth, "bandwidth")
-        n, d = self.X_.shape
-        size = max(CELLS_AT_ONCE // (max(n, d) * d), 1)
-        batches = np.split(queries, range(size, len(queries), size))
-        return np.concatenate([local_predictions(self.X_, self.y_, q, bandwidth) for q in batches])
-
-
-def _units(X: Array) -> Array:
-    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)  # a constant gets no slope
+        queries, (n, d) = self._query_matrix(X), self.X_.shape
+        batches = (queries[rows] for rows in blocks(len(queries), 2 * max(n, d) * d))
+        return np.concatenate(
+            [_local_predictions(self.X_, self.y_, batch, self.bandwidth) for batch in batches]
+        )

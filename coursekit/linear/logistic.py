@@ -1,6 +1,7 @@
 """Logistic regression: P(y = 1 given x) = σ(w·x + b), and for more classes its softmax."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any, Self
 
 import numpy as np
@@ -26,8 +27,9 @@ from coursekit.validation import (
     several_classes,
 )
 
-MAX_HESSIAN_COLUMNS = 200  # with more weights, conjugate gradients beat forming the Hessian
+MAX_HESSIAN_COLUMNS = 200  # with more, conjugate gradients beat forming the Hessian
 FEW_CELLS = 200_000  # in a table this small, an exact Hessian at every step costs little
+LOOK_AHEAD = 40  # Newton steps; enough to get past a value 10¹⁶ times the others
 
 
 class LogisticRegression(Classifier):
@@ -89,7 +91,7 @@ class LogisticRegression(Classifier):
         else:
             indicators = np.equal.outer(np.arange(len(self.classes_)), index).astype(float)
             loss = SoftmaxLoss(space.A, indicators, weights, space.penalty)
-        self.coef_, b = space.line(self._minimise(loss, penalised=C < np.inf))
+        self.coef_, b = space.line(self._minimise(loss, space.has_far_rows))
         self.intercept_ = b if b.ndim else float(b)
         return self
 
@@ -113,7 +115,7 @@ class LogisticRegression(Classifier):
             epochs = sgd_steps(loss, self.learning_rate, self.batch_size, self.seed)
             return ((theta, loss.value(theta), gain) for theta, gain in epochs)
         (n, d), size = loss.A.shape, loss.start().size
-        is_wide = size > MAX_HESSIAN_COLUMNS
+        is_wide = d > MAX_HESSIAN_COLUMNS or size > 3 * MAX_HESSIAN_COLUMNS
         if self.solver == "newton-cg" or (self.solver == "auto" and is_wide):
             return newton.fast_newton_steps(loss, newton.solve_without_hessian)
         check_memory((size, size), "The Hessian", 'use solver="newton-cg"')
@@ -124,19 +126,27 @@ class LogisticRegression(Classifier):
             return newton.fast_newton_steps(loss, newton.SolveWithSampledHessian(n, d))
         return newton.fast_newton_steps(loss, newton.SolveWithOldHessian())
 
-    def _minimise(self, loss: Loss, penalised: bool) -> Array:
+    def _minimise(self, loss: Loss, has_far_rows: bool) -> Array:
         usual_tol = 1e-3 if self.solver == "sgd" else 1e-8
         tol = usual_tol if self.tol is None else check_positive(self.tol, "tol")
         limit, steps = check_count(self.max_iter, "max_iter"), self._steps(loss)
-        theta, converged = loss.start(), False
+        theta, converged, rushing = loss.start(), False, False
         history = [loss.value(theta)]
         while not converged and len(history) <= limit:
             previous, (theta, value, gain) = theta, next(steps)
             history.append(value)
-            converged = gain <= tol * max(value, 1e-8 * history[0])
+            enough = tol * max(value, 1e-8 * history[0])
+            converged = gain <= enough
+            rushing = converged and self.solver != "sgd" and _rushes(loss, theta, previous)
+            # One far row can own nearly all the curvature, and J then looks flat until that row
+            # has been pushed well to its side. Look further before believing it.
+            if rushing and has_far_rows and value > 1e-8 * history[0]:
+                ahead = list(islice(steps, LOOK_AHEAD))
+                if lower := [step for step in ahead if step[1] < value - 10 * enough]:
+                    steps, converged, rushing = chain(lower, steps), False, False
         self.history_, self.n_iter_ = history, len(history) - 1
 
-        if not penalised and self._runs_away(loss, theta, previous, converged):
+        if not loss.penalty.any() and (rushing or loss.margins(theta).min() > 0):
             warn(
                 "The classes are separable, wholly or in part, so without a penalty the weights "
                 "grow without limit and these are arbitrary; use a finite C"
@@ -148,7 +158,8 @@ class LogisticRegression(Classifier):
             )
         return theta
 
-    def _runs_away(self, loss: Loss, theta: Array, previous: Array, flat: bool) -> bool:
-        """Whether every row is on its own side, or some still rush outwards though J is flat."""
-        margins, moves = loss.margins(theta), loss.margins(theta - previous)
-        return bool(margins.min() > 0 or (flat and self.solver != "sgd" and moves.max() > 0.5))
+
+def _rushes(loss: Loss, theta: Array, previous: Array) -> bool:
+    """Whether the last step pushed outwards some row that still had any loss to lose."""
+    pushed = loss.margins(theta - previous) > 0.5
+    return bool(pushed.any() and loss.margins(previous)[pushed].min() < 100)

@@ -1,9 +1,40 @@
 """What the linear models share: f(x) = w·x + b, with an intercept that is never penalised."""
 
+from typing import Any
+
 import numpy as np
 
 from coursekit.base import Regressor
-from coursekit.validation import Array, Data, Matrix, as_vector, as_weights, same_length
+from coursekit.linear.conditioning import check_squares
+from coursekit.validation import (
+    Array,
+    Data,
+    Matrix,
+    as_matrix,
+    as_vector,
+    as_weights,
+    checked,
+    is_sparse,
+    same_length,
+)
+
+
+def as_examples(X: Data, y: Data) -> dict[str, Any]:
+    """A dense table and its targets, by name, as `checked` wants them."""
+    X, y = as_matrix(X), as_vector(y)
+    same_length(X=X, y=y)
+    check_squares(X)
+    check_squares(y, "y")
+    return {"X": X, "y": y}
+
+
+def with_ones(X: Matrix) -> Matrix:
+    """A: the table X and a last column of ones."""
+    if not is_sparse(X):
+        return np.column_stack([X, np.ones(len(X))])
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([X, csr_array(np.ones((X.shape[0], 1)))], format="csr")
 
 
 def column_means(X: Array, weights: Array | None = None) -> Array:
@@ -16,14 +47,20 @@ def column_means(X: Array, weights: Array | None = None) -> Array:
     return means
 
 
-def centre(X: Array, y: Array, weights: Array | None = None) -> tuple[Array, Array, Array, float]:
-    """X and y less their means, and those means. With weights, each row is also scaled by √weight.
+def _check_centre(X: Data, y: Data, weights: Data) -> dict[str, Any]:
+    return as_examples(X, y) | {"weights": as_weights(weights, same_length(y=y), "weights")}
 
-    The best intercept for any w is b = ȳ − w·x̄. Putting that into the (weighted) SSE leaves the
-    plain SSE of the centred data, with no intercept.
+
+@checked(_check_centre)
+def centre(X: Data, y: Data, weights: Data = None) -> tuple[Array, Array, Array, float]:
+    """X and y less their weighted means, with row i scaled by √sᵢ; and those means.
+
+    The best intercept for any w is b = ȳ − w·x̄. Putting that into Σ sᵢ (yᵢ − w·xᵢ − b)² leaves
+    the plain SSE of the result, with no intercept. By default every weight sᵢ is 1.
     """
-    weights = np.ones(len(y)) if weights is None else weights
-    x_mean, y_mean = column_means(X, weights), float(np.average(y, weights=weights))
+    # x̄ = Σ sᵢxᵢ / Σ sᵢ, and the same for ȳ
+    x_mean = column_means(X, weights)
+    y_mean = float(np.average(y, weights=weights))
     root = np.sqrt(weights)
     return root[:, None] * (X - x_mean), root * (y - y_mean), x_mean, y_mean
 
@@ -38,5 +75,10 @@ class LinearModel(Regressor):
         return self._query_matrix(X) @ self.coef_ + self.intercept_
 
     def _training_data(self, X: Data, y: Data, weights: Data) -> tuple[Matrix, Array, Array]:
+        """X, y and the weights, without the rows of weight 0."""
         X, y = self._training_matrix(X), as_vector(y)
-        return X, y, as_weights(weights, same_length(X=X, y=y))
+        weights = as_weights(weights, same_length(X=X, y=y))
+        if not (counted := weights > 0).all():
+            X, y, weights = X[counted], y[counted], weights[counted]
+        check_squares(X)
+        return X, y, weights

@@ -1,106 +1,86 @@
 """Ordinary least squares: three ways to the same weights, and how far to trust them."""
 
-import warnings
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from coursekit.base import ConvergenceWarning
-from coursekit.linear.model import LinearModel, centre, column_means
-from coursekit.validation import (
-    Array,
-    Data,
-    as_matrix,
-    as_vector,
-    check_between,
-    check_count,
-    check_positive,
-    same_length,
+from coursekit.base import warn
+from coursekit.intervals import left_out
+from coursekit.linear.conditioning import (
+    MAX_CONDITION,
+    check_squares,
+    column_lengths,
+    condition_number,
+    factorise,
 )
+from coursekit.linear.model import LinearModel, as_examples, centre, column_means, with_ones
+from coursekit.validation import Array, Data, as_matrix, check_count, check_positive, checked
 
 if TYPE_CHECKING:
     import pandas as pd
 
-NEGLIGIBLE = 1e-11  # a singular value this much smaller than the largest is rounding error
+
+def _check_normal_equations(X: Data, y: Data) -> dict[str, Any]:
+    data = as_examples(X, y)
+    A, y = with_ones(data["X"]), data["y"]
+    # The digits that a large mean of y takes up are lost to the weights too.
+    offset = np.abs(y).max() / np.ptp(y) if np.ptp(y) else 1
+    G = A.T @ A
+    if condition_number(G) * max(offset, 1) > MAX_CONDITION or G.diagonal().min() < 1e-290:
+        raise ValueError(
+            "The normal equations are too ill-conditioned to solve: X's columns and the constant "
+            "are linearly related, or nearly so, or y is far from 0. Standardise X, before taking "
+            "any powers, and centre y; or use LinearRegression or Ridge"
+        )
+    return data
 
 
+@checked(_check_normal_equations)
 def normal_equations(X: Data, y: Data) -> tuple[Array, float]:
-    """The w and b that minimise SSE = Σ (yᵢ − w·xᵢ − b)², if they are unique.
+    """The w and b that minimise SSE = Σ (yᵢ − w·xᵢ − b)², for an n × d table X.
 
     >>> w, b = normal_equations([[0], [1], [2], [3]], [1, 1, 4, 4])
     >>> print(w.round(3), round(b, 3))
     [1.2] 0.7
     """
-    X, y = as_matrix(X), as_vector(y)
-    A = np.column_stack([X, np.ones(same_length(X=X, y=y))])
-    if np.linalg.matrix_rank(A / _lengths(A)) < A.shape[1]:
-        raise ValueError("X's columns are linearly related; use LinearRegression or Ridge")
-    # AᵀA θ = Aᵀy
+    A = np.column_stack([X, np.ones(len(X))])
+    # AᵀA θ = Aᵀy, where θ = (w, b)
     theta = np.linalg.solve(A.T @ A, A.T @ y)
     return theta[:-1], float(theta[-1])
 
 
+@checked(as_examples)
 def gradient_descent(
     X: Data, y: Data, learning_rate: float = 0.1, *, max_iter: int = 10_000, tol: float = 1e-6
 ) -> tuple[Array, float, list[float]]:
     """w, b and the mean squared error before each step downhill. Standardise X first.
 
-    It stops when the gradient has shrunk to `tol` of its first length.
+    It stops when the predictions are within `tol` of the best ones, as a share of the spread of
+    y. A short gradient would prove nothing, since it depends on the columns' units.
     """
-    X, y = as_matrix(X), as_vector(y)
-    n, rate = same_length(X=X, y=y), check_positive(learning_rate, "learning_rate")
-    A = np.column_stack([X, np.ones(n)])
-    theta, history = np.append(np.zeros(X.shape[1]), y.mean()), []
-    flat = check_positive(tol, "tol") * np.linalg.norm(2 / n * A.T @ (y - y.mean()))
-    problem = f"was still going downhill after {max_iter} steps; standardise X or raise max_iter"
-    for _ in range(check_count(max_iter, "max_iter")):
+    rate, limit = check_positive(learning_rate, "learning_rate"), check_count(max_iter, "max_iter")
+    n, A, y_mean = len(y), with_ones(X), column_means(y[:, None])
+    theta, history = np.append(np.zeros(X.shape[1]), y_mean), []
+    directions = factorise(with_ones(X - column_means(X))).U
+    flat = check_positive(tol, "tol") * np.linalg.norm(y - y_mean)
+    problem = f"was still going downhill after {limit} steps; standardise X or raise max_iter"
+    for _ in range(limit):
         residuals = y - A @ theta
         history.append(float(np.mean(residuals**2)))
-        # ∇MSE = −(2/n) Aᵀ(y − Aθ)
-        gradient = -2 / n * A.T @ residuals
-        if np.linalg.norm(gradient) <= flat:
+        if np.linalg.norm(residuals @ directions) <= flat:
             return theta[:-1], float(theta[-1]), history
         if history[-1] > 2 * history[0]:
             problem = "is overshooting, and the error grows; lower learning_rate or standardise X"
             break
-        theta = theta - rate * gradient
-    warnings.warn(f"Gradient descent {problem}", ConvergenceWarning, stacklevel=2)
+        # θ ← θ + η (2/n) Aᵀ(y − Aθ)
+        theta = theta + rate * 2 / n * (A.T @ residuals)
+    warn(f"Gradient descent {problem}")
     return theta[:-1], float(theta[-1]), history
 
 
-class Factors(NamedTuple):
-    """X = U diag(s) Vᵀ diag(lengths), without the directions in which X does not vary."""
-
-    U: Array
-    s: Array
-    V: Array
-    lengths: Array
-
-    def solve(self, y: Array) -> Array:
-        """The w that minimises ‖y − Xw‖²; the shortest such w if there are many."""
-        w = self.V @ (self.U.T @ y / self.s) / self.lengths
-        if len(self.s) < len(w):  # keep only the part of w that X can see
-            rows = np.linalg.qr(self.V * self.lengths[:, None]).Q
-            w = rows @ (rows.T @ w)
-        return w
-
-    def variances(self, combinations: Array | None = None) -> Array:
-        """cᵀ(XᵀX)⁻¹c for each row c, or for each single weight. NaN where X leaves c·w open."""
-        if combinations is None:
-            along, size = self.V / self.lengths[:, None], self.lengths**-2
-        else:
-            scaled = combinations / self.lengths
-            along, size = scaled @ self.V, np.sum(scaled**2, axis=1)
-        determined = np.sum(along**2, axis=1) >= size * (1 - 1e-10)
-        return np.where(determined, np.sum((along / self.s) ** 2, axis=1), np.nan)
-
-
-def factorise(X: Array) -> Factors:
-    """The SVD of X with columns of unit length, so that their units do not decide its rank."""
-    lengths = _lengths(X)
-    U, s, Vt = np.linalg.svd(X / lengths, full_matrices=False)
-    keep = s > NEGLIGIBLE * s[0]
-    return Factors(U[:, keep], s[keep], Vt[keep].T, lengths)
+def least_squares(X: Array, y: Array) -> Array:
+    """The w that minimises ‖y − Xw‖²; the shortest such w if there are many."""
+    return factorise(X).solve(y)
 
 
 def variance_inflation(X: Data) -> Array:
@@ -110,8 +90,13 @@ def variance_inflation(X: Data) -> Array:
     for a column that is constant, or that the others determine exactly.
     """
     X = as_matrix(X)
-    factors = factorise(X - column_means(X, np.ones(len(X))))
-    inflation = factors.variances() * factors.lengths**2
+    check_squares(X)
+    means = column_means(X)
+    X = X - means
+    lengths = column_lengths(X)
+    factors = factorise(X / lengths, np.sqrt(len(X)) * means / lengths)
+    factors.check(alpha=0)
+    inflation = factors.spreads() ** 2
     return np.where(np.isnan(inflation), np.inf, inflation)
 
 
@@ -133,20 +118,21 @@ class LinearRegression(LinearModel):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         X, y, weights = self._training_data(X, y, sample_weight)
         X, y, x_mean, y_mean = centre(X, y, weights)
-        factors = factorise(X)
+        factors = factorise(X, np.sqrt(weights.sum()) * x_mean)
         self.coef_ = factors.solve(y)
         self.intercept_ = float(y_mean - x_mean @ self.coef_)
 
         self.rank_ = len(factors.s)
-        self.degrees_of_freedom_ = int(np.count_nonzero(weights)) - self.rank_ - 1
+        self.degrees_of_freedom_ = len(y) - self.rank_ - 1
         # σ² = SSE / (n − d − 1)
-        sse = np.sum((y - X @ self.coef_) ** 2)
-        variance = sse / self.degrees_of_freedom_ if self.degrees_of_freedom_ > 0 else np.nan
-        self.noise_ = float(np.sqrt(variance))
+        residuals = y - factors.U @ (factors.U.T @ y)
+        root_sse = column_lengths(residuals[:, None])[0] if residuals.any() else 0.0
+        freedom = self.degrees_of_freedom_
+        self.noise_ = float(root_sse / np.sqrt(freedom)) if freedom > 0 else np.nan
         # Var w = σ² (XᵀX)⁻¹, and Var b = σ²/n + x̄ᵀ (Var w) x̄
-        self.standard_errors_ = self.noise_ * np.sqrt(factors.variances())
-        spread = 1 / weights.sum() + factors.variances(x_mean[None])[0]
-        self.intercept_error_ = float(self.noise_ * np.sqrt(spread))
+        self.standard_errors_ = self.noise_ * factors.spreads()
+        spread = np.hypot(weights.sum() ** -0.5, factors.spreads(x_mean))
+        self.intercept_error_ = float(self.noise_ * spread)
         return self
 
     @property
@@ -163,12 +149,11 @@ class LinearRegression(LinearModel):
         from scipy.special import stdtr, stdtrit
 
         self._require_fit()
-        check_between(confidence, "confidence", 0, 1, ends=False)
-        names = ["intercept", *(self._columns or [f"x{j}" for j in range(len(self.coef_))])]
+        names = ["intercept", *(self._columns or self._names_in())]
         estimate = pd.Series([self.intercept_, *self.coef_], index=names)
         error = np.append(self.intercept_error_, self.standard_errors_)
         t = estimate / error
-        reach = stdtrit(self.degrees_of_freedom_, (1 + confidence) / 2) * error
+        reach = stdtrit(self.degrees_of_freedom_, 1 - left_out(confidence) / 2) * error
         return pd.DataFrame(
             {
                 "coefficient": estimate,
@@ -179,8 +164,3 @@ class LinearRegression(LinearModel):
                 "high": estimate + reach,
             }
         )
-
-
-def _lengths(X: Array) -> Array:
-    lengths = np.linalg.norm(X, axis=0)
-    return np.where(lengths > 0, lengths, 1.0)

@@ -1,52 +1,69 @@
 """Ridge regression: SSE + α‖w‖², for one penalty or for many at once."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from coursekit.base import ConvergenceWarning
-from coursekit.linear.model import LinearModel, centre
-from coursekit.linear.ordinary import factorise
-from coursekit.validation import (
-    Array,
-    Data,
-    Matrix,
-    as_matrix,
-    as_vector,
-    check_positive,
-    is_sparse,
-    same_length,
-)
+from coursekit.base import warn
+from coursekit.linear.conditioning import MAX_CONDITION, condition_number, factorise, svd
+from coursekit.linear.coordinates import Coordinates
+from coursekit.linear.model import LinearModel, as_examples, centre
+from coursekit.validation import Array, Data, Matrix, as_vector, check_positive, checked, is_sparse
 
 MAX_DENSE_CELLS = 10_000_000  # a sparse X that is larger than this is never made dense
 
 
+def _check_equations(X: Data, y: Data, alpha: float) -> dict[str, Any]:
+    data, alpha = as_examples(X, y), check_positive(alpha, "alpha", zero=True)
+    X = data["X"]
+    if not _is_strong(alpha, X) and (
+        condition_number(X.T @ X + alpha * np.eye(X.shape[1])) > MAX_CONDITION
+    ):
+        raise ValueError(
+            f"XᵀX + αI is too ill-conditioned to solve with alpha={alpha:g}; standardise X, raise "
+            "alpha, or use ridge_weights_by_svd or Ridge"
+        )
+    return data | {"alpha": alpha}
+
+
+@checked(_check_equations)
 def ridge_weights(X: Array, y: Array, alpha: float) -> Array:
-    """The w that minimises ‖y − Xw‖² + α‖w‖², for centred X and y."""
+    """The w that minimises ‖y − Xw‖² + α‖w‖², for centred X (n × d) and y."""
     # (XᵀX + αI) w = Xᵀy
     return np.linalg.solve(X.T @ X + alpha * np.eye(X.shape[1]), X.T @ y)
 
 
+def _check_penalties(X: Data, y: Data, alphas: Data) -> dict[str, Any]:
+    data, alphas = as_examples(X, y), _as_penalties(alphas)
+    if not _is_strong(alphas.min(), data["X"]):
+        factorise(data["X"]).check(alphas.min())
+    return data | {"alphas": alphas}
+
+
+@checked(_check_penalties)
 def ridge_weights_by_svd(X: Array, y: Array, alphas: Array) -> Array:
     """The same for many penalties, a row each. The costly SVD does not depend on α."""
-    U, s, Vt = np.linalg.svd(X, full_matrices=False)
-    keep = s > s[0] * max(X.shape) * np.finfo(float).eps  # the rest is rounding error
-    U, s, Vt = U[:, keep], s[keep], Vt[keep]
-    # w(α) = V diag(s / (s² + α)) Uᵀy
-    W = (s / (s**2 + alphas[:, None]) * (U.T @ y)) @ Vt
-    if (alphas == 0).any():  # ordinary least squares, in which the units must not matter
-        W[alphas == 0] = factorise(X).solve(y)
-    return W
+    # X = U diag(s) Vᵀ
+    U, s, V = svd(X)
+    plain = U.T @ y / s  # the least-squares weight in each direction
+    # w(α) = V diag(s² / (s² + α)) plain
+    return np.array([V @ (s**2 / (s**2 + alpha) * plain) for alpha in alphas])
 
 
 def ridge_path(X: Data, y: Data, alphas: Data) -> tuple[Array, Array]:
     """Weights (a row per penalty) and intercepts for many penalties, from one SVD."""
-    X, y, alphas = as_matrix(X), as_vector(y), _as_penalties(alphas)
-    same_length(X=X, y=y)
-    X, y, x_mean, y_mean = centre(X, y)
-    W = ridge_weights_by_svd(X, y, alphas)
+    return _path(X, y, _as_penalties(alphas))
+
+
+def _path(X: Data, y: Data, alphas: Array, weights: Array | None = None) -> tuple[Array, Array]:
+    """`ridge_weights_by_svd` for all penalties at once, knowing the means that centring took."""
+    X, y, x_mean, y_mean = centre(X, y, weights)
+    factors = factorise(X, np.sqrt(len(X) if weights is None else weights.sum()) * x_mean)
+    factors.check(alphas.min())
+    U, s, V = factors.svd()
+    with np.errstate(over="ignore"):
+        W = (U.T @ y / (s + alphas[:, None] / s)) @ V.T
     return W, y_mean - W @ x_mean
 
 
@@ -63,6 +80,7 @@ class PenaltyErrors:
         return float(self.alphas[self.rmse.argmin()])
 
 
+@checked(as_examples)
 def ridge_cv(
     X: Data, y: Data, alphas: Data, folds: Data = 10, *, standardize: bool = False
 ) -> PenaltyErrors:
@@ -74,8 +92,7 @@ def ridge_cv(
     from coursekit.folds import as_folds
     from coursekit.preprocessing import Standardizer
 
-    X, y, alphas = as_matrix(X), as_vector(y), _as_penalties(alphas)
-    same_length(X=X, y=y)
+    alphas = _as_penalties(alphas)
     sse, counts = [], []
     for train, test in as_folds(folds, X, y):
         Z = np.asarray(Standardizer().fit(X[train]).transform(X)) if standardize else X
@@ -103,36 +120,60 @@ class Ridge(LinearModel):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         alpha = check_positive(self.alpha, "alpha", zero=True)
         X, y, weights = self._training_data(X, y, sample_weight)
-        if is_sparse(X) and X.shape[0] * X.shape[1] > MAX_DENSE_CELLS:
-            self.coef_, self.intercept_ = _sparse_ridge(X, y, weights, alpha)
-            return self
-        X, y, x_mean, y_mean = centre(X.toarray() if is_sparse(X) else X, y, weights)
-        if len(X) >= X.shape[1] and alpha > 1e-9 * np.vdot(X, X):
-            self.coef_ = ridge_weights(X, y, alpha)
-        else:  # XᵀX + αI would be needlessly large, or close to singular
-            self.coef_ = ridge_weights_by_svd(X, y, np.array([alpha]))[0]
-        self.intercept_ = float(y_mean - x_mean @ self.coef_)
+        n, d = X.shape
+        if is_sparse(X) and n * d > MAX_DENSE_CELLS:
+            self.coef_, b = _sparse_ridge(X, y, weights, alpha)
+        else:
+            self.coef_, b = _dense_ridge(X.toarray() if is_sparse(X) else X, y, weights, alpha)
+        self.intercept_ = float(b)
         return self
 
 
-def _sparse_ridge(X: Matrix, y: Array, weights: Array, alpha: float) -> tuple[Array, float]:
+def _dense_ridge(X: Array, y: Array, weights: Array, alpha: float) -> tuple[Array, float]:
+    Z, target, x_mean, y_mean = centre(X, y, weights)
+    if not _is_strong(alpha, Z):
+        (w,), (b,) = _path(X, y, np.array([alpha]), weights)
+        return w, b
+    if len(Z) >= Z.shape[1]:
+        w = ridge_weights(Z, target, alpha)
+    else:  # w = Xᵀ(XXᵀ + αI)⁻¹y is the same, from fewer equations
+        w = Z.T @ np.linalg.solve(Z @ Z.T + alpha * np.eye(len(Z)), target)
+    return w, y_mean - x_mean @ w
+
+
+def _sparse_ridge(X: Matrix, y: Array, weights: Array, alpha: float) -> tuple[Array, Any]:
     """Centring would fill in the zeros, so the means are subtracted inside each product."""
     from scipy.sparse.linalg import LinearOperator, lsqr
 
-    root = np.sqrt(weights)
+    space = Coordinates.of(X, weights, C=1 / alpha if alpha else np.inf)
+    X, penalty = space.A[:, :-1], space.penalty[:-1]
+    (n, d), root, damping = X.shape, np.sqrt(weights), np.sqrt(penalty)
     x_mean, y_mean = weights @ X / weights.sum(), np.average(y, weights=weights)
-    centred = LinearOperator(
-        X.shape,
-        matvec=lambda w: root * (X @ w - x_mean @ w),
-        rmatvec=lambda r: (root * r) @ X - (root @ r) * x_mean,
-    )
-    w, reason, steps, *_ = lsqr(
-        centred, root * (y - y_mean), np.sqrt(alpha), atol=1e-12, btol=1e-12, iter_lim=10_000
-    )
-    if reason in (3, 6, 7):  # too ill-conditioned, or out of steps
-        message = f"Ridge had not converged after {steps} steps; scale X or raise alpha"
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
-    return w, float(y_mean - x_mean @ w)
+    # Only columns of an unusual size change their units, since that slows the search.
+    lengths = np.sqrt(weights @ X**2 + penalty)
+    sizes = lengths / np.median(lengths[lengths > 0]) if lengths.any() else lengths
+    units = np.where((sizes > 1000) | ((sizes > 0) & (sizes < 1 / 1000)), sizes, 1)
+
+    def times(w: Array) -> Array:  # the penalty is d more rows, whose targets are 0
+        w = w / units
+        return np.append(root * (X @ w - x_mean @ w), damping * w)
+
+    def transposed_times(r: Array) -> Array:
+        return ((root * r[:n]) @ X - (root @ r[:n]) * x_mean + damping * r[n:]) / units
+
+    centred = LinearOperator((n + d, d), times, transposed_times, dtype=float)
+    target = np.append(root * (y - y_mean), np.zeros(d))
+    w, reason, steps, *_ = lsqr(centred, target, atol=1e-12, btol=1e-12, iter_lim=10_000)
+    if reason in (3, 6):
+        raise ValueError("X is too ill-conditioned for a sparse fit; scale X or raise alpha")
+    if reason == 7:
+        warn(f"Ridge had not converged after {steps} steps; scale X or raise alpha")
+    return space.line(np.append(w / units, y_mean - x_mean @ (w / units)))
+
+
+def _is_strong(alpha: float, X: Array) -> bool:
+    """Whether the penalty alone keeps XᵀX + αI well conditioned."""
+    return bool(alpha > 1e-9 * np.vdot(X, X))
 
 
 def _as_penalties(alphas: Data) -> Array:

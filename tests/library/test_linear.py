@@ -239,7 +239,7 @@ def test_local_regression_agrees_with_statsmodels():
 
 
 def test_batched_local_fits_equal_single_ones(monkeypatch):
-    monkeypatch.setattr(linear.local, "CELLS_AT_ONCE", 3 * Z.size)
+    monkeypatch.setattr("coursekit.numerics.BLOCK_SIZE", 6 * Z.size)
     lines = [linear.local_line(Z, Y, query, 1.5) for query in Z[:7]]
     expected = [w @ query + b for (w, b), query in zip(lines, Z)]
     assert_allclose(LocallyWeightedRegression(1.5).fit(Z, Y).predict(Z[:7]), expected)
