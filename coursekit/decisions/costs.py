@@ -73,7 +73,7 @@ def decide(probabilities: Data, costs: Data) -> Array:
     array([0, 1])
     """
     P, c = _check_problem(probabilities, costs).values()
-    allowed = np.isfinite(c).all(axis=2)
+    allowed = np.asarray(np.isfinite(c).all(axis=2))
     if (stuck := ~allowed.any(axis=1)).any():
         raise ValueError(f"Every decision risks an infinite cost for example {stuck.argmax()}")
     doubt = ROUNDING * P
@@ -203,7 +203,7 @@ def fraud_costs(
 def as_costs(costs: Data, *, per_example: bool = True, infinite: bool = False) -> Array:
     """One cost matrix, or, if `per_example`, possibly a stack. `infinite` allows +inf."""
     try:
-        array = np.ma.filled(np.ma.array(costs, dtype=float), np.nan)
+        array: Array = np.ma.filled(np.ma.array(costs, dtype=float), np.nan)
     except (TypeError, ValueError):
         raise ValueError("costs must hold only numbers, in rows of one length") from None
     if array.ndim not in ((2, 3) if per_example else (2,)) or array.size == 0:

@@ -56,7 +56,7 @@ def balanced_weights(y: Data) -> Array:
     >>> balanced_weights([1, 0, 0, 0, 0])
     array([2.5  , 0.625, 0.625, 0.625, 0.625])
     """
-    size = Counter(y)
+    size: Counter[Any] = Counter(y)
     # weight = n / (number of classes × size of the row's class)
     return np.array([len(y) / (len(size) * size[label]) for label in y])
 

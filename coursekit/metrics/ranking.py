@@ -184,7 +184,7 @@ def threshold_for_budget(scores: Data, budget: int) -> float:
     return float(values[called <= check_count(budget, "budget", 0)].min(initial=np.inf))
 
 
-def _require(measure: str, **examples: int) -> None:
+def _require(measure: str, **examples: Any) -> None:
     for kind, count in examples.items():
         if count == 0:
             raise ValueError(

@@ -167,7 +167,7 @@ def predict_on_rows(fitted: Any, X: Data, y: Data, rows: Array, method: str) -> 
     predictions = np.asarray(getattr(fitted, method)(take_rows(X, rows)))
     if method == "predict" or not _is_one_column(y) or not hasattr(fitted, "classes_"):
         return predictions
-    classes, _ = as_classes(y)
+    classes = _classes_of(y)
     if len(fitted.classes_) >= len(classes):
         return predictions
     if method == "decision_function":
@@ -230,7 +230,7 @@ def _for_the_metric(metric: Metric, scores: Array, method: str, y: Data) -> tupl
     if scores.ndim == 1 or scores.shape[1] == 2:
         default = theirs["pos_label"].default if "pos_label" in theirs else None
         positive = options.get("positive", options.get("pos_label", default))
-        first = positive is not None and as_classes(y)[0].tolist()[:-1] == [positive]
+        first = positive is not None and _classes_of(y).tolist()[:-1] == [positive]
         if method == "predict_proba":
             return metric, scores[:, 0 if first else 1]
         return metric, -scores if first else scores
@@ -240,8 +240,16 @@ def _for_the_metric(metric: Metric, scores: Array, method: str, y: Data) -> tupl
             "use log_loss or brier_score, or make two classes, as in y == 'rare'"
         )
     if function in PROBABILITY_METRICS:  # one fold may lack a class
-        return partial(metric, classes=as_classes(y)[0]), scores  # type: ignore[call-arg]
+        return partial(metric, classes=_classes_of(y)), scores  # type: ignore[call-arg]
     return metric, scores
+
+
+def _classes_of(y: Data) -> Array:
+    """In sorted order. Some learners take rows whose label is missing."""
+    import pandas as pd
+
+    known = np.ravel(pd.notna(y))
+    return as_classes(y if known.all() else take_rows(y, known))[0]
 
 
 def _is_one_column(y: Data) -> bool:

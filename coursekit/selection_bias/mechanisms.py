@@ -65,7 +65,7 @@ def known_labels(y: Data) -> tuple[Array, Array]:
     (array([ True, False,  True]), array(['good', 'bad'], dtype='<U4'))
     """
     same_length(y=y)
-    values = np.ma.filled(np.ma.array(y, dtype=object), np.nan)  # what is masked is missing too
+    values: Array = np.ma.filled(np.ma.array(y, dtype=object), np.nan)  # masked is missing
     selected = as_labels(pd.notna(values))
     if not selected.any():
         raise ValueError("Every label in y is missing, so there is nothing to learn from")

@@ -83,7 +83,7 @@ def _check_weighted(values: Data, weights: Data, n: int | None) -> dict[str, Any
     return {
         "values": values,
         "weights": weights,
-        "n": check_count(n, "n", np.count_nonzero(weights)),
+        "n": check_count(n, "n", int(np.count_nonzero(weights))),
     }
 
 

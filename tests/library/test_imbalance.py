@@ -57,8 +57,9 @@ def test_balanced_weights_agree_with_scikit_learn(y):
 
 def test_row_weights_and_class_weights_give_one_model(rare):
     X, y = rare
-    by_row = LinearSVM().fit(X, y, sample_weight=balanced_weights(y))
-    assert_allclose(by_row.coef_, LinearSVM(class_weight="balanced").fit(X, y).coef_, atol=1e-4)
+    by_row = LinearSVM(tol=1e-10).fit(X, y, sample_weight=balanced_weights(y))
+    by_class = LinearSVM(tol=1e-10, class_weight="balanced").fit(X, y)
+    assert_allclose(by_row.coef_, by_class.coef_, atol=1e-4)
     assert confusion(y, by_row.predict(X)).recall > 0.6
     assert confusion(y, LinearSVM().fit(X, y).predict(X)).recall < 0.3
 

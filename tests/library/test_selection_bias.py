@@ -16,7 +16,7 @@ from coursekit.base.delegation import positive_probability
 from coursekit.datasets import load_adult, load_incentive_trial
 from coursekit.linear import LinearRegression, LogisticRegression, sigmoid
 from coursekit.metrics import log_loss
-from coursekit.model_selection import cross_val_scores, k_fold
+from coursekit.model_selection import cross_val_predict, cross_val_scores, k_fold
 from coursekit.pipeline import make_pipeline, standard_recipe
 from coursekit.svm import LinearSVM
 
@@ -311,6 +311,8 @@ def test_importance_weights_for_three_classes():
     y, s = np.digitize(X[:, 1], [-0.5, 0.5]), sb.simulate_selection(X[:, 0], X[:, 1]).selected
     model = sb.ImportanceWeightedClassifier().fit(X, hidden(y, s))
     assert model.predict_proba(X).shape == (300, 3) and model.score(X, y) > 0.9
+    held_out = cross_val_predict(model, X, hidden(y, s), k_fold(300, 2), "predict_proba")
+    assert np.mean(held_out.argmax(axis=1) == y) > 0.8
     with pytest.raises(ValueError, match="model of two classes"):
         positive_probability(model, X)
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.ticker import NullLocator
 
 from coursekit import selection_bias
+from coursekit.base.delegation import positive_probability
 from coursekit.datasets import load_adult
 from coursekit.folds import holdout_split
 from coursekit.linear import LogisticRegression
@@ -60,7 +61,7 @@ def selection_curves_explorer(
             weighted = selection_bias.ImportanceWeightedClassifier().fit(A, np.where(s, b, np.nan))
             plain = [LogisticRegression().fit(A[k], b[k]) for k in (rng.permutation(s), s)]
             models: list[Any] = [*plain, weighted]
-            chances = [model.predict_proba(X_test)[:, 1] for model in models]
+            chances = [positive_probability(model, X_test) for model in models]
             accuracies = [np.mean((p >= 0.5) == y_test) for p in chances]
             losses = [log_loss(y_test, p) for p in chances]
             return [*accuracies, *losses, s.sum(), weighted.effective_size_]

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.patches import Polygon
 from matplotlib.ticker import PercentFormatter
 
+from coursekit.base.delegation import positive_probability
 from coursekit.calibration import correct_base_rate
 from coursekit.datasets import DONOR_RATE, MAILING_COST, load_donations
 from coursekit.decisions import ProfitSummary, profit_summary, sum_interval
@@ -125,7 +126,7 @@ def donor_forecasts() -> tuple[Array, Array]:
         donors = train[gave[train] == 1]
         who = make_pipeline(standard_recipe(log=True), LogisticRegression(C=0.1))
         how_much = make_pipeline(standard_recipe(log=True), Ridge(alpha=10))
-        p = who.fit(table.iloc[train], gave[train]).predict_proba(table.iloc[test])[:, 1]
+        p = positive_probability(who.fit(table.iloc[train], gave[train]), table.iloc[test])
         a = how_much.fit(table.iloc[donors], gifts[donors]).predict(table.iloc[test])
         expected[test] = correct_base_rate(p, gave[train].mean(), DONOR_RATE) * a
     return gifts, expected
