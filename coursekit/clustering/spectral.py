@@ -1,28 +1,16 @@
-"""Two uses of a graph's Laplacian: to cut the graph, and to smooth labels over it."""
+"""Cutting a graph into clusters, by the eigenvectors of its Laplacian."""
 
-import warnings
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import aslinearoperator, cg
+from scipy.sparse.linalg import aslinearoperator
 
-from coursekit.base import ConvergenceWarning, Estimator
+from coursekit.base import Estimator, warn
 from coursekit.clustering.kmeans import KMeans
 from coursekit.graphs import as_graph, laplacian, neighbor_graph, top_eigenvectors
-from coursekit.validation import (
-    Array,
-    Data,
-    Matrix,
-    Seed,
-    as_matrix,
-    as_weights,
-    check_choice,
-    check_count,
-    check_positive,
-    same_length,
-)
+from coursekit.validation import Array, Data, Matrix, Seed, check_choice, check_count
 
 
 def spectral_embedding(W: Data, k: int, *, seed: Seed = 0) -> tuple[Array, Array]:
@@ -82,16 +70,18 @@ class SpectralClustering(Estimator):
     def fit(self, X: Data, y: Data = None) -> Self:
         check_choice(self.metric, "metric", ["euclidean", "cosine", "precomputed"])
         X = self._training_matrix(X)
+        if X.shape[0] < 2:
+            raise ValueError("X must have at least two rows, because one sample has no neighbours")
         k = check_count(self.n_clusters, "n_clusters", 1, X.shape[0])
         if self.metric == "precomputed":
             self.graph_ = as_graph(X, name="X")
         else:
             self.graph_ = neighbor_graph(X, self.n_neighbors, metric=self.metric)
         if (pieces := connected_components(self.graph_, directed=False)[0]) > k:
-            warnings.warn(
+            warn(
                 f"The graph falls into {pieces} pieces, so many splits into {k} clusters cut "
                 "nothing and this one is arbitrary; link more neighbours or ask for more clusters",
-                stacklevel=2,
+                UserWarning,
             )
         self.eigenvalues_, self.embedding_ = spectral_embedding(self.graph_, k, seed=self.seed)
         self.labels_ = KMeans(k, seed=self.seed).fit(self.embedding_).labels_
@@ -100,34 +90,7 @@ class SpectralClustering(Estimator):
     def fit_predict(self, X: Data, y: Data = None) -> Array:
         return self.fit(X).labels_
 
-
-def smooth_labels(W: Data, z: Data, strength: float = 1.0, trust: Data = None) -> Array:
-    """Minimise Σᵢ cᵢ (fᵢ − zᵢ)² + λ Σᵢⱼ Wᵢⱼ (fᵢ − fⱼ)², where λ is `strength` and c is `trust`.
-
-    z has a suggested value per node, or a column of them per class. Trust is 1 by default; give 0
-    to a node without a label. Where no trusted node can be reached, f is the trusted mean of z.
-
-    >>> smooth_labels([[0, 1], [1, 0]], [1, 0], strength=0.5).round(3)
-    array([0.667, 0.333])
-    """
-    W = check_positive(strength, "strength", zero=True) * as_graph(W, name="W")
-    Z = as_matrix(np.reshape(z, (-1, 1)) if np.ndim(z) == 1 else z, "z")
-    c = as_weights(trust, same_length(W=W, z=Z), "trust")
-    mean = c @ Z / c.sum()
-    # The gradient is zero where (C + 2λL) f = Cz. L ignores a constant, so solve for f − mean.
-    system = sparse.diags_array(c) + 2 * laplacian(W)
-    F = np.column_stack([solve_sparse(system, c * column) for column in (Z - mean).T]) + mean
-    return F[:, 0] if np.ndim(z) == 1 else F
-
-
-def solve_sparse(M: Matrix, b: Array) -> Array:
-    """Solve Mx = b for a positive semidefinite M by conjugate gradients, which only multiply by M.
-
-    A separate piece of M on which b is zero gets x = 0.
-    """
-    scale = sparse.diags_array(1 / np.where(M.diagonal() > 0, M.diagonal(), 1))
-    x, unfinished = cg(M, b, rtol=1e-12, M=scale)
-    if unfinished:
-        problem = "The linear system was not solved in full; its weights differ too much in size"
-        warnings.warn(problem, ConvergenceWarning, stacklevel=3)
-    return x
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
+        return tags

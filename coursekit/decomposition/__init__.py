@@ -2,17 +2,17 @@
 
 from coursekit.decomposition.completion import complete_matrix, fit_known_entries
 from coursekit.decomposition.lsa import LSA, LogEntropyWeighting, entropy_weights
-from coursekit.decomposition.nmf import NMF, multiplicative_step, squared_error
-from coursekit.decomposition.pca import PCA, principal_components, sparse_principal_components
+from coursekit.decomposition.nmf import NMF, multiplicative_step
+from coursekit.decomposition.pca import PCA, principal_components
 from coursekit.decomposition.svd import (
     SVD,
     approximation_errors,
     low_rank_approximation,
     power_iteration,
+    power_steps,
     svd_by_deflation,
     truncated_svd,
 )
-from coursekit.numerics import standard_signs
 
 __all__ = [
     "LSA",
@@ -27,10 +27,8 @@ __all__ = [
     "low_rank_approximation",
     "multiplicative_step",
     "power_iteration",
+    "power_steps",
     "principal_components",
-    "sparse_principal_components",
-    "squared_error",
-    "standard_signs",
     "svd_by_deflation",
     "truncated_svd",
 ]

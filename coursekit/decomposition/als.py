@@ -28,6 +28,10 @@ from coursekit.validation import (
 )
 
 BLOCK = 8192  # ratings handled together: enough to hide Python's overhead, few enough for the cache
+ILL_CONDITIONED = (
+    "The ridge regressions are ill-conditioned: alpha is tiny beside the values. Raise alpha, or "
+    "rescale the values"
+)
 
 
 def _frozen_side(fixed: Data, name: str, count: int, penalties: Data) -> dict[str, Array]:
@@ -74,14 +78,16 @@ def solve_each(R: Matrix, others: Array, penalties: Array) -> Array:
 def solve_all(R: Matrix, others: Array, penalties: Array) -> Array:
     """What `solve_each` gives, solving many rows of about the same length at once."""
     scale = penalties**-0.5  # features in these units all have a penalty of 1
-    features = np.column_stack([np.ones(len(others)), others[:, 1:]]) * scale
+    features = np.zeros((len(others) + 1, len(penalties)))  # the last row is for padding
+    features[:-1, 0], features[:-1, 1:] = scale[0], others[:, 1:] * scale[1:]
     targets = R.data - others[:, 0].copy()[R.indices]
     counts, solved = np.diff(R.indptr), np.zeros((R.shape[0], len(penalties)))
     for rows in _batches(counts):
         places = np.arange(counts[rows].max())
         stored, spare = R.indptr[rows, None] + places, places >= counts[rows, None]
-        Z = features.take(R.indices.take(stored, mode="clip"), axis=0)
-        Z[spare] = 0  # pad the shorter rows with examples that change nothing
+        # Pad the shorter rows with examples that change nothing.
+        rated = np.where(spare, len(others), R.indices.take(stored, mode="clip"))
+        Z = features.take(rated, axis=0, mode="clip")
         solved[rows] = _ridges(Z, targets.take(stored, mode="clip"))
     return solved * scale
 
@@ -90,9 +96,9 @@ def _batches(counts: Array) -> Iterator[Array]:
     """Groups of rows whose counts differ by less than a factor of √2, about BLOCK ratings each."""
     lengths = np.maximum(counts, 1)
     bands = (2 * np.log2(lengths)).astype(int)
-    for band in np.unique(bands):
+    for band in np.flatnonzero(np.bincount(bands)):
         rows = np.flatnonzero(bands == band)
-        yield from np.array_split(rows, min(len(rows), 1 + lengths[rows].sum() // BLOCK))
+        yield from (rows[part] for part in blocks(len(rows), lengths[rows].max(), size=BLOCK))
 
 
 def _ridges(Z: Array, targets: Array) -> Array:
@@ -107,7 +113,8 @@ def _ridges(Z: Array, targets: Array) -> Array:
 @checked(_sweep)
 def als_sweeps(centred: Ratings, items: Array, penalties: Array) -> Iterator[tuple[Array, Array]]:
     """From the ratings less μ and a first guess at the items: both sides after each sweep."""
-    by_user, by_item = centred.sparse(), centred.T.sparse()
+    by_user = centred.sparse()
+    by_item = by_user.T.tocsr()
     while True:
         users = solve_all(by_user, items, penalties)  # with the items frozen
         items = solve_all(by_item, users, penalties)  # with the users frozen
@@ -131,8 +138,13 @@ def alternating_least_squares(
     max_iter, tol = check_count(max_iter, "max_iter"), check_positive(tol, "tol", zero=True)
     sweeps, history = als_sweeps(centred, items, penalties), []
     for _ in track(range(max_iter), "ALS", show=progress):
-        users, items = next(sweeps)
+        try:
+            users, items = next(sweeps)
+        except np.linalg.LinAlgError:
+            raise ValueError(ILL_CONDITIONED) from None
         history.append(_objective(centred, users, items, penalties))
+        if history[-1] > 1.001 * min(history):  # exact arithmetic never raises it
+            raise ValueError(ILL_CONDITIONED)
         if len(history) > 1 and history[-2] - history[-1] <= tol * history[-2]:
             break
     else:
@@ -148,9 +160,12 @@ def offsets(users: Array, items: Array) -> Array:
 def _objective(centred: Ratings, users: Array, items: Array, penalties: Array) -> float:
     """The squared error on the known ratings, plus the penalty on each bias and factor."""
     total = np.sum(users**2 @ penalties) + np.sum(items**2 @ penalties)
-    for part in blocks(len(centred.values), 1, size=BLOCK):
+    # bᵢ + cⱼ + uᵢ·vⱼ = (1, bᵢ, uᵢ)·(cⱼ, 1, vⱼ)
+    users, items = np.insert(users, 0, 1, axis=1), np.insert(items, 1, 1, axis=1)
+    for block in blocks(len(centred.values), 1, size=BLOCK):
+        part = slice(block[0], block[-1] + 1)
         pairs = users.take(centred.rows[part], axis=0), items.take(centred.columns[part], axis=0)
-        errors = centred.values[part] - offsets(*pairs)
+        errors = centred.values[part] - np.einsum("ek,ek->e", *pairs)
         total += errors @ errors
     return float(total)
 
@@ -162,15 +177,16 @@ def first_guess(centred: Ratings, rank: int, seed: Seed) -> Array:
     """
     b = centred.means()
     by_item = centred.minus(b[centred.rows]).T
-    c = by_item.means() * by_item.counts() / (by_item.counts() + 5)
+    per_user, per_item = centred.counts(), by_item.counts()
+    c = by_item.means() * per_item / (per_item + 5)
     E = by_item.minus(c[by_item.rows]).sparse()
     V = np.random.default_rng(seed).normal(size=(len(c), rank))
     # Left at full weight, the busiest users would each take a factor for themselves.
-    weights = 1 / (centred.counts() + 4 * centred.counts().mean())[:, None]
+    weights = 1 / (per_user + 4 * per_user.mean())[:, None]
     k = min(rank, *E.shape)
     for _ in range(4):
         V[:, :k] = E @ np.linalg.qr(weights * (E.T @ V[:, :k])).Q
     # Fix the size of a typical entry. With columns of a fixed length, the entries would shrink as
     # the table grew, and ALS would need more sweeps to grow them back.
-    typical = np.sqrt(by_item.counts() @ V**2 / E.nnz)
+    typical = np.sqrt(per_item @ V**2 / E.nnz)
     return np.column_stack([c, V * (np.sqrt(E.data.std()) / (4 * typical + 1e-12))])

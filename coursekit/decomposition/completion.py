@@ -13,6 +13,7 @@ from coursekit.validation import (
     Seed,
     as_matrix,
     check_count,
+    check_magnitude,
     check_positive,
     find_keys,
     is_sparse,
@@ -59,6 +60,7 @@ def fit_known_entries(A: Data, rank: int, alpha: float = 1.0, *, seed: Seed = 0)
     values = A.data if is_sparse(A) else A[at]
     if len(values) == 0:
         raise ValueError("A has no known entry to learn from")
+    check_magnitude(values, "A")
     # Rows and columns without a known entry take no part.
     (rows, used_rows), (columns, used_columns) = map(pd.factorize, at)
     mean = float(values.mean())

@@ -14,7 +14,10 @@ def as_ids(ids: Data, name: str) -> pd.Index:
     if getattr(getattr(ids, "dtype", None), "kind", None) == "f":
         _refuse_rounded(np.asarray(ids), name)
         ids = np.asarray(ids, dtype=float)
-    index = pd.Index(ids, tupleize_cols=False)
+    try:
+        index = pd.Index(ids, tupleize_cols=False)
+    except NotImplementedError:  # pandas has no index of float16
+        return as_ids(np.array(list(ids)), name)
     if isinstance(index, pd.CategoricalIndex | pd.MultiIndex):
         index = pd.Index(index.to_numpy(), tupleize_cols=False)
     if index.hasnans:

@@ -9,7 +9,7 @@ import pandas as pd
 from coursekit.base import Estimator, Regressor, clone
 from coursekit.decomposition.entries import Ratings
 from coursekit.recommenders.ids import as_ids, find_ids, number_ids
-from coursekit.validation import Array, Data, as_vector, check_count, same_length
+from coursekit.validation import Array, Data, as_vector, check_count, check_magnitude, same_length
 
 
 class Recommender(Estimator):
@@ -35,6 +35,7 @@ class Recommender(Estimator):
         same_length(users=users, items=items, ratings=values)
         if np.isnan(values).any():
             raise ValueError("ratings has missing values; list only the ratings that are known")
+        check_magnitude(values, "ratings")
         rows, user_ids = number_ids(users, "users")
         columns, item_ids = number_ids(items, "items")
         cells, cell = np.unique(rows * len(item_ids) + columns, return_inverse=True)

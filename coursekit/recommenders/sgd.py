@@ -59,17 +59,18 @@ def sgd_epoch(
 ) -> tuple[Array, Array]:
     """One pass over the ratings, down the slope of Σ |f(rᵢ, cⱼ) − xᵢⱼ|ᵖ + α(‖r‖² + ‖c‖²)."""
     r, c = row_values.tolist(), column_values.tolist()
-    in_row, in_column = known.counts().tolist(), known.T.counts().tolist()
+    # Row i is visited once for each of its nᵢ ratings, so a visit pays 1/nᵢ of the slope 2αrᵢ.
+    row_decay = (2 * alpha / np.maximum(known.counts(), 1)).tolist()
+    column_decay = (2 * alpha / np.maximum(known.T.counts(), 1)).tolist()
     for i, j, x in known.in_order(order):
         if combine == "add":
-            e, df_dr, df_dc = r[i] + c[j] - x, 1, 1
+            e, df_dr, df_dc = r[i] + c[j] - x, 1.0, 1.0
         else:
             e, df_dr, df_dc = r[i] * c[j] - x, c[j], r[i]
         # d|e|ᵖ/de = p |e|ᵖ⁻¹ sign(e)
-        slope = power * copysign(abs(e) ** (power - 1), e) if e != 0 else 0
-        # Row i is visited once for each of its nᵢ ratings, so a visit pays 1/nᵢ of its penalty.
-        r[i] -= rate * (slope * df_dr + 2 * alpha * r[i] / in_row[i])
-        c[j] -= rate * (slope * df_dc + 2 * alpha * c[j] / in_column[j])
+        slope = power * copysign(abs(e) ** (power - 1), e) if e else 0.0
+        r[i] -= rate * (slope * df_dr + row_decay[i] * r[i])
+        c[j] -= rate * (slope * df_dc + column_decay[j] * c[j])
     return np.array(r), np.array(c)
 
 

@@ -47,6 +47,8 @@ def _choose_words(X: Matrix, min_documents: int, max_share: float, max_words: in
         raise ValueError(
             f"No word is left: of {X.shape[1]:,} words, none is in at least {min_documents} and at "
             f"most {max_share:.0%} of the documents; check min_documents, max_share, stop_words"
+            + ". X has only one sample"
+            * (X.shape[0] == 1)
         )
     if max_words is not None:
         kept = kept[

@@ -64,12 +64,14 @@ def simulate_corpus(
 
 def _blend_at(X: Matrix, shares: Array, topics: Array) -> Array:
     """Σₖ θᵢₖ φₖⱼ at each stored entry (i, j) of X, without forming the n × d product."""
-    rows, by_word = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr)), topics.T.copy()
-    blends = [
-        np.einsum("ek,ek->e", shares.take(rows[e], axis=0), by_word.take(X.indices.take(e), axis=0))
-        for e in blocks(X.nnz, 1, size=BLOCK)
-    ]
-    return np.maximum(np.concatenate([[], *blends]), TINY)
+    lengths, by_word, blend = np.diff(X.indptr), topics.T.copy(), np.empty(X.nnz)
+    ones = np.ones(len(topics))
+    for rows in blocks(len(lengths), X.nnz // len(lengths), size=BLOCK):
+        part = slice(X.indptr[rows[0]], X.indptr[rows[-1] + 1])
+        products = by_word.take(X.indices[part], axis=0)
+        products *= shares[rows].repeat(lengths[rows], axis=0)
+        blend[part] = products @ ones  # quicker than a sum over so few columns
+    return np.maximum(blend, TINY, out=blend)
 
 
 def _counts_and_blends(X: Data, shares: Data, topics: Data) -> dict[str, Any]:
@@ -209,13 +211,19 @@ def completion_perplexity(X: Data, word_counts: Array, alpha: float, *, seed: Se
         raise ValueError(f"X has {X.shape[1]} words, but word_counts has {word_counts.shape[1]}")
     if (X.data % 1).any():
         raise ValueError("Perplexity needs whole counts, but X has fractions; do not weight it")
-    shown = np.random.default_rng(seed).binomial(X.data.astype(int), 0.5).astype(float)
+    return float(np.exp(-_mean_hidden_log(X, word_counts, alpha, seed)))
+
+
+def _mean_hidden_log(X: Matrix, word_counts: Array, alpha: float, seed: Seed) -> float:
+    """A coin shows or hides each word, and likewise what is left of a count that is not whole."""
+    rng, (whole, rest) = np.random.default_rng(seed), np.divmod(X.data, 1)
+    shown = rng.binomial(whole.astype(int), 0.5) + rest * (rest.any() and rng.random(X.nnz) < 0.5)
     hidden = X.data - shown
     if not hidden.any():
         raise ValueError("X has too few words to hide half of them; pass more documents")
     shares = infer_shares(as_counts(with_values(X, shown)), word_counts, alpha)
     p = _blend_at(X, shares, _proportions(word_counts))
-    return float(np.exp(-(hidden @ np.log(p)) / hidden.sum()))
+    return float(hidden @ np.log(p) / hidden.sum())
 
 
 class LDA(CountModel, Transformer):
@@ -290,4 +298,4 @@ class LDA(CountModel, Transformer):
 
     def score(self, X: Data, y: Data = None) -> float:
         """The mean log probability of a hidden word, so that a search can maximise it."""
-        return -float(np.log(self.perplexity(X)))
+        return _mean_hidden_log(self._query_matrix(X), self.word_counts_, self.alpha, seed=0)

@@ -57,6 +57,17 @@ def test_kmeans_by_hand(offset):
     assert np.array_equal(model.predict(X), model.labels_) and model.score(X) == pytest.approx(-4)
 
 
+def test_lloyd_by_hand_with_narrow_numbers_and_an_empty_cluster():
+    run = lloyd(np.uint8([[0], [20], [90], [110]]), np.uint8([[0], [20], [255]]))
+    assert run.centres.ravel().tolist() == [10, 100, 255] and run.labels.tolist() == [0, 0, 1, 1]
+    assert_allclose(run.history, [70**2 + 90**2, 20**2 + (50 / 3) ** 2 + (110 / 3) ** 2, 400])
+
+
+@forms
+def test_a_far_row_spoils_no_other_cluster(form):
+    assert KMeans(3).fit(form([[0.0], [2], [9], [11], [1e12]])).inertia_ == pytest.approx(4)
+
+
 @forms
 def test_cosine_kmeans_ignores_length(form):
     model = KMeans(2, metric="cosine").fit(form([[1.0, 0], [90, 9], [0, 1], [9, 90]]))
@@ -99,6 +110,10 @@ def test_nmi_matches_scikit_learn(rows):
     groups, clusters = zip(*rows * 3)
     expected = metrics.normalized_mutual_info_score(groups, clusters)
     assert normalized_mutual_information(groups, clusters) == pytest.approx(expected, abs=1e-10)
+
+
+def test_labels_that_differ_only_in_type_name_one_group():
+    assert normalized_mutual_information([1, "1", 2.0, "2", "x"], list("aabbc")) == pytest.approx(1)
 
 
 @forms
@@ -193,11 +208,31 @@ def test_smoothing_fills_in_nodes_without_trust():
     assert_allclose(smooth_labels(PATH_AND_LONE_NODE, np.eye(4), 0), np.eye(4), atol=1e-12)
 
 
+@pytest.mark.parametrize("unknown", [np.nan, 1e300])
+def test_the_label_of_a_node_without_trust_has_no_effect(unknown):
+    f = smooth_labels(PATH_AND_LONE_NODE, [1, unknown, 0, unknown], 0.5, trust=[1, 0, 1, 0])
+    assert_allclose(f, [0.75, 0.5, 0.25, 0.5])
+
+
+def test_a_huge_trust_label_or_strength_spoils_no_other_node():
+    rng = np.random.default_rng(0)
+    W, z, c = neighbor_graph(rng.random((40, 3)), 4), rng.random(40), np.r_[1e15, np.ones(39)]
+    expected = np.linalg.solve((np.diag(c) + 2 * laplacian(W)) / c[:, None], z)
+    assert_allclose(smooth_labels(W, z, 1, c), expected)
+    beside = smooth_labels(sparse.block_diag([W, W]), np.r_[z, 1e15 * z])
+    assert_allclose(beside[:40], smooth_labels(W, z))
+    assert_allclose(smooth_labels(W, z, 1e18), z.mean())
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
         (lambda: KMeans(3).fit(np.eye(2)), "from 1 to 2"),
         (lambda: KMeans(1, metric="city").fit(np.eye(2)), "metric"),
+        (lambda: KMeans(1).fit(np.eye(2) * 1e-200), "change its units"),
+        (lambda: normalized_mutual_information([0.1, 0.7, 0.4], [0, 1, 1]), "looks continuous"),
+        (lambda: normalized_mutual_information([1, " "], [0, 1]), "missing labels"),
+        (lambda: smooth_labels(np.ones((2, 2)), [1, np.nan]), "a trust of 0"),
         (lambda: laplacian(np.ones((2, 3))), "a row and a column per node"),
         (lambda: laplacian([[0, 1], [0, 0]]), "not symmetric"),
         (lambda: laplacian([[0, -1], [-1, 0]]), "negative"),

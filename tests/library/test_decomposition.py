@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -24,11 +26,15 @@ from coursekit.decomposition import (
     entropy_weights,
     fit_known_entries,
     low_rank_approximation,
+    multiplicative_step,
     power_iteration,
-    squared_error,
+    power_steps,
+    principal_components,
     svd_by_deflation,
     truncated_svd,
 )
+from coursekit.decomposition.svd import squared_error
+from coursekit.recommenders import MatrixFactorization
 from coursekit.text import BagOfWords, TfIdf
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -97,6 +103,62 @@ def test_sparse_svd_finds_every_copy_of_a_repeated_singular_value():
     assert_allclose([U.T @ U, Vt @ Vt.T], [np.eye(12)] * 2, atol=1e-8)
 
 
+@solvers
+@forms
+@pytest.mark.parametrize("unit", [1e-200, 1e-12, 1e200])
+def test_the_unit_does_not_matter(svd, form, unit):
+    assert_allclose(svd(form(counts() * unit), 3).s / unit, np.linalg.svd(counts()).S[:3])
+
+
+@solvers
+@forms
+def test_a_huge_row_spoils_no_other_singular_value(svd, form):
+    huge, rest = counts()[0], counts()[1:]
+    expected = np.linalg.svd(rest - np.outer(rest @ huge, huge) / (huge @ huge)).S[:2]
+    assert_allclose(svd(form(np.vstack([1e9 * huge, rest])), 3).s[1:], expected, rtol=1e-6)
+    with pytest.raises(ValueError, match="rows are over"):
+        svd(form(np.vstack([1e16 * huge, rest])), 3)
+
+
+@forms
+def test_errors_keep_their_digits_beside_a_huge_entry(form):
+    assert_allclose(approximation_errors(form(np.diag([1e10, 2, 1])), 2), [1e20, 5, 1])
+
+
+def test_power_steps_by_hand():
+    steps = power_steps([[3, 0], [4, 5]], [1, 0], found=[])
+    for direction in ([1, 0], [25, 20], [1025, 1000]):
+        assert_allclose(next(steps), direction / np.linalg.norm(direction))
+    assert len(list(power_steps(np.zeros((2, 2)), [1, 0], []))) == 1
+
+
+@forms
+@pytest.mark.parametrize(("kind", "most"), [(bool, 1), (np.uint8, 255), (np.int16, 32767)])
+def test_no_result_depends_on_the_width_of_the_counts(form, kind, most):
+    def results_on(X):
+        W, H = np.ones((8, 2), X.dtype), np.tri(2, 5, 2, X.dtype)
+        models = [PCA(2), LSA(2), LSA(2, weighting=None), NMF(2, tol=0.01), KMeans(2, restarts=1)]
+        return [
+            *(model.fit_transform(X) for model in models),
+            *multiplicative_step(X, W, H),
+            *principal_components(X, 2),
+            entropy_weights(X),
+            approximation_errors(X, 2),
+            power_iteration(X)[0],
+            fit_known_entries(X, 1).user_bias_,
+        ]
+
+    X = np.random.default_rng(0).choice([0, most // 2, most], (8, 5))
+    for narrow, wide in zip(results_on(form(X.astype(kind))), results_on(form(X.astype(float)))):
+        assert_allclose(narrow, wide, atol=1e-9)
+
+
+def test_general_methods_load_no_application():
+    code = "import sys, coursekit.clustering, coursekit.decomposition; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"coursekit.text", "coursekit.recommenders"}
+
+
 def test_power_iteration_climbs_and_warns_at_its_limit():
     _, history = power_iteration(counts())
     assert np.diff(history).min() > -1e-12
@@ -138,6 +200,14 @@ def test_pca_of_constant_rows(form):
 
 
 @forms
+def test_pca_ignores_an_offset_and_a_huge_constant(form):
+    X, plain = np.column_stack([counts() + 1e12, np.full(30, 1.7e18 + 256)]), PCA(3).fit(counts())
+    model = PCA(3).fit(form(X))
+    assert_allclose(model.explained_variance_ratio_, plain.explained_variance_ratio_)
+    assert_allclose(model.transform(form(X)), plain.transform(counts()), atol=0.01)
+
+
+@forms
 def test_entropy_uses_each_documents_share_of_the_word(form):
     X = np.array([[3.0, 9, 2, 0], [1, 0, 2, 0]])
     g = [1 + 0.75 * np.log2(0.75) + 0.25 * np.log2(0.25), 1, 0, 1]
@@ -162,6 +232,14 @@ def test_lsa_finds_a_synonym_and_ignores_an_empty_query():
         lsa.similarities(bag.transform(["car", "zebra"])), [[1, 1, 0, 0], [0] * 4], atol=1e-8
     )
     assert set(bag.words_[lsa.similar_words(bag.vocabulary_["car"], 2)]) == {"auto", "engine"}
+
+
+def test_what_no_concept_holds_is_like_nothing():
+    X = sparse.block_diag([5 * counts(), [[1, 1], [1, 0]]], format="csr")
+    lsa = LSA(3, weighting=None).fit(X)
+    assert not lsa.similarities(X[-2:]).any() and not lsa.similarities(X)[:, -2:].any()
+    with pytest.raises(ValueError, match="no part in any"):
+        lsa.similar_words(12)
 
 
 def test_lsa_then_kmeans_recovers_the_newsgroups():
@@ -194,6 +272,17 @@ def test_stored_zeros_are_known_entries():
     assert dense.mean_ == 2
 
 
+def test_completion_is_the_recommenders_model_by_row_and_column_number():
+    A = np.where(counts(1) > 0, counts(), np.nan)
+    rows, columns = np.nonzero(~np.isnan(A))
+    twin = MatrixFactorization(2, alpha=1, bias_alpha=1, tol=5e-4).fit(
+        rows, columns, A[rows, columns]
+    )
+    model, asked = fit_known_entries(A, 2), np.nonzero(np.isnan(A))
+    assert_allclose(model.predict(*asked), twin.predict(*asked))
+    assert_allclose(model.item_factors_[twin.items_], twin.item_factors_)
+
+
 def test_completion_of_a_wholly_unknown_row():
     assert np.isfinite(complete_matrix([[1, 2], [np.nan, np.nan], [3, 4]], 1)).all()
 
@@ -207,7 +296,16 @@ def test_nmf_descends_to_scikit_learns_error(form):
     assert min(W.min(), H.min()) >= 0 and np.diff(model.history_).max() <= 1e-9
     assert squared_error(X, W, H) == pytest.approx(np.sum((X - W @ H) ** 2))
     oracle = decomposition.NMF(3, max_iter=5000, random_state=0).fit(X)
-    assert squared_error(X, W, H) == pytest.approx(oracle.reconstruction_err_**2, rel=0.02)
+    assert np.sum((X - W @ H) ** 2) == pytest.approx(oracle.reconstruction_err_**2, rel=0.02)
+
+
+@pytest.mark.parametrize("huge", [1e4, 1e10])
+def test_nmf_is_not_stopped_by_a_huge_entry_or_column(huge):
+    rng = np.random.default_rng(0)
+    X = rng.exponential(size=(30, 2)) ** 2 @ rng.exponential(size=(2, 8)) + rng.random((30, 8))
+    alone = NMF(2, tol=1e-3).fit(X).history_[-1]
+    for table in (sparse.block_diag([X, [[huge]]]), np.column_stack([X, huge * rng.random(30)])):
+        assert NMF(3, tol=1e-3).fit(table).history_[-1] < 1.2 * alone
 
 
 def test_nmf_of_zeros_and_at_its_limit():
@@ -240,8 +338,12 @@ def test_inside_scikit_learn(model):
         (lambda: truncated_svd([[1, np.nan]], 1), "missing value"),
         (lambda: PCA().fit([[1, 2]]), "two rows"),
         (lambda: PCA(1).fit(np.eye(2)).inverse_transform(np.eye(2)), "1 components"),
-        (lambda: LSA(1).fit([[1, -1]]), "counts"),
-        (lambda: NMF(1).fit([[1, -1]]), "negative"),
+        (lambda: LSA(1).fit([[1, -1]]), "Negative values"),
+        (lambda: NMF(1).fit([[1, -1]]), "Negative values"),
+        (lambda: NMF(1).fit([[1e-200, 0]]), "change its units"),
+        (lambda: PCA(1).fit([[1e200], [0]]), "change its units"),
+        (lambda: entropy_weights([[1, -1]]), "0 or more"),
+        (lambda: fit_known_entries(np.eye(2), 1).predict([-1], [0]), "from 0 to 1"),
         (lambda: complete_matrix([[np.nan]], 1), "no known entry"),
         (lambda: complete_matrix(sparse.eye_array(2), 1), "fit_known_entries"),
     ],

@@ -29,6 +29,7 @@ from coursekit.recommenders import (
     RowColumnModel,
     UserMean,
     additive_design,
+    als_sweeps,
     neighbour_vote,
     neighbours,
     precision_at_n,
@@ -53,6 +54,20 @@ MODELS = [
     NeighbourModel(),
     NeighbourModel(by="items"),
     MatrixFactorization(2, alpha=3),
+]
+
+
+def half_as_text(ids):
+    return [str(id) if place % 2 == 0 else int(id) for place, id in enumerate(ids)]
+
+
+SPELLINGS = [
+    half_as_text,
+    lambda ids: np.array(ids).astype(str),
+    lambda ids: np.array(ids, dtype=np.float16),
+    lambda ids: np.array(ids, dtype=np.uint8),
+    lambda ids: pd.Series(ids, index=np.arange(len(ids))[::-1], dtype="Int64"),
+    lambda ids: pd.Series(ids).astype(float).astype(str).astype("category"),
 ]
 
 
@@ -115,6 +130,16 @@ class TestEveryModel:
         mixed = [(item, "film") if item % 2 else int(item) for item in items]
         assert_allclose(clone(model).fit(names, mixed, ratings).predict(names, mixed), expected)
 
+    def test_ids_that_differ_only_in_type_are_one_id(self, model, seen):
+        users, items, ratings = seen
+        plain = clone(model).fit(*seen)
+        expected = plain.predict(users, items)
+        for spell in SPELLINGS:
+            assert_allclose(plain.predict(spell(users), spell(items)), expected)
+            assert plain.recommend(np.asarray(spell([3]))[0]).equals(plain.recommend(3))
+        mixed = clone(model).fit(half_as_text(users), half_as_text(items), ratings)
+        assert_allclose(mixed.predict(users, items.astype(str)), expected)
+
     def test_new_ids_get_a_rating_near_the_mean(self, model, seen):
         predicted = clone(model).fit(*seen).predict(["new", 0, "new"], ["new", "new", 0])
         assert predicted[0] == pytest.approx(seen[2].mean(), abs=0.1)
@@ -134,6 +159,77 @@ class TestEveryModel:
         with pytest.raises(NotFittedError):
             model.predict([1], [1])
         assert_allclose(clone(model).fit([1], [1], [4]).predict([1, 2], [1, 2]), 4)
+
+
+def test_text_finds_numbers_but_not_other_text():
+    model = ItemMean().fit([1, 2], [10, 20], [1, 5])
+    assert_allclose(model.predict([1, 1, 1], ["10", "20", "30"]), [1, 5, 3])
+    assert_allclose(ItemMean().fit([1, 2], ["7", "8"], [1, 5]).predict([1], ["07"]), 3)
+
+
+def test_folding_in_and_similar_items_take_any_spelling(seen):
+    model = MatrixFactorization(2, alpha=3).fit(*seen)
+    assert model.similar_items("4").equals(model.similar_items(4))
+    respelt = model.fold_in("99", ["1", 1.0, "2"], [4, 2, 5]).recommend(99)
+    assert respelt.equals(model.fold_in(99, [1, 2], [3, 5]).recommend(99))
+    with pytest.raises(ValueError, match="already"):
+        model.fold_in("4", [1], [3])
+
+
+def test_pairs_may_come_in_any_type_and_named_columns_in_any_order(seen):
+    pairs, ratings = pd.DataFrame({"user": seen[0], "item": seen[1]}), seen[2]
+    model = PairRegressor(BiasFromMean())
+    expected = model.fit(pairs, ratings).predict(pairs)
+    assert_allclose(model.predict(pairs[["item", "user"]]), expected)
+    forms = [pairs.to_numpy(kind) for kind in (float, object)] + [pairs.to_numpy().astype(str)]
+    for known in forms:
+        for asked in forms:
+            assert_allclose(model.fit(known, ratings).predict(asked), expected)
+
+
+def test_precision_matches_ids_of_any_type():
+    assert precision_at_n({1: [10, 20], 2: [5]}, {"1": {"10", 20.0}, 2.0: ["6"]}, n=2) == 0.5
+    assert precision_at_n({1: [10, 20]}, {1: {10}, "1": {"20", "10"}}, n=2) == 1
+    everyone = dict.fromkeys(range(3), range(100))
+    assert precision_at_n(everyone, everyone, np.int8(100)) == 1
+
+
+def test_no_result_depends_on_the_width_of_a_number_or_on_an_index():
+    wide = Ratings(np.array([0, 120]), np.array([100, 3]), np.array([200.0, 1]), (121, 101))
+    narrow = Ratings(*map(np.int8, wide[:2]), np.uint8(wide.values), wide.shape)
+    assert (additive_design(narrow) != additive_design(wide)).nnz == 0
+    assert narrow.minus(5).values.tolist() == [195, -4]
+    others = np.arange(202).reshape(101, 2)
+    expected = solve_each(wide.sparse(), others.astype(float), np.ones(2))
+    for solve in (solve_each, solve_all):
+        R = wide.sparse().astype(np.uint8).tocsc()
+        assert_allclose(solve(R, np.uint8(others), np.uint8([1, 1])), expected)
+    similarities = pd.Series(np.uint8([0, 200, 100]), index=[2, 0, 1])
+    assert neighbour_vote(similarities, [9, 1, 4], 2, 0) == 2
+    assert simulate_ratings(rank=np.int8(3)).equals(simulate_ratings(rank=3))
+
+
+@pytest.mark.parametrize("model", [AdditiveModel(), NeighbourModel()], ids=repr)
+def test_the_unit_of_a_rating_does_not_matter(model, seen):
+    users, items, ratings = seen
+    expected = clone(model).fit(*seen).predict(users, items)
+    tiny = clone(model).fit(users, items, ratings * 1e-20).predict(users, items)
+    assert_allclose(tiny * 1e20, expected)
+
+
+def test_a_user_whom_the_biases_explain_exactly_has_no_neighbours(seen):
+    known = [np.append(column, last) for column, last in zip(seen, [99, 0, 4])]
+    asked = [99] * 20, range(20)
+    expected = AdditiveModel(0).fit(*known).predict(*asked)
+    assert_allclose(NeighbourModel(alpha=0).fit(*known).predict(*asked), expected)
+
+
+def test_a_sweep_solves_for_the_users_and_then_for_the_items(seen):
+    centred, penalties = GlobalMean().fit(*seen).ratings_.minus(3), np.array([2.0, 1, 1])
+    start = np.random.default_rng(0).normal(size=(20, 3))
+    users, items = next(als_sweeps(centred, start, penalties))
+    assert_allclose(users, solve_each(centred.sparse(), start, penalties))
+    assert_allclose(items, solve_each(centred.T.sparse(), users, penalties))
 
 
 def test_a_rating_of_zero_is_a_rating():
@@ -156,6 +252,18 @@ def test_repeated_ratings_are_averaged():
         (lambda: UserMean().fit([1, 2], [1], [3, 4]), "same number of rows"),
         (lambda: UserMean().fit([1, None], [1, 2], [3, 4]), "users has missing ids"),
         (lambda: UserMean().fit([1, 2], [1, 2], [3, np.nan]), "only the ratings that are known"),
+        (lambda: UserMean().fit([1, " "], [1, 2], [3, 4]), "users has blank ids"),
+        (lambda: UserMean().fit(*TINY).predict(["a"], [""]), "items has blank ids"),
+        (lambda: UserMean().fit([1, 2], [1, 2], [3, " "]), "blank"),
+        (lambda: UserMean().fit(np.float32([2**24, 1]), [1, 2], [3, 4]), "may have been rounded"),
+        (lambda: UserMean().fit([2**60 + 1, 0.5], [1, 2], [3, 4]), "may have been rounded"),
+        (lambda: UserMean().fit(["7", "07"], [1, 2], [3, 4]).predict([7], [1]), "could be any"),
+        (lambda: UserMean().fit([1], [1], [1e200]), "change its units"),
+        (lambda: MatrixFactorization(0).fit(*TINY).similar_items("x"), "no direction"),
+        (lambda: solve_each(np.eye(2), np.eye(2), [1, 1]), "R must be sparse"),
+        (lambda: additive_design(Ratings([0], [-1], [4], (1, 1))), "positions"),
+        (lambda: precision_at_n({1: [5], "1": [6]}, {1: [5]}), "two lists"),
+        (lambda: precision_at_n({1: ["ab"]}, {1: "ab"}), "list of items"),
         (lambda: UserMean().fit(*TINY).predict("a", "x"), "single id"),
         (lambda: MatrixFactorization(alpha=0).fit(*TINY), "alpha must be a number above 0"),
         (lambda: MatrixFactorization().fit(*TINY).similar_items("w"), "no rating in training"),

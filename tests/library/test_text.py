@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 from scipy.optimize import linear_sum_assignment, minimize
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import coo_matrix, csr_array, issparse
 from sklearn import naive_bayes, pipeline
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
@@ -34,14 +34,23 @@ from coursekit.text import (
     TfIdf,
     UnitLength,
     VocabularyFilter,
+    completion_perplexity,
     dcm_log_probability,
+    document_frequency,
     draw_from_urn,
+    em_steps,
+    fit_dcm,
+    fit_multinomials,
+    joint_log_probability,
+    log_odds_weights,
     mixture_em,
     share_out,
+    share_out_each,
     simulate_corpus,
     telling_words,
     tokenize,
     top_words,
+    word_probabilities,
 )
 from coursekit.text.counts import as_counts
 from coursekit.text.lda import infer_shares, variational_step
@@ -134,6 +143,15 @@ def test_documents_may_be_a_column_or_lists_of_words():
         (lambda: MultinomialNB().fit([[1], [-1]], [1, 0]), "Negative values"),
         (lambda: MultinomialNB().fit([[1], [1]], [1, 1]), "two classes"),
         (lambda: LogOddsWeighting().fit([[1]]), "labels"),
+        (lambda: LogOddsWeighting().fit(np.eye(3), [0.1, 0.2, 0.7]), "looks continuous"),
+        (lambda: MultinomialNB().fit(np.eye(3), [0.1, 0.2, 0.7]), "looks continuous"),
+        (lambda: BayesClassifier(DCM()).fit(np.eye(3), ["a", "b", " "]), "blank label"),
+        (lambda: BagOfWords().fit([["a", np.nan]]), "missing value among its words"),
+        (lambda: BagOfWords().fit({"id": "a text"}), "not a dict"),
+        (lambda: BagOfWords(stop_words=iter(["a"])).fit(["a b"]), "only once"),
+        (lambda: document_frequency([[1, -1]]), "Negative values"),
+        (lambda: share_out([[1, 1]], [[1]], [[1, 0]]), "none of its topics"),
+        (lambda: top_words([1, np.nan], ["a", "b"]), "missing values"),
         (lambda: LDA().fit([[0, 0]]), "no words"),
         (lambda: LDA(1).fit([[1, 2]]).perplexity([[0.5, 1]]), "whole counts"),
         (lambda: top_words([[1, 2]], ["a", "b"]), "one value per word"),
@@ -152,6 +170,56 @@ def test_weightings_stay_sparse_and_leave_their_input_alone(weighting):
     weighted = clone(weighting).fit_transform(X, [0, 0, 1])
     assert issparse(weighted) and not weighted.toarray()[X.toarray() == 0].any()
     assert X.data.tolist() == [3, 1, 2, 4]
+
+
+def results_on(X):
+    y, rng = np.array([0, 0, 0, 1, 1, 1]), np.random.default_rng(0)
+    members, dice = np.eye(2, dtype=X.dtype)[y], rng.dirichlet(np.ones(4), 2)
+    steps = [*WEIGHTINGS, VocabularyFilter(), LDA(2, restarts=1, warm_up=2, tol=0.1)]
+    models = [MultinomialNB(), BayesClassifier(DCM(tol=0.1)), MultinomialMixture(2, restarts=1)]
+    return [
+        *(csr_array(clone(step).fit_transform(X, y)).toarray() for step in steps),
+        *(model.fit(X, y).predict_proba(X) for model in models),
+        document_frequency(X),
+        log_odds_weights(X, y),
+        fit_multinomials(X, members, 100)[1],
+        joint_log_probability(X, [0.5, 0.5], dice),
+        dcm_log_probability(X, np.uint8([100] * 4)),
+        fit_dcm(X, tol=0.1)[0],
+        mixture_em(X, members, 1).theta,
+        *share_out(X, members, dice),
+        *share_out_each(X, members, dice),
+        completion_perplexity(X, np.uint8([[200, 100, 9, 9], [9, 9, 100, 200]]), 1),
+    ]
+
+
+@pytest.mark.parametrize("form", [np.array, csr_array, coo_matrix])
+@pytest.mark.parametrize(("kind", "most"), [(bool, 1), (np.uint8, 255), (np.int16, 32767)])
+def test_no_result_depends_on_the_width_of_the_counts(form, kind, most):
+    X = np.random.default_rng(0).choice([0, most // 2, most, most], (6, 4))
+    for narrow, wide in zip(results_on(form(X.astype(kind))), results_on(X.astype(float))):
+        assert_allclose(narrow, wide)
+
+
+def test_narrow_totals_and_weights():
+    assert_allclose(word_probabilities(np.uint8([255, 0]), 1), np.divide([256, 1], 257))
+    assert_allclose(word_probabilities([[0, 0], [3, 1]], 0), [[0.5, 0.5], [0.75, 0.25]])
+    assert telling_words(np.uint8([0, 3, 9]), ["a", "b", "c"], 1) == (["a"], ["c"])
+
+
+def test_a_huge_urn_is_a_die():
+    expected = stats.multinomial.logpmf([3, 1], 4, [0.25, 0.75])
+    assert_allclose(dcm_log_probability([[3, 1]], [1e15, 3e15]), expected)
+
+
+def test_stop_words_apply_to_words_that_are_already_split():
+    assert BagOfWords(stop_words=["The"]).terms(np.array(["The", "the", "End"])) == ["End"]
+
+
+def test_the_columns_keep_their_names():
+    X = pd.DataFrame({"rare": [1, 0], "common": [1, 2]})
+    assert VocabularyFilter().fit(X).get_feature_names_out().tolist() == ["common"]
+    assert TfIdf().fit(X).get_feature_names_out().tolist() == ["rare", "common"]
 
 
 @given(tables)
@@ -254,6 +322,13 @@ def test_em_never_lowers_its_objective(X, c, seed):
         assert history[-1] == pytest.approx(np.log(p).sum(), abs=1e-7)
 
 
+def test_one_step_of_em_by_hand():
+    prior, theta, joint = next(em_steps([[2, 0], [0, 2]], [[0.75, 0.25], [0.25, 0.75]], 0))
+    assert_allclose(prior, 0.5)
+    assert_allclose(theta, [[0.75, 0.25], [0.25, 0.75]])
+    assert_allclose(np.exp(joint) * 32, [[9, 1], [1, 9]])
+
+
 def test_the_mixture_recovers_planted_clusters():
     rng = np.random.default_rng(0)
     theta, z = rng.dirichlet(np.ones(20), 3), rng.choice(3, 300, p=[0.5, 0.3, 0.2])
@@ -272,6 +347,14 @@ def test_sharing_out_by_hand():
     assert_allclose(by_word, [[1, 6], [1, 1]])
     assert_allclose(by_document, [[7, 2]])
     assert fit == pytest.approx(2 * np.log(0.3) + 7 * np.log(0.7))
+
+
+@given(tables, st.integers(0, 99))
+def test_sharing_out_at_once_equals_the_plain_loop(X, seed):
+    rng = np.random.default_rng(seed)
+    shares, topics = rng.dirichlet(np.ones(3), 6), rng.dirichlet(np.ones(5), 3)
+    for fast, plain in zip(share_out(X, shares, topics), share_out_each(X, shares, topics)):
+        assert_allclose(fast, plain)
 
 
 @given(tables, st.floats(0.01, 3), st.floats(0.01, 3))
@@ -310,6 +393,7 @@ def test_lda_recovers_planted_topics(seed):
 
 def test_perplexity_is_the_number_of_equally_likely_words():
     assert LDA(1).fit([[5] * 7]).perplexity([[9, 0, 3, 0, 0, 1, 4]]) == pytest.approx(7)
+    assert LDA(1).fit([[5] * 7]).score([[9.5, 0.2, 3, 0, 0, 1, 4]]) == pytest.approx(-np.log(7))
 
 
 def test_lda_finds_the_newsgroups_subjects(news):
