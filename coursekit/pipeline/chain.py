@@ -169,11 +169,11 @@ class Pipeline(Composite):
                 f"This Pipeline has no {method}: its last step, {name!r}, has none"
             )
 
-        @functools.wraps(getattr(last, method))  # scikit-learn reads its name and signature
+        @functools.wraps(getattr(last, method))  # scikit-learn reads the signature
         def call(X: Data, *args: Any, **kwargs: Any) -> Any:
             return getattr(last, method)(self.prepare(X), *args, **kwargs)
 
-        call.__name__ = method
+        call.__name__ = method  # and its scorers read the name
         return call
 
     @all_or_nothing

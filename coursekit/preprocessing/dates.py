@@ -8,7 +8,7 @@ import pandas as pd
 
 from coursekit.preprocessing.levels import distinct_cells
 from coursekit.preprocessing.steps import Recoder
-from coursekit.preprocessing.tables import Columns, cell_numbers, choose_columns
+from coursekit.preprocessing.tables import Columns, cell_numbers, choose_columns, starts_with_a_word
 from coursekit.validation import Data, check_choice
 
 PARTS = {
@@ -92,8 +92,7 @@ def _without_gaps(column: pd.Series) -> pd.Series:
 
 
 def _written_as_dates(column: pd.Series) -> bool:
-    for rows in (column.iloc[:1], column):  # the first row settles most columns
-        cells = distinct_cells(_without_gaps(rows))[1]
-        if not all(ISO_DATE.fullmatch(str(cell).strip()) for cell in cells):
-            return False
-    return bool(cells)
+    if starts_with_a_word(column) and not ISO_DATE.fullmatch(column.array[0].strip()):
+        return False
+    cells = distinct_cells(_without_gaps(column))[1]
+    return bool(cells) and all(ISO_DATE.fullmatch(str(cell).strip()) for cell in cells)

@@ -97,13 +97,20 @@ def _refuse_false_categories(column: pd.Series) -> None:
             f"{name} holds time spans; divide it by a unit, such as pd.Timedelta(days=1). "
             + otherwise
         )
-    if pd.api.types.infer_dtype(column).startswith("mixed") and (nested := _nested(column)).any():
+    if column.dtype == object and (nested := _nested(column)).any():
         row, cell = first_cell(column, nested)
         raise TypeError(
             f"{name} has a {type(cell).__name__} in row {row!r}; each cell of the argument must "
             "be a string or a number"
         )
-    if not any(re.search(r"\d", str(cell)) for cell in distinct_cells(column)[1]):
+    texts = [str(cell) for cell in distinct_cells(column)[1]]
+    for mark in ";\t|":
+        if mark in str(column.name) and sum(mark in text for text in texts) > len(texts) / 2:
+            raise ValueError(
+                f"{name} looks like several columns in one; read the file with sep={mark!r}, and "
+                f"with decimal=',' if it writes 1,5. {otherwise}"
+            )
+    if not any(re.search(r"\d", text) for text in texts):
         return
     x, is_word = cell_numbers(column)
     known = (is_word | ~np.isnan(x)).sum()
@@ -119,7 +126,7 @@ def _refuse_false_categories(column: pd.Series) -> None:
         row, cell = first_cell(column, odd)
         advice = (
             "remove the signs, units and separators with str.replace, leaving a point for decimals"
-            if re.search(r"\d", str(cell))
+            if _AMOUNT.fullmatch(text := str(cell).strip()) or _WITH_A_UNIT.fullmatch(text)
             else f"mend it, or if it means unknown, use mark_missing(table, {cell!r})"
         )
         raise ValueError(
@@ -134,4 +141,6 @@ def _matches(column: pd.Series, pattern: re.Pattern[str]) -> Array:
 
 
 def _nested(column: pd.Series) -> Array:
+    if not pd.api.types.infer_dtype(column).startswith("mixed"):
+        return np.zeros(len(column), dtype=bool)
     return np.array([isinstance(cell, dict | list | set | np.ndarray) for cell in column])

@@ -19,20 +19,23 @@ _CAST_FROM_A_FLOAT = re.compile(r"-?\d+\.0")
 
 def distinct_cells(column: pd.Series) -> tuple[Array, list[Any]]:
     """For each row its place among the distinct cells, or −1 if it is NaN; and those cells."""
+    values = column.to_numpy(na_value=np.nan) if column.dtype.kind == "f" else column.array
+    if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "python":
+        values = np.asarray(values)  # its own factorize takes twice as long
     try:
-        place, cells = pd.factorize(column.to_numpy() if column.dtype == np.float16 else column)
+        place, cells = pd.factorize(values)
     except TypeError:  # lists and dicts are compared as they are written
         place, cells = pd.factorize(column.map(str, na_action="ignore"))
-    if column.dtype.kind == "f" and column.dtype.itemsize < 8:  # a narrow 0.1 is still 0.1
-        narrow = np.asarray(cells, f"f{column.dtype.itemsize}")
-        cells = np.where(narrow == narrow.round(), narrow, narrow.astype(str).astype(float))
+    if column.dtype.kind == "f" and values.itemsize < 8:  # a narrow 0.1 is still 0.1
+        cells = cells.astype(values.dtype)
+        cells = np.where(cells == cells.round(), cells, cells.astype(str).astype(float))
     return place, cells.tolist()
 
 
 def find_levels(column: pd.Series) -> tuple[Array, list[Any]]:
     """For each row its place among the levels, or −1 if it is missing; and those levels."""
     place, cells = distinct_cells(column)
-    if column.dtype.kind != "O":
+    if column.dtype.kind != "O" or all(type(c) is str and c == _bare(c) for c in cells):
         return place, cells
     bare = pd.Series([_bare(cell) for cell in cells], dtype=object)
     merged, levels = pd.factorize(as_keys(bare, f"In the column {column.name!r}, the value"))
@@ -74,18 +77,23 @@ def most_common(counts: dict[Any, int]) -> Any:
 def level_positions(column: pd.Series, levels: Sequence[Any]) -> Array:
     """For each row, where its value stands in `levels`, or −1 if it is not there."""
     place, cells = distinct_cells(column)
-    found, name = [*map(_bare, cells), None], f"In the column {column.name!r}, the value"
-    known = pd.Series([_bare(level) for level in levels], dtype=object)
-    position = find_keys(pd.Series(found, dtype=object), known, name)
-    if (unknown := np.flatnonzero(position == UNKNOWN)).size:
-        others = pd.Series([_before_casting(found[i]) for i in unknown], dtype=object)
-        uncast = pd.Series([_before_casting(level) for level in known], dtype=object)
-        position[unknown] = find_keys(others, uncast, name)
+    found, known = [*map(_bare, cells), None], [_bare(level) for level in levels]
+    exact = {level: j for j, level in reversed(list(enumerate(known)))}
+    position = np.array([exact.get(cell, UNKNOWN) for cell in found])
+    for spell in (lambda cell: cell, _before_casting):
+        if unknown := [i for i in np.flatnonzero(position == UNKNOWN) if found[i] is not None]:
+            position[unknown] = find_keys(
+                pd.Series([spell(found[i]) for i in unknown], dtype=object),
+                pd.Series([spell(level) for level in known], dtype=object),
+                f"In the column {column.name!r}, the value",
+            )
     return position[place]
 
 
 def _bare(cell: Any) -> Any:
-    return cell.strip() or None if isinstance(cell, str) else cell
+    if isinstance(cell, str):
+        return cell.strip() or None
+    return None if pd.isna(cell) is True else cell
 
 
 def _before_casting(cell: Any) -> Any:

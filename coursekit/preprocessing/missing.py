@@ -18,7 +18,7 @@ from coursekit.preprocessing.tables import (
     looks_like_codes,
     numbers,
 )
-from coursekit.validation import UNKNOWN, Data, check_choice
+from coursekit.validation import UNKNOWN, Array, Data, check_choice
 
 
 def mark_missing(table: Data, codes: Any) -> pd.DataFrame:
@@ -45,24 +45,26 @@ def mark_missing(table: Data, codes: Any) -> pd.DataFrame:
     return table
 
 
-def _fill_value(column: pd.Series, strategy: str) -> Any:
-    """What stands in for a missing value: the mean, median or mode of the known ones.
+def _fill_and_gaps(column: pd.Series, strategy: str) -> tuple[Any, int]:
+    """What stands in for a missing value, and how many rows need it.
 
-    Text always takes its mode. With no known value, the result is 0 or "missing".
+    Text always takes its mode. With no known value, the stand-in is 0 or "missing".
     """
     if not is_numeric(column):
         counts = count_levels(column)
-        counts.pop(None, None)
-        return most_common(counts) if counts else "missing"
+        gaps = counts.pop(None, 0)
+        return most_common(counts) if counts else "missing", gaps
     x = numbers(column)
     known = x[~np.isnan(x)]
-    if len(known) == 0:
-        return 0.0
+    return _typical(known, strategy) if len(known) else 0.0, len(x) - len(known)
+
+
+def _typical(x: Array, strategy: str) -> float:
     if strategy == "mode":
-        return most_common(count_levels(pd.Series(known)))
+        return most_common(count_levels(pd.Series(x)))
     if strategy == "median":
-        return float(np.median(known))
-    return float(np.clip(known.mean(), known.min(), known.max()))  # so a constant stays one
+        return float(np.median(x))
+    return float(np.clip(x.mean(), x.min(), x.max()))  # so that a constant stays one
 
 
 class Imputer(Recoder):
@@ -88,10 +90,13 @@ class Imputer(Recoder):
     def _learn(self, table: pd.DataFrame, y: Data) -> None:
         check_choice(self.strategy, "strategy", ["mean", "median", "mode"])
         self.columns_ = choose_columns(table, self.columns)
-        self.fill_ = {name: _fill_value(table[name], self.strategy) for name in self.columns_}
-        gaps = {name: is_missing(table[name]) for name in self.columns_}
-        self.indicated_ = [name for name in self.columns_ if self.indicators and gaps[name].any()]
-        self._empty = {name for name in self.columns_ if gaps[name].all()}
+        self.fill_, self.indicated_, self._empty = {}, [], set()
+        for name in self.columns_:
+            self.fill_[name], gaps = _fill_and_gaps(table[name], self.strategy)
+            if self.indicators and gaps:
+                self.indicated_.append(name)
+            if gaps == len(table):
+                self._empty.add(name)
 
     def _recode(self, column: pd.Series) -> list[Data]:
         name, fill = column.name, self.fill_[column.name]

@@ -85,7 +85,7 @@ class _Scaler(TableTransformer):
 
     columns: Columns
     columns_: list[Hashable]
-    _settles = ()
+    _settles: tuple[str, ...] = ()
 
     def fit(self, X: Data, y: Data = None) -> Self:
         if self._is_plain_matrix(X):
@@ -138,6 +138,8 @@ class Standardizer(_Scaler):
            [3.]])
     """
 
+    _accepts_sparse = True
+
     def __init__(
         self, columns: Columns = None, *, center: bool = True, skip_indicators: bool = False
     ) -> None:
@@ -181,9 +183,6 @@ class RangeScaler(_Scaler):
         self.low_, high = np.nanmin(X, axis=0), np.nanmax(X, axis=0)
         self.range_ = np.where(_is_constant(self.low_, high), 1.0, high - self.low_)
 
-    def _as_matrix(self, X: Data) -> Array:
-        return as_matrix(X, missing=True)  # dense, since subtracting the minimum fills in zeros
-
     def _apply(self, X: Array) -> Array:
         return (X - self.low_) / self.range_
 
@@ -194,6 +193,8 @@ class LogTransformer(_Scaler):
     With `min_skew`, only columns at least that skewed in the training rows are changed, and never
     0/1 columns; `logged_` says which. Negative values are mirrored, as in `signed_log`.
     """
+
+    _accepts_sparse = True
 
     def __init__(self, columns: Columns = None, *, min_skew: float | None = None) -> None:
         self.columns, self.min_skew = columns, min_skew

@@ -23,7 +23,7 @@ from coursekit.validation import Array, Data
 class TableReader(Estimator):
     """Remembers the names and kinds of its training columns, and reads later tables as those."""
 
-    _accepts_sparse = _accepts_missing = _accepts_text = True
+    _accepts_missing = _accepts_text = True
 
     @property
     def _names(self) -> list[Hashable]:

@@ -4,6 +4,7 @@ One blank in a file makes pandas read a whole column as text. So a column's kind
 cells, not from its dtype. A step decides the kinds in `fit`, and reads later tables as those.
 """
 
+import functools
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Enum, auto
@@ -147,6 +148,11 @@ def numbers(column: pd.Series) -> Array:
     return as_vector(x, name, missing=True)
 
 
+def starts_with_a_word(column: pd.Series) -> bool:
+    """A quick test, which spares most columns of words a reading of all their cells."""
+    return len(column) > 0 and isinstance(first := column.array[0], str) and _is_word(first)
+
+
 def first_cell(column: pd.Series, where: Array) -> tuple[Hashable, Any]:
     """The row's label and the value, for a message to quote."""
     first = column.iloc[[where.argmax()]]
@@ -224,8 +230,8 @@ def _stored_as_numbers(table: pd.DataFrame) -> list[Hashable]:
 
 def _kind_of_text(column: pd.Series) -> Kind:
     """What a column that is not stored as numbers holds, by its own cells alone."""
-    if column.dtype.kind != "O" or cell_numbers(column.iloc[:1])[1].any():
-        return Kind.OTHER  # most columns of words show it in their first row
+    if column.dtype.kind != "O" or starts_with_a_word(column):
+        return Kind.OTHER
     cells = distinct_cells(column)[1]
     x, is_word = _numerals(cells)
     if is_word.any() or np.isnan(x).all():
@@ -236,6 +242,11 @@ def _kind_of_text(column: pd.Series) -> Kind:
         return Kind.NUMBERS
     few = np.clip(len(column) / 2, 10, FEW_CODES)  # codes repeat, unless the table is tiny
     return Kind.CODES if len(np.unique(x[~np.isnan(x)])) <= few else Kind.MANY_CODES
+
+
+@functools.lru_cache(maxsize=256)
+def _is_word(cell: str) -> bool:
+    return bool(_numerals([cell])[1][0])
 
 
 def _numerals(cells: list[Any]) -> tuple[Array, Array]:

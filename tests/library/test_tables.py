@@ -186,6 +186,12 @@ def test_spoiled_numbers_and_dates_never_become_categories_unasked(cells, messag
     profiling.anomalous_records(table, 2)
 
 
+def test_a_file_with_another_separator_is_not_one_column_of_categories():
+    table = pd.read_csv(io.StringIO(CLEAN.to_csv(index=False, sep=";")))
+    with pytest.raises(ValueError, match="sep=';'"):
+        standard_recipe().fit(table)
+
+
 @pytest.mark.parametrize(
     "cells",
     [["36 months", "60 months"], ["1-5", "6-10", "11+"], ["02134", "10001", "K1A"], ["?", "none"]],

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from coursekit.datasets import load_bank_marketing
 from coursekit.preprocessing.binning import CUTS, bin_numbers
-from coursekit.preprocessing.tables import as_table, numbers, numeric_columns
+from coursekit.preprocessing.tables import numbers, numeric_columns, read_table
 from coursekit.validation import Array, Data, same_length
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.data_preparation.data import required_target
@@ -26,7 +26,7 @@ def binning_explorer(X: Data = None, y: Data = None) -> Explorer:
         calls = load_bank_marketing()
         X, y = calls[["balance", "age", "campaign", "pdays"]], calls["y"] == "yes"
         target_name = "Share who made a deposit"
-    table, target = as_table(X), required_target(y)
+    table, target = read_table(X), required_target(y)
     same_length(X=table, y=target)
     features = [name for name in numeric_columns(table) if table[name].nunique() > 1]
     if not features:

@@ -10,7 +10,7 @@ from matplotlib.ticker import PercentFormatter
 
 from coursekit.datasets import load_hypothyroid
 from coursekit.preprocessing.levels import count_levels, level_positions, most_common
-from coursekit.preprocessing.tables import as_table
+from coursekit.preprocessing.tables import read_table
 from coursekit.profiling import bitmap
 from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
@@ -29,7 +29,7 @@ def bitmap_explorer(table: Data = None) -> Explorer:
         table = load_hypothyroid()[
             ["diagnosis", "age", "sex", "pregnant", "TSH", "T3", "TT4", "T4U", "FTI", "TBG"]
         ]
-    table = as_table(table, name="table")
+    table = read_table(table, name="table")
     n, d = table.shape
     if d > MAX_COLUMNS:
         raise ValueError(f"The picture holds {MAX_COLUMNS} columns, not {d}; choose some of them")

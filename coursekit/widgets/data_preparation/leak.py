@@ -11,7 +11,7 @@ from coursekit.linear import LogisticRegression
 from coursekit.metrics import roc_auc
 from coursekit.pipeline import standard_recipe
 from coursekit.preprocessing import TargetEncoder, three_way_split
-from coursekit.preprocessing.tables import Columns, as_table, choose_columns
+from coursekit.preprocessing.tables import Columns, choose_columns, read_table
 from coursekit.validation import Array, Data, same_length, two_classes
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, GREY, INK, ORANGE
@@ -34,7 +34,7 @@ def leak_explorer(X: Data = None, y: Data = None, late: Columns = "duration") ->
         y = X.pop("y")
     if y is None:
         raise ValueError("Give y as well: one of two labels for each row")
-    table, positive = as_table(X), two_classes(y)[1]
+    table, positive = read_table(X), two_classes(y)[1]
     late_names, rng = choose_columns(table, late), np.random.default_rng(0)
     sample = rng.permutation(same_length(X=table, y=positive))[:MAX_ROWS]
     table, positive = table.iloc[sample].reset_index(drop=True), positive[sample]

@@ -4,14 +4,14 @@ import pandas as pd
 
 from coursekit.datasets import load_donations
 from coursekit.preprocessing import numeric_columns
-from coursekit.preprocessing.tables import as_table
+from coursekit.preprocessing.tables import read_table
 from coursekit.validation import Array, Data, as_vector, same_length
 
 
 def table_and_target(X: Data, y: Data) -> tuple[pd.DataFrame, Array]:
     if y is None:
         raise ValueError("Give y as well: the number to predict for each row")
-    table, target = as_table(X), as_vector(y)
+    table, target = read_table(X), as_vector(y)
     same_length(X=table, y=target)
     if not numeric_columns(table):
         raise ValueError("X needs at least one numeric column")
