@@ -144,7 +144,9 @@ class PositiveUnlabelled(Wrapper, Classifier):
         if s.sum() < 2:
             raise ValueError("Only one row is labelled; holding some out needs at least two")
         model = self._new_model()
-        g = estimate_propensity(X, s, model, check_count(self.folds, "folds", 2), seed=self.seed)
+        g = estimate_propensity(
+            X, s, model, folds=check_count(self.folds, "folds", 2), seed=self.seed
+        )
         c = self._frequency(g, s)
         if self.method == "scale":
             self.model_, self._divisor = model.fit(X, s.astype(int)), c

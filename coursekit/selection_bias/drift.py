@@ -8,7 +8,7 @@ from coursekit.validation import Array, Data, Seed, as_flags, as_vector, check_c
 
 
 def drift_auc(
-    X: Data, is_new: Data, model: Data = None, folds: int = 3, *, seed: Seed = 0
+    X: Data, is_new: Data, model: Data = None, *, folds: int = 3, seed: Seed = 0
 ) -> float:
     """How well a classifier tells new rows from old ones: about 0.5 if it can see no change in x.
 
@@ -18,7 +18,8 @@ def drift_auc(
     if is_new.all() or not is_new.any():
         raise ValueError("is_new must mark some rows as new and leave some as old")
     return roc_auc(
-        is_new, estimate_propensity(X, is_new, model, check_count(folds, "folds", 2), seed=seed)
+        is_new,
+        estimate_propensity(X, is_new, model, folds=check_count(folds, "folds", 2), seed=seed),
     )
 
 

@@ -76,7 +76,7 @@ class _ImportanceWeighted(_PartlyLabelled):
             raise ValueError('target="unlabelled" needs rows whose label in y is NaN or None')
         else:
             propensity = estimate_propensity(
-                X, selected, self.selection_model, self.folds, seed=self.seed
+                X, selected, self.selection_model, folds=self.folds, seed=self.seed
             )
         weigh = importance_weights if self.target == "all" else shift_weights
         weights = weigh(propensity[selected], self.ceiling)

@@ -24,7 +24,7 @@ from coursekit.validation import (
 
 
 def estimate_propensity(
-    X: Data, selected: Data, model: Data = None, folds: int | None = None, *, seed: Seed = 0
+    X: Data, selected: Data, model: Data = None, *, folds: int | None = None, seed: Seed = 0
 ) -> Array:
     """P(s = 1 given x) for every row, from a classifier: by default, logistic regression.
 
