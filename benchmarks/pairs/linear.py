@@ -2,6 +2,7 @@
 
 from functools import partial
 from time import process_time
+from timeit import repeat
 from typing import Any
 
 import numpy as np
@@ -79,11 +80,9 @@ def _fastest_solver(X: Any, y: Any) -> str:
     """The quickest of scikit-learn's solvers, among those that get close to the optimum."""
     optimum, seconds = _objective(LogisticRegression().fit(X, y), X, y), {}
     for solver in SOLVERS:
-        started = process_time()
-        model = _peer(solver).fit(X, y)
-        elapsed = process_time() - started
-        if _objective(model, X, y) <= optimum * (1 + AS_GOOD):
-            seconds[solver] = elapsed
+        fit = partial(_peer(solver).fit, X, y)
+        if _objective(fit(), X, y) <= optimum * (1 + AS_GOOD):
+            seconds[solver] = min(repeat(fit, timer=process_time, repeat=2, number=1))
     return min(seconds, key=seconds.__getitem__)
 
 

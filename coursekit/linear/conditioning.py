@@ -13,6 +13,11 @@ EPSILON = float(np.finfo(float).eps)
 NEGLIGIBLE = 1e-11  # a singular value this much smaller than the largest counts as 0
 MAX_CONDITION = 1e11  # leaves about five digits
 TINY = 1e-100  # keeps a curvature of exactly 0 from being divided by
+ILL_CONDITIONED = (
+    "X is too ill-conditioned: its columns are so nearly linearly related, or so different in "
+    "size, that rounding error would decide the weights. Standardise X, before taking any powers; "
+    "or use fewer columns, or a stronger penalty"
+)
 
 
 class Factors(NamedTuple):
@@ -35,7 +40,7 @@ class Factors(NamedTuple):
     def spreads(self, combination: Array | None = None) -> Array:
         """√(cᵀ(XᵀX)⁻¹c) for a vector c, or for each single weight. NaN where X leaves c·w open."""
         if combination is None:
-            along, size, units = self.V, 1.0, self.lengths
+            along, size, units = self.V, np.ones(()), self.lengths
         else:
             scaled = combination / self.lengths
             along, size, units = scaled @ self.V, scaled @ scaled, np.ones(())
@@ -46,16 +51,24 @@ class Factors(NamedTuple):
         """U, s and V with X = U diag(s) Vᵀ, in X's own units."""
         B = self.lengths[:, None] * self.V * self.s  # X = U Bᵀ
         V, s, turn = np.linalg.svd(B, full_matrices=False)
-        if len(s) and s[-1] < 1e-6 * s[0]:  # only Jacobi's method gets the small ones right
-            from scipy.linalg.lapack import dgejsv
-
-            s, V, turned, work, *_ = dgejsv(B, joba=2, jobr=0, jobp=0)
-            s, turn = s * (work[0] / work[1]), turned.T
-            if not (s.all() and np.abs(B.T @ (V / s) - turn.T).max() < 1e-3):
-                raise ValueError(
-                    "X is too ill-conditioned: its columns' scales are too far apart. Standardise X"
-                )
+        if len(s) and s[-1] < 1e-6 * s[0]:
+            V, s, turn = self._graded_svd(B)
         return self.U @ turn.T, s, V
+
+    def _graded_svd(self, B: Array) -> tuple[Array, Array, Array]:
+        """The SVD by Jacobi's method, which alone gets the small singular values right."""
+        from scipy.linalg.lapack import dgejsv
+
+        s, V, turned, work, *_ = dgejsv(B, joba=2, jobr=0, jobp=0)
+        s = s * (work[0] / work[1])
+        # A rounding error in V is magnified by a long column of X. Mend V until XV = U diag(s).
+        with np.errstate(all="ignore"):
+            for _ in range(4):
+                mend = (self.V / self.s) @ (turned * s - B.T @ V) / self.lengths[:, None]
+                V = V + np.where(np.abs(mend) < 1e-12, mend, 0)
+                if np.abs(B.T @ V / s - turned).max() < 100 * EPSILON / self.s[-1] + 1e-10:
+                    return V, s, turned.T
+        raise ValueError(ILL_CONDITIONED)
 
     def check(self, alpha: float) -> None:
         """Refuse if what was dropped could matter to a fit with the ridge penalty α.
@@ -68,11 +81,7 @@ class Factors(NamedTuple):
             with np.errstate(over="ignore"):
                 magnified = np.abs(self.lengths[:, None] * V / (s + alpha / s)).max()
             if self.dropped * magnified > 1e-6:
-                raise ValueError(
-                    "X is too ill-conditioned: its columns are so nearly linearly related that "
-                    "rounding error would decide the weights. Standardise X, before taking any "
-                    "powers; or use fewer columns, or a stronger penalty"
-                )
+                raise ValueError(ILL_CONDITIONED)
 
 
 def factorise(X: Array, offsets: Array | None = None) -> Factors:

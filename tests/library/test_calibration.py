@@ -103,6 +103,44 @@ def test_calibration_on_folds_agrees_with_scikit_learn(ours, theirs, model, scor
     assert_allclose(fitted.predict_proba(X), peer.fit(X, Y).predict_proba(X), atol=1e-4)
 
 
+@pytest.mark.parametrize(("ours", "theirs"), [("platt", "sigmoid"), ("isotonic", "isotonic")])
+def test_three_classes_agree_with_scikit_learn(ours, theirs):
+    labels = np.array(["a", "b", "c"])[Y + (X[:, 1] > 0)]
+    folds, model = stratified_k_fold(labels, 3), svm.LinearSVC()
+    peer = calibration.CalibratedClassifierCV(model, method=theirs, cv=folds, ensemble=False)
+    fitted = CalibratedClassifier(model, ours, k=3).fit(X, labels)
+    assert_allclose(fitted.predict_proba(X), peer.fit(X, labels).predict_proba(X), atol=1e-4)
+    with pytest.raises(ValueError, match="pairs of classes"):
+        CalibratedClassifier(svm.SVC(decision_function_shape="ovo")).fit(X, labels)
+
+
+def test_tiny_probabilities_keep_their_order():
+    class Timid(naive_bayes.GaussianNB):
+        def predict_proba(self, X):
+            return super().predict_proba(X) * [1, 1e-30]
+
+    timid, plain = (
+        CalibratedClassifier(model, "isotonic").fit(X, Y).predict_proba(X)
+        for model in (Timid(), naive_bayes.GaussianNB())
+    )
+    assert_allclose(timid, plain, atol=1e-9)
+
+
+@pytest.mark.parametrize("loss", ["log", "squared"])
+@pytest.mark.parametrize(("scale", "offset"), [(1e3, 1.7e9), (1e16, 1.7e18), (1e-200, 0)])
+def test_platt_in_any_units(loss, scale, offset):
+    platt, moved = PlattCalibrator(loss=loss), SCORES * scale + offset
+    expected = platt.fit(SCORES, Y).predict(SCORES)
+    assert_allclose(platt.fit(moved, Y).predict(moved), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", [IsotonicCalibrator, PlattCalibrator])
+def test_whole_weights_are_repeats_and_zero_is_absence(kind):
+    expected = kind().fit(SCORES.repeat(WEIGHTS), Y.repeat(WEIGHTS)).predict(SCORES)
+    fitted = kind().fit(np.where(WEIGHTS, SCORES, 1e300), np.where(WEIGHTS, Y, 7), WEIGHTS)
+    assert_allclose(fitted.predict(SCORES), expected)
+
+
 def test_a_model_that_memorises_noise_is_calibrated_to_the_base_rate():
     memory = neighbors.KNeighborsClassifier(1)
     p = CalibratedClassifier(memory).fit(X[:, 1:], Y).predict_proba(X[:, 1:])[:, 1]

@@ -1,6 +1,7 @@
 """Least squares, ridge, the lasso, basis functions and locally weighted regression."""
 
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,23 @@ def random_problem(seed, n=30, d=4):
 
 def line(model):
     return np.append(model.intercept_, model.coef_)
+
+
+def exact_ridge(features, y, alpha):
+    """w from the normal equations, solved in fractions."""
+    A, y = (np.vectorize(Fraction)(v) for v in (sm.add_constant(features, prepend=False), 1.0 * y))
+    M = np.column_stack([A.T @ A + np.diag([Fraction(alpha)] * features.shape[1] + [0]), A.T @ y])
+    for i in range(len(M)):
+        row = M[i] / M[i, i]
+        M -= np.outer(M[:, i], row)
+        M[i] = row
+    return M[:-1, -1].astype(float)
+
+
+def powers_of_years(degree):
+    """The columns, and a y whose leading weight is 1."""
+    years = np.arange(2000.0, 2021)
+    return years[:, None] ** np.arange(1, degree + 1), (years - 2010) ** degree
 
 
 def test_four_points_by_hand():
@@ -114,6 +132,121 @@ def test_units_do_not_change_least_squares():
     units = 10.0 ** np.arange(-10, 10, 2)
     for model in LinearRegression(), Ridge(0):
         assert_allclose(model.fit(X * units, Y).coef_ * units, LinearRegression().fit(X, Y).coef_)
+
+
+def test_a_quartic_in_years_is_fitted_or_refused():
+    features, y = powers_of_years(4)
+    assert LinearRegression().fit(features, y).coef_[-1] == pytest.approx(1, abs=1e-5)
+    wide = LocallyWeightedRegression(1e30).fit(features, y)
+    assert_allclose(wide.predict(features), y, atol=0.1)
+    assert linear.local_line(features, y, features[3], 1e30)[0][-1] == pytest.approx(1, abs=1e-5)
+    assert linear.ridge_cv(features, y, [0], 3).rmse < 1e-4 * y.std()
+    with pytest.raises(ValueError, match="ill-conditioned"):
+        linear.normal_equations(features, y)
+    with pytest.raises(ValueError, match="ill-conditioned"):
+        linear.ridge_weights(*linear.centre(features, y)[:2], 1e-10)
+
+
+def test_the_summary_of_a_quartic_does_not_depend_on_the_origin():
+    features, y = powers_of_years(4)
+    y = y + np.random.default_rng(0).normal(0, 100, len(y))
+    centred = (features[:, :1] - 2010) ** np.arange(1, 5)
+    raw, expected = (LinearRegression().fit(A, y).summary().iloc[-1] for A in (features, centred))
+    assert_allclose(raw, expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        LinearRegression().fit,
+        Ridge(1e-10).fit,
+        Lasso(1e-9, max_iter=50).fit,
+        lambda X, y: linear.ridge_cv(X, y, [0, 1], 3),
+        lambda X, y: linear.ridge_weights_by_svd(*linear.centre(X, y)[:2], [0]),
+        lambda X, y: linear.local_line(X, y, X[0], 1e30),
+        lambda X, y: linear.variance_inflation(X),
+        lambda X, y: PolynomialBasis(6).fit(X[:, :1]),
+    ],
+)
+def test_powers_that_rounding_has_spoilt_are_refused(call):
+    with pytest.raises(ValueError, match="ill-conditioned"):
+        call(*powers_of_years(6))
+
+
+@pytest.mark.parametrize("alpha", [0, 1e-10, 1])
+@pytest.mark.parametrize("case", ["quartic", "nanoseconds", "seconds"])
+def test_ridge_agrees_with_exact_arithmetic_in_any_units(monkeypatch, alpha, case):
+    features, y = {
+        "quartic": powers_of_years(4),
+        "nanoseconds": (Z[:30, :3] * [1e16, 1, 1e-3] + [1.7e18, 0, 0], Y[:30]),
+        "seconds": (Z[:30, :3] * [1e3, 1, 1e-9] + [1.7e9, 2000, 0], Y[:30]),
+    }[case]
+    monkeypatch.setattr(linear.ridge, "MAX_DENSE_CELLS", 0)
+    for w in (
+        Ridge(alpha).fit(features, y).coef_,
+        Ridge(alpha).fit(sparse.csr_array(features), y).coef_,
+        linear.ridge_path(features, y, alpha)[0][0],
+        linear.ridge_weights_by_svd(*linear.centre(features, y)[:2], [alpha])[0],
+    ):
+        assert_allclose(w, exact_ridge(features, y, alpha), rtol=1e-5)
+
+
+def test_every_indicator_beside_a_timestamp():
+    plain = np.column_stack([np.eye(3)[np.arange(len(Z)) % 3], Z[:, 2]])
+    dated = plain * [1, 1, 1, 1e16] + [0, 0, 0, 1.7e18]
+    expected = LinearRegression().fit(plain, Y).predict(plain)
+    assert_allclose(LinearRegression().fit(dated, Y).predict(dated), expected)
+
+
+def test_one_time_in_two_units_is_one_column():
+    seconds = 1.7e9 + 1000 * Z[:, 2]
+    both = np.column_stack([seconds, seconds / 86400])
+    assert LinearRegression().fit(both, Y).rank_ == 1
+    assert np.isinf(linear.variance_inflation(both)).all()
+
+
+def test_a_short_gradient_is_not_taken_for_the_bottom():
+    with pytest.warns(ConvergenceWarning, match="still going"):
+        linear.gradient_descent(Z[:, 2:4] * [1, 1e-8], Y, max_iter=500)
+
+
+def test_the_lasso_finds_the_bottom_of_a_narrow_valley():
+    features, y = powers_of_years(3)
+    assert Lasso(1e-9).fit(features, y).coef_[-1] == pytest.approx(1, abs=1e-5)
+
+
+def test_a_far_row_does_not_flatten_a_local_line():
+    x = np.append(np.arange(10.0), 1e12)[:, None]
+    assert_allclose(linear.local_line(x, 2 * x[:, 0], [4], 1)[0], 2)
+    assert_allclose(LocallyWeightedRegression().fit(x, 2 * x[:, 0]).predict([[9.5]]), 19)
+
+
+@pytest.mark.parametrize("model", MODELS[:3], ids=repr)
+def test_whole_weights_are_repeats_and_zero_is_absence(model):
+    counts = np.arange(len(Y)) % 3
+    expected = line(model.fit(X.repeat(counts, axis=0), Y.repeat(counts)))
+    spoilt = np.where(counts[:, None], X, 1e300)
+    assert_allclose(line(model.fit(spoilt, Y, counts)), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.int8, np.float16])
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda X, y: linear.normal_equations(X, y)[0],
+        lambda X, y: linear.ridge_weights(X, y, y[0]),
+        lambda X, y: linear.ridge_weights_by_svd(X, y, y[:2]),
+        lambda X, y: linear.coordinate_sweep(X, y, y[:3], y[0]),
+        lambda X, y: linear.soft_threshold(y.min(), y.max()),
+        lambda X, y: linear.centre(X, y, y)[0],
+        lambda X, y: linear.local_line(X, y, X[0], y.max())[0],
+        lambda X, y: PolynomialBasis(3).fit_transform(X),
+    ],
+)
+def test_no_result_depends_on_the_width_of_the_numbers(call, dtype):
+    table = np.random.default_rng(0).integers(1, 127, (20, 4))
+    narrow, wide = table.astype(dtype), table.astype(float)
+    assert_allclose(call(narrow[:, 1:], narrow[:, 0]), call(wide[:, 1:], wide[:, 0]))
 
 
 @pytest.mark.parametrize("model", MODELS, ids=repr)
@@ -238,11 +371,13 @@ def test_local_regression_agrees_with_statsmodels():
     assert_allclose(predicted, expected, atol=1e-4)
 
 
-def test_batched_local_fits_equal_single_ones(monkeypatch):
+@pytest.mark.parametrize("bandwidth", [0.3, 1.5])
+def test_batched_local_fits_equal_single_ones(monkeypatch, bandwidth):
     monkeypatch.setattr("coursekit.numerics.BLOCK_SIZE", 6 * Z.size)
-    lines = [linear.local_line(Z, Y, query, 1.5) for query in Z[:7]]
-    expected = [w @ query + b for (w, b), query in zip(lines, Z)]
-    assert_allclose(LocallyWeightedRegression(1.5).fit(Z, Y).predict(Z[:7]), expected)
+    queries = Z[:7] + 0.1
+    lines = [linear.local_line(Z, Y, query, bandwidth) for query in queries]
+    expected = [w @ query + b for (w, b), query in zip(lines, queries)]
+    assert_allclose(LocallyWeightedRegression(bandwidth).fit(Z, Y).predict(queries), expected)
 
 
 def test_local_regression_runs_from_nearest_neighbour_to_straight_line():
@@ -303,6 +438,10 @@ def test_inputs_are_left_alone_and_columns_go_by_name(model):
         (lambda: LinearRegression().fit(X, Y, -WEIGHTS), "negative"),
         (lambda: linear.ridge_cv(X, Y, [1, -1]), "Each alpha"),
         (lambda: LocallyWeightedRegression(0).fit(X, Y), "bandwidth"),
+        (lambda: Ridge().fit(X * 1e200, Y), "too large to square"),
+        (lambda: PolynomialBasis(3).fit_transform([[1e200]]), "too large"),
+        (lambda: linear.ridge_weights([[1], [" "]], [1, 2], 1), "blank"),
+        (lambda: RBFBasis(5).fit(Z[:3]), "3 distinct rows"),
         (lambda: RBFBasis(1).fit(TIMES), "bandwidth"),
         (lambda: RBFBasis([[1, 2]]).fit(TIMES), "2 columns"),
     ],

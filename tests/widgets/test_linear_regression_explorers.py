@@ -69,3 +69,10 @@ def test_the_cloud_of_weights_has_the_textbook_spread():
 def test_too_few_points_are_refused():
     with pytest.raises(ValueError, match="at least 5 points"):
         chapter.basis_explorer([1, 2], [3, 4])
+
+
+def test_the_basis_explorer_says_when_a_skewed_column_needs_a_penalty():
+    x = np.random.default_rng(0).lognormal(size=60)
+    explorer = chapter.basis_explorer(x, np.sin(x))
+    assert "ill-conditioned" not in explorer.reading
+    assert "ill-conditioned for α = 0" in explorer.set(size=24).reading
