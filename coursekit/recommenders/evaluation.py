@@ -33,7 +33,7 @@ def precision_at_n(
     shown = {same_user[user]: {same_item[item] for item in items} for user, items in lists}
     if len(shown) < len(lists):
         raise ValueError("recommended has two lists for one user; give each user one")
-    wanted = defaultdict(set)
+    wanted: dict[Hashable, set[Hashable]] = defaultdict(set)
     for user, items in likes:
         wanted[same_user[user]].update(same_item[item] for item in items)
     hits = sum(len(items & shown.get(user, set())) for user, items in wanted.items())

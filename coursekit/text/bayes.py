@@ -54,7 +54,8 @@ def joint_log_probability(X: Matrix, prior: Array, theta: Array) -> Array:
 
 def prior_if_impossible(joint: Array, prior: Array) -> Array:
     """The joint log probabilities, with the prior for a document that no class could write."""
-    return np.where(np.isneginf(joint).all(axis=1)[:, None], log_or_minus_infinity(prior), joint)
+    impossible = np.isneginf(joint).all(axis=1, keepdims=True)
+    return np.where(impossible, log_or_minus_infinity(prior), joint)
 
 
 class _Generative(CountModel, Classifier):
