@@ -41,6 +41,11 @@ def test_a_click_chooses_the_rank_and_a_weak_penalty_overfits(own):
     assert explorer.screen.full_draws == 1
 
 
+def test_part_of_a_table_is_not_replaced_by_movielens(own):
+    with pytest.raises(ValueError, match="three columns"):
+        rank_and_penalty_explorer(own[0].to_frame())
+
+
 def test_a_click_on_the_map_lists_that_items_neighbours(own):
     model = MatrixFactorization(3, alpha=2).fit(*own)
     explorer = film_map_explorer(model).set(n=6)

@@ -23,7 +23,10 @@ def rank_and_penalty_explorer(
     users: Data = None, items: Data = None, ratings: Data = None
 ) -> Explorer:
     """Errors of ALS on an 80/20 split; by default of the films that have 50 ratings or more."""
-    grid = _movielens_error_grid() if ratings is None else _error_grid(users, items, ratings)
+    given = [column is not None for column in (users, items, ratings)]
+    if any(given) and not all(given):
+        raise ValueError("Pass three columns of your table: the users, the items and the ratings")
+    grid = _error_grid(users, items, ratings) if all(given) else _movielens_error_grid()
     explorer = Explorer(
         "Error by rank and penalty",
         {
