@@ -38,16 +38,19 @@ def study_problems() -> dict[str, tuple[Data, Data]]:
     }
 
 
-def study_learners(n_trees: int = 50, *, max_epochs: int = 100) -> dict[str, list[Any]]:
-    """The ten learners, each with a few settings. Stumps get four times `n_trees` rounds."""
-    check_count(n_trees, "n_trees")
+def study_learners(n_trees: int = 50, *, max_iter: int = 100) -> dict[str, list[Any]]:
+    """The ten learners, each with a few settings.
+
+    Stumps get four times `n_trees` rounds, and the network `max_iter` epochs.
+    """
+    n_trees, max_iter = check_count(n_trees, "n_trees"), check_count(max_iter, "max_iter")
     return {
         "boosted trees": [BoostedTrees(n_trees, max_depth=depth, max_bins=32) for depth in (3, 8)],
         "random forest": [RandomForest(n_trees, max_bins=32)],
         "bagged trees": [BaggedTrees(n_trees, max_bins=32)],
         "SVM": [KernelSVM(C) for C in (1, 10)] + [KernelSVM(10, gamma=0.2)],
         "neural network": [
-            NeuralNetwork(alpha=alpha, max_epochs=max_epochs, tol=None) for alpha in (0.3, 5)
+            NeuralNetwork(alpha=alpha, max_epochs=max_iter, tol=None) for alpha in (0.3, 5)
         ],
         "nearest neighbours": [KNearestNeighbors(k) for k in (3, 10, 30)],
         "boosted stumps": [BoostedTrees(4 * n_trees, max_depth=1, max_bins=32)],

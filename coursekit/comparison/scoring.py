@@ -3,7 +3,7 @@
 import numpy as np
 
 from coursekit import metrics
-from coursekit.validation import Array, Data, as_flags, as_probabilities
+from coursekit.validation import Array, Data, as_flags, as_probabilities, as_vector
 
 METRICS = ("accuracy", "F", "lift", "AUC", "avg precision", "break-even", "RMS", "cross-entropy")
 LOSSES = ("RMS", "cross-entropy")  # lower is better
@@ -40,6 +40,8 @@ def normalise(values: Data, baseline: float, *, lower_is_better: bool = False) -
     >>> normalise([0.1, 0.2, 0.6], baseline=0.5, lower_is_better=True)
     array([ 1.  ,  0.75, -0.25])
     """
-    gains = (np.asarray(values, dtype=float) - baseline) * (-1 if lower_is_better else 1)
+    values = as_vector(np.ravel(values), "values").reshape(np.shape(values))
+    (baseline,) = as_vector([baseline], "baseline")
+    gains = (values - baseline) * (-1 if lower_is_better else 1)
     # (value − baseline) / (best − baseline)
-    return gains / gains.max() if gains.max() > 1e-12 else np.zeros_like(gains)
+    return gains / gains.max() if gains.max() > 1e-12 * abs(baseline) else np.zeros_like(gains)

@@ -1,14 +1,15 @@
 """Caruana and Niculescu-Mizil's comparison of classifiers, at any size and on any problems."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coursekit.base import clone
+from coursekit.base import clone, model_scores
+from coursekit.base.delegation import positive_probability
 from coursekit.calibration import IsotonicCalibrator, PlattCalibrator
 from coursekit.comparison.entrants import study_learners, study_problems
 from coursekit.comparison.scoring import LOSSES, METRICS, eight_metrics, normalise
@@ -111,15 +112,18 @@ def run_study(
 
 def evaluate(model: Any, train: Part, validation: Part, test: Part) -> Iterator[dict[str, Any]]:
     """Train on the first part, calibrate on the second, and score on the second and the third."""
-    fitted = clone(model).fit(*train)
     (X_val, y_val), (X_test, y_test) = validation, test
-    raw_val, raw_test = raw_probabilities(fitted, X_val), raw_probabilities(fitted, X_test)
-    platt = PlattCalibrator().fit(raw_val, y_val)
-    isotonic = IsotonicCalibrator().fit(raw_val, y_val)
-    maps: list[Callable[[Array], Array]] = [np.asarray, platt.predict, isotonic.predict]
-    for name, calibrate in zip(CALIBRATIONS, maps):
-        on_val = eight_metrics(y_val, calibrate(raw_val))
-        on_test = eight_metrics(y_test, calibrate(raw_test))
+    fitted = clone(model).fit(*train)
+    p_val = raw_probabilities(fitted, X_val)
+    p_test = raw_probabilities(fitted, X_test)
+    calibrations = {
+        "raw": lambda p: p,
+        "Platt": PlattCalibrator().fit(p_val, y_val).predict,
+        "isotonic": IsotonicCalibrator().fit(p_val, y_val).predict,
+    }
+    for name, calibrate in calibrations.items():
+        on_val = eight_metrics(y_val, calibrate(p_val))
+        on_test = eight_metrics(y_test, calibrate(p_test))
         for m in METRICS:
             yield {"calibration": name, "metric": m, "validation": on_val[m], "test": on_test[m]}
 
@@ -127,8 +131,10 @@ def evaluate(model: Any, train: Part, validation: Part, test: Part) -> Iterator[
 def raw_probabilities(fitted: Any, X: Data) -> Array:
     """The model's own P(positive); for a model that has none, such as an SVM, σ of its score."""
     if hasattr(fitted, "predict_proba"):
-        return fitted.predict_proba(X)[:, 1]
-    return sigmoid(fitted.decision_function(X))
+        return positive_probability(fitted, X)
+    if (scores := model_scores(fitted, X)).ndim > 1:
+        raise ValueError(f"A positive class needs a model of two classes, but {fitted!r} has more")
+    return sigmoid(scores)
 
 
 def three_way_split(
@@ -137,8 +143,8 @@ def three_way_split(
     """Stratified training, validation and test parts, recoded as the training part teaches."""
     y, rest = as_flags(y, "y"), np.arange(same_length(X=X, y=y))
     sizes = {"n_train": n_train, "n_validation": n_validation, "n_test": n_test}
-    wanted = sum(check_count(size, name, 2) for name, size in sizes.items())
-    if wanted > len(y):
+    sizes = {name: check_count(size, name, 2) for name, size in sizes.items()}
+    if (wanted := sum(sizes.values())) > len(y):
         raise ValueError(f"{' + '.join(sizes)} is {wanted:,}, but a problem has {len(y):,} rows")
     chosen = []
     for name, size in sizes.items():
@@ -149,7 +155,7 @@ def three_way_split(
         if y[rows].all() or not y[rows].any():
             raise ValueError(f"{name}={size} rows hold only one class; take more rows")
         chosen.append(rows)
-    recipe = standard_recipe(min_count=n_train // 50).fit(take_rows(X, chosen[0]))
+    recipe = standard_recipe(min_count=sizes["n_train"] // 50).fit(take_rows(X, chosen[0]))
     return [(np.asarray(recipe.transform(take_rows(X, rows))), y[rows]) for rows in chosen]
 
 

@@ -1,8 +1,8 @@
 """Decision trees: the plain recursive algorithm, a faster one, and the estimators."""
 
 from coursekit.trees.estimators import DecisionTree, RegressionTree
-from coursekit.trees.levels import LEAF, Tree, best_cuts, bin_features, grow_by_levels
-from coursekit.trees.plain import Node, best_split, gini, grow_tree
+from coursekit.trees.plain import Node, best_split, grow_tree, squared_error
+from coursekit.trees.tree import LEAF, Tree
 
 __all__ = [
     "LEAF",
@@ -10,10 +10,7 @@ __all__ = [
     "Node",
     "RegressionTree",
     "Tree",
-    "best_cuts",
     "best_split",
-    "bin_features",
-    "gini",
-    "grow_by_levels",
     "grow_tree",
+    "squared_error",
 ]

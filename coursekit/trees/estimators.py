@@ -7,35 +7,28 @@ from typing import Self
 import numpy as np
 
 from coursekit.base import Classifier, Estimator, Regressor
-from coursekit.trees.levels import LEAF, Tree, bin_features, grow_by_levels
+from coursekit.trees.levels import Grower
+from coursekit.trees.tree import LEAF, Tree
 from coursekit.validation import (
     Array,
     Data,
-    as_labels,
+    as_classes,
     as_vector,
     as_weights,
-    check_count,
     same_length,
+    take_rows,
 )
 
 
-def class_columns(y: Data) -> tuple[Array, Array]:
-    """The classes, and a 0/1 column for each. Of two, the first is left out: it adds nothing."""
-    classes, index = np.unique(as_labels(y), return_inverse=True)
+def class_columns(index: Array, classes: Array) -> Array:
+    """A 0/1 column for each class. Of two, the first is left out: it adds nothing."""
     columns = (index[:, None] == np.arange(len(classes))).astype(float)
-    return classes, columns[:, 1:] if len(classes) == 2 else columns
+    return columns[:, 1:] if len(classes) == 2 else columns
 
 
 def class_shares(means: Array, classes: Array) -> Array:
     """From means of `class_columns` to a probability for every class."""
     return np.column_stack([1 - means, means]) if len(classes) == 2 else means
-
-
-def check_tree_settings(max_depth: int | None, min_samples_leaf: int, max_bins: int) -> None:
-    if max_depth is not None:
-        check_count(max_depth, "max_depth")
-    check_count(min_samples_leaf, "min_samples_leaf")
-    check_count(max_bins, "max_bins", 2)
 
 
 class _SingleTree(Estimator):
@@ -48,20 +41,32 @@ class _SingleTree(Estimator):
         self.min_samples_leaf = min_samples_leaf
         self.max_bins = max_bins
 
-    def _grow(self, X: Data, targets: Array, sample_weight: Data) -> Tree:
-        check_tree_settings(self.max_depth, self.min_samples_leaf, self.max_bins)
+    def _weighted_rows(self, X: Data, y: Data, sample_weight: Data) -> tuple[Array, Data, Array]:
+        """X, y and the weights, without the rows of weight 0."""
         X = self._training_matrix(X)
-        weights = as_weights(sample_weight, same_length(X=X, y=targets))
-        bins = bin_features(X, self.max_bins)
-        return grow_by_levels(
-            X, bins, targets, weights, self.max_depth, min_samples_leaf=self.min_samples_leaf
+        weights = as_weights(sample_weight, same_length(X=X, y=y))
+        if weights.all():
+            return X, y, weights
+        return X[weights > 0], take_rows(y, weights > 0), weights[weights > 0]
+
+    def _grow(self, X: Array, targets: Array, weights: Array) -> Tree:
+        if np.abs(targets).max() > np.finfo(float).max / (2 * len(X)):
+            raise ValueError("y is too large to be added up; change its units")
+        unit = 2.0 ** (np.frexp(weights.max())[1] - 1)  # changes no digit, and prevents overflow
+        grower = Grower(
+            X,
+            max_depth=self.max_depth,
+            min_samples_leaf=self.min_samples_leaf,
+            max_bins=self.max_bins,
+            weights=weights / unit,
         )
+        tree = grower.grow(targets, weights / unit)
+        return replace(tree, weight=tree.weight * unit)
 
     def rules(self, names: Sequence[str] | None = None) -> str:
         """The tree as indented text, with each leaf's prediction and number of training rows."""
         self._require_fit()
-        if names is None:
-            names = self._columns or [f"x{j}" for j in range(self.n_features_in_)]
+        names = self._names_in() if names is None else names
         if len(names) != self.n_features_in_:
             raise ValueError(f"names has {len(names)} entries for {self.n_features_in_} features")
         return "\n".join(self._lines(0, list(names)))
@@ -83,7 +88,8 @@ class _SingleTree(Estimator):
 class DecisionTree(_SingleTree, Classifier):
     """Greedy splits by Gini impurity; a leaf's probabilities are its shares of the classes.
 
-    A feature with more than `max_bins` distinct values is cut only between bins of equal count.
+    A feature with more than `max_bins` distinct values is cut only between bins of equal weight.
+    `min_samples_leaf` counts rows whatever their weights, as in scikit-learn.
 
     >>> print(DecisionTree().fit([[1], [2], [4], [5]], ["no", "no", "yes", "yes"]).rules(["age"]))
     if age <= 3:
@@ -93,17 +99,14 @@ class DecisionTree(_SingleTree, Classifier):
     """
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        classes, targets = class_columns(y)
-        self.tree_, self.classes_ = self._grow(X, targets, sample_weight), classes
+        X, y, weights = self._weighted_rows(X, y, sample_weight)
+        self.classes_, index = as_classes(y)
+        self.tree_ = self._grow(X, class_columns(index, self.classes_), weights)
         return self
 
     def predict_proba(self, X: Data) -> Array:
         X = self._query_matrix(X)
         return class_shares(self.tree_.predict(X), self.classes_)
-
-    def predict(self, X: Data) -> Array:
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
 
     def _describe(self, value: Array) -> str:
         shares = class_shares(value[None], self.classes_)[0]
@@ -114,9 +117,8 @@ class RegressionTree(_SingleTree, Regressor):
     """Greedy splits by squared error; a leaf predicts the mean of its rows."""
 
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        y = as_vector(y)
-        tree = self._grow(X, (y - y.mean())[:, None], sample_weight)  # centred, to keep precision
-        self.tree_ = replace(tree, value=tree.value + y.mean())
+        X, y, weights = self._weighted_rows(X, y, sample_weight)
+        self.tree_ = self._grow(X, as_vector(y)[:, None], weights)
         return self
 
     def predict(self, X: Data) -> Array:

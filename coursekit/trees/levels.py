@@ -1,173 +1,147 @@
 """The same tree as `grow_tree`, grown a level at a time so that ensembles are affordable.
 
-Each feature is replaced, once, by the number of its bin. One `bincount` then sums the targets by
-node, feature and bin, and a running sum over the bins scores every cut of every node at once.
+Nothing loops over nodes or rows. A level may hold the nodes of several trees, which then share the
+cost of Python's own steps: whenever there is room, the root of another tree joins it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from coursekit.trees.plain import midpoint
-from coursekit.validation import Array, Seed
+from coursekit.trees.bins import BinnedTable
+from coursekit.trees.cuts import Search
+from coursekit.trees.draws import child_keys
+from coursekit.trees.groups import Groups
+from coursekit.trees.histograms import COUNT, RESIDUALS, WEIGHT, Nodes
+from coursekit.trees.plain import halfway
+from coursekit.trees.tree import LEAF, GrownLevel, Tree, assemble
+from coursekit.validation import Array, Seed, check_count
 
-LEAF = -1
-CELLS_AT_ONCE = 2**21  # bounds the histograms' memory when a level has many nodes
+ROWS_AT_ONCE = 2**17  # few enough that a level's arrays stay in the processor's cache
+WIDE = 128  # beyond this many features or classes, fewer rows fit
 
 
-@dataclass(frozen=True)
-class Tree:
-    """Arrays with an entry per node. Node 0 is the root; a right child is its left sibling + 1."""
+class _Level(NamedTuple):
+    """Nodes that wait to be split, and their rows in order of node."""
 
-    feature: Array  # LEAF at a leaf
-    threshold: Array
-    left: Array
-    value: Array  # the weighted mean of the targets
-    weight: Array
+    tree: Array
     depth: Array
-
-    def predict(self, X: Array, max_depth: int | None = None) -> Array:
-        """Send all the rows down together. `max_depth` gives the tree cut off at that depth."""
-        node, rows = np.zeros(len(X), dtype=np.intp), np.arange(len(X))
-        for _ in range(self.depth.max() if max_depth is None else max_depth):
-            rows = rows[self.feature[node[rows]] != LEAF]
-            at = node[rows]
-            node[rows] = self.left[at] + (X[rows, self.feature[at]] > self.threshold[at])
-        return self.value[node]
+    key: Array  # of the node's random numbers
+    size: Array
+    rows: Array  # positions in the table
+    weights: Array
 
 
-def bin_features(X: Array, max_bins: int) -> Array:
-    """Bin numbers: a bin for each value if they fit, and otherwise bins of about equal count.
+class Grower:
+    """Grows any number of trees on one table, which it bins once.
 
-    >>> bin_features(np.array([[5.0], [1.0], [5.0], [2.5]]), 8).ravel().tolist()
-    [2, 0, 2, 1]
+    Each node may use `max_features` features, drawn at random. `weights` shape only the bins.
     """
-    bins = np.empty(X.shape, dtype=np.intp)
-    for j, column in enumerate(X.T):
-        tops = np.unique(column)
-        if len(tops) > max_bins:
-            shares = np.arange(1, max_bins + 1) / max_bins
-            tops = np.unique(np.quantile(column, shares, method="inverted_cdf"))
-        bins[:, j] = np.searchsorted(tops, column)
-    return bins
 
+    def __init__(
+        self,
+        X: Array,
+        *,
+        max_depth: int | None,
+        min_samples_leaf: int,
+        max_bins: int,
+        max_features: int | None = None,
+        weights: Array | None = None,
+        seed: Seed = 0,
+    ) -> None:
+        self.max_depth = inf if max_depth is None else check_count(max_depth, "max_depth")
+        self.min_samples_leaf = check_count(min_samples_leaf, "min_samples_leaf")
+        self.table = BinnedTable(X, check_count(max_bins, "max_bins", 2), weights)
+        self.max_features = max_features or self.table.d
+        self.rng = np.random.default_rng(seed)
 
-def grow_by_levels(
-    X: Array,
-    bins: Array,
-    targets: Array,
-    weights: Array,
-    max_depth: int | None = None,
-    *,
-    min_samples_leaf: int = 1,
-    max_features: int | None = None,
-    seed: Seed = 0,
-) -> Tree:
-    """A tree in which a row counts `weights` times and a node tries `max_features` features."""
-    X, bins, targets, weights = (part[weights > 0] for part in (X, bins, targets, weights))
-    (n, d), rng = X.shape, np.random.default_rng(seed)
-    amounts = np.vstack([weights, weights * targets.T])  # what each row adds to a histogram
-    feature, left, depth = np.full(2 * n, LEAF), np.full(2 * n, LEAF), np.zeros(2 * n, dtype=int)
-    threshold, sums = np.zeros(2 * n), np.zeros((len(amounts), 2 * n))
-    batch = max(1, CELLS_AT_ONCE // (len(amounts) * (max_features or d) * (int(bins.max()) + 1)))
-    node_of_row, done, n_nodes = np.zeros(n, dtype=np.intp), 0, 1
+    def grow(self, targets: Array, weights: Array) -> Tree:
+        """A tree for n × c targets, in which each row counts `weights` times."""
+        return self.grow_several(targets, [weights])[0]
 
-    while done < n_nodes:
-        nodes = np.arange(done, min(n_nodes, done + batch))
-        rows = np.flatnonzero((node_of_row >= done) & (node_of_row <= nodes[-1]))
-        at, done = node_of_row[rows] - done, done + len(nodes)  # `at` indexes `nodes`
-        sums[:, nodes] = [np.bincount(at, amount[rows]) for amount in amounts]
-        is_open = _is_mixed(targets[rows], at) & (np.bincount(at) >= 2 * min_samples_leaf)
-        is_open &= depth[nodes] < (inf if max_depth is None else max_depth)
-        feature[nodes], last_bin = _choose_splits(
-            bins, amounts, rows, at, is_open, min_samples_leaf, max_features or d, rng
+    def grow_several(self, targets: Array, weightings: Iterable[Array]) -> list[Tree]:
+        """A tree for each set of weights."""
+        columns = np.ascontiguousarray(targets.T)
+        room = ROWS_AT_ONCE * WIDE // max(WIDE, self.table.d, len(columns))
+        roots = (self._root(tree, weights) for tree, weights in enumerate(weightings))
+        grown: list[GrownLevel] = []
+        waiting: list[_Level] = []
+        while True:
+            while sum(len(part.rows) for part in waiting) <= room and (root := next(roots, None)):
+                waiting.append(root)
+            if not waiting:
+                return assemble(grown)
+            level = _Level(*map(np.concatenate, zip(*waiting))) if waiting[1:] else waiting[0]
+            nodes, children = self._split(level, columns)
+            grown.append(nodes)
+            waiting = [children] if children else []
+
+    def _root(self, tree: int, weights: Array) -> _Level:
+        order, is_forest = self.table.order, self.max_features < self.table.d
+        rows = np.flatnonzero(weights > 0) if is_forest else order[weights.take(order) > 0]
+        key = np.array([self.rng.integers(2**32) if is_forest else 0], dtype=np.uint32)
+        number, depth, size = np.array([[tree], [0], [len(rows)]])
+        return _Level(number, depth, key, size, rows, weights.take(rows).astype(float))
+
+    def _split(self, level: _Level, columns: Array) -> tuple[GrownLevel, _Level | None]:
+        """All that is known of the level's nodes, and their children if they have any."""
+        groups, targets = Groups(level.size), columns.take(level.rows, axis=1)
+        weight = groups.sum(level.weights)
+        shares = level.weights / groups.spread(weight)
+        mean = groups.sum(level.weights * targets) / weight
+        feature, threshold, children = np.full(len(groups), LEAF), np.zeros(len(groups)), None
+        is_open = (level.depth < self.max_depth) & (level.size >= 2 * self.min_samples_leaf)
+        if is_open.any():
+            is_open &= (groups.min(targets) < groups.max(targets)).any(axis=0)
+        if is_open.any():
+            amounts = _amounts(groups, shares, targets - groups.spread(mean))
+            search = Search(Nodes(self.table, groups, level.rows, amounts), self.min_samples_leaf)
+            if self.max_features < self.table.d:
+                search.try_drawn(np.flatnonzero(is_open), level.key, self.max_features)
+            else:
+                search.try_all(np.flatnonzero(is_open))
+            feature = search.feature
+            if (feature != LEAF).any():
+                threshold[feature != LEAF], children = self._divide(level, feature, search.last_bin)
+        return GrownLevel(level.tree, feature, threshold, mean.T, weight, level.depth), children
+
+    def _divide(self, level: _Level, feature: Array, last_bin: Array) -> tuple[Array, _Level]:
+        """Thresholds midway between the sides; and the left children, followed by the right."""
+        table, groups, parents = self.table, Groups(level.size), np.flatnonzero(feature != LEAF)
+        top = np.full(len(groups), np.nan)  # so that a leaf's rows go neither way
+        top[parents] = table.tops[table.starts[feature[parents]] + last_bin[parents]]
+        top = groups.spread(top)
+        values = table.values.take(level.rows + groups.spread(np.maximum(feature, 0) * table.n))
+        goes_left = values <= top
+        order = np.concatenate([np.flatnonzero(goes_left), np.flatnonzero(values > top)])
+        n_left = np.add.reduceat(goes_left, groups.starts, dtype=np.intp)[parents]
+        sides, values = (
+            Groups(np.concatenate([n_left, level.size[parents] - n_left])),
+            values.take(order),
+        )
+        threshold = halfway(sides.max(values)[: len(parents)], sides.min(values)[len(parents) :])
+        twice = np.concatenate([parents, parents])
+        return threshold, _Level(
+            level.tree[twice],
+            level.depth[twice] + 1,
+            child_keys(level.key[parents]),
+            sides.sizes,
+            level.rows.take(order),
+            level.weights.take(order),
         )
 
-        is_parent = feature[nodes] != LEAF
-        parents, rows, at = nodes[is_parent], rows[is_parent[at]], at[is_parent[at]]
-        left[parents] = n_nodes + 2 * np.arange(len(parents))
-        depth[left[parents]] = depth[left[parents] + 1] = depth[parents] + 1
-        n_nodes += 2 * len(parents)
-        asked = feature[nodes[at]]
-        values, goes_right = X[rows, asked], bins[rows, asked] > last_bin[at]
-        threshold[parents] = _middle_of_gap(values, goes_right, at, is_parent)
-        node_of_row[rows] = left[nodes[at]] + goes_right
 
-    weight, totals = sums[0, :n_nodes], sums[1:, :n_nodes]
-    feature, threshold, left, depth = (
-        a[:n_nodes].copy() for a in (feature, threshold, left, depth)
-    )
-    return Tree(feature, threshold, left, (totals / weight).T, weight.copy(), depth)
+def _amounts(groups: Groups, shares: Array, residuals: Array) -> Array:
+    """Each row's amounts: 1, its share of its node's weight, and its weighted residuals.
 
-
-def best_cuts(bins: Array, amounts: Array, at: Array, min_samples_leaf: int) -> tuple[Array, Array]:
-    """For each node: the best column of `bins` (LEAF if none can be cut), and its last left bin.
-
-    Row i is in node at[i]. `amounts` holds the weights, then the weighted targets: (1 + c) × n.
+    Residuals are taken from the node's own mean and scaled to its own spread, so that an offset,
+    or a huge target in another node, costs no precision.
     """
-    n_nodes, m, n_bins = int(at.max()) + 1, bins.shape[1], int(bins.max()) + 1
-    cell = (bins * (m * n_nodes) + np.arange(m) * n_nodes + at[:, None]).ravel()
-
-    def on_each_side(amount: Array | None) -> tuple[Array, Array]:
-        each = None if amount is None else np.repeat(amount, m)
-        histogram = np.bincount(cell, each, n_bins * m * n_nodes).reshape(n_bins, m, n_nodes)
-        left = histogram.cumsum(axis=0)
-        return left, left[-1] - left
-
-    weight_left, weight_right = on_each_side(amounts[0])
-    can_cut = (weight_left > 0) & (weight_right > 0)
-    if min_samples_leaf > 1:
-        can_cut &= np.minimum(*on_each_side(None)) >= min_samples_leaf
-    purity = np.where(can_cut, 0, -inf)
-    weight_left, weight_right = weight_left[can_cut], weight_right[can_cut]
-    for left, right in map(on_each_side, amounts[1:]):
-        # ‖S_left‖²/W_left + ‖S_right‖²/W_right, as in best_split, with weights for counts
-        purity[can_cut] += left[can_cut] ** 2 / weight_left + right[can_cut] ** 2 / weight_right
-    column = purity.max(axis=0).argmax(axis=0)
-    last_bin = purity[:, column, np.arange(n_nodes)].argmax(axis=0)
-    return np.where(can_cut.any(axis=(0, 1)), column, LEAF), last_bin
-
-
-def _choose_splits(
-    bins: Array,
-    amounts: Array,
-    rows: Array,
-    at: Array,
-    is_open: Array,
-    min_samples_leaf: int,
-    m: int,
-    rng: np.random.Generator,
-) -> tuple[Array, Array]:
-    """Each open node draws m features, and draws again only if it can cut none of them."""
-    d = bins.shape[1]
-    feature, last_bin = np.full(len(is_open), LEAF), np.zeros(len(is_open), dtype=int)
-    order = np.tile(np.arange(d), (len(is_open), 1))
-    if m < d:
-        order = rng.permuted(order, axis=1)
-    for start in range(0, d, m):
-        waiting = is_open & (feature == LEAF)
-        if not waiting.any():
-            break
-        rows, at, drawn = rows[waiting[at]], at[waiting[at]], order[:, start : start + m]
-        candidates = bins[rows[:, None], drawn[at]] if m < d else bins[rows]
-        column, last_bin[waiting] = best_cuts(
-            candidates, amounts[:, rows], (np.cumsum(waiting) - 1)[at], min_samples_leaf
-        )
-        feature[waiting] = np.where(column == LEAF, LEAF, drawn[waiting, column])
-    return feature, last_bin
-
-
-def _is_mixed(targets: Array, at: Array) -> Array:
-    """Whether each node holds more than one target."""
-    example = np.empty((at.max() + 1, targets.shape[1]))
-    example[at] = targets
-    return np.bincount(at, (targets != example[at]).any(axis=1)) > 0
-
-
-def _middle_of_gap(values: Array, goes_right: Array, at: Array, is_parent: Array) -> Array:
-    """For each parent, halfway from the highest value that goes left to the lowest going right."""
-    low, high = np.full(len(is_parent), -inf), np.full(len(is_parent), inf)
-    np.maximum.at(low, at[~goes_right], values[~goes_right])
-    np.minimum.at(high, at[goes_right], values[goes_right])
-    return midpoint(low[is_parent], high[is_parent])
+    amounts = np.empty((2 + len(residuals), len(shares)))
+    amounts[COUNT], amounts[WEIGHT] = 1, shares
+    residuals *= shares
+    size = groups.sum(np.abs(residuals)).sum(axis=0)
+    np.divide(residuals, groups.spread(np.where(size > 0, size, 1)), out=amounts[RESIDUALS])
+    return amounts

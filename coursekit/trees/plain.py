@@ -3,44 +3,17 @@
 `targets` is n × c: a 0/1 column per class, or one column of numbers. A leaf predicts the mean of
 its targets, and a split lowers the squared error about those means. For 0/1 columns that error is
 the number of rows times the Gini impurity, so one criterion serves both kinds of tree.
+
+Each cut is scored from scratch, in time n²d for a node. Beyond a thousand rows use the estimators.
 """
 
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 import numpy as np
 
-from coursekit.validation import Array
-
-
-def gini(counts: Array) -> float:
-    """The chance that two rows drawn with replacement differ in class: 1 − Σ pₖ².
-
-    >>> gini(np.array([3, 1]))
-    0.375
-    """
-    return float(1 - np.sum((counts / np.sum(counts)) ** 2))
-
-
-def best_split(X: Array, targets: Array) -> tuple[int, float] | None:
-    """The feature j and threshold t for which "xⱼ ≤ t" leaves the least error, if there is a cut.
-
-    >>> best_split(np.array([[1.0], [2.0], [4.0]]), np.eye(2)[[0, 0, 1]])
-    (0, 3.0)
-    """
-    order = np.argsort(X, axis=0)
-    values = np.take_along_axis(X, order, axis=0)  # each column sorted
-    can_cut = values[:-1] < values[1:]  # equal values cannot be parted
-    if not can_cut.any():
-        return None
-    # The sums S of the targets on each side of every cut of every feature: (n − 1) × d × c
-    left = np.cumsum(targets[order], axis=0)[:-1]
-    right = targets.sum(axis=0) - left
-    n_left = np.arange(1, len(X))[:, None]
-    # error = Σ‖target‖² − ‖S_left‖²/n_left − ‖S_right‖²/n_right, and the first term is fixed
-    purity = (left**2).sum(axis=2) / n_left + (right**2).sum(axis=2) / (len(X) - n_left)
-    j, i = divmod(int(np.where(can_cut, purity, -inf).T.argmax()), len(X) - 1)
-    return j, float(midpoint(values[i, j], values[i + 1, j]))
+from coursekit.validation import Array, Data, as_matrix, as_vector, checked, same_length
 
 
 @dataclass(frozen=True)
@@ -51,24 +24,77 @@ class Node:
     split: tuple[int, float] | None = None
     children: tuple["Node", ...] = ()
 
-    def predict(self, x: Array) -> Array:
-        if self.split is None:
-            return self.value
-        j, threshold = self.split
-        return self.children[int(x[j] > threshold)].predict(x)
+    def predict(self, x: Data) -> Array:
+        """The value of the leaf that the row x reaches."""
+        node, x = self, as_vector(x, "x")
+        while node.split is not None:
+            j, t = node.split
+            node = node.children[int(x[j] > t)]
+        return node.value
 
 
+def _as_tables(X: Data, targets: Data) -> dict[str, Any]:
+    same_length(X=X, targets=targets)
+    if np.ndim(targets) == 1:
+        targets = as_vector(targets, "targets")[:, None]
+    return {"X": as_matrix(X), "targets": as_matrix(targets, "targets")}
+
+
+def _at_unit_scale(X: Data, targets: Data) -> dict[str, Any]:
+    """A power of 2 changes no digit and no split, and keeps the squares from overflowing."""
+    X, targets = _as_tables(X, targets).values()
+    return {"X": X, "targets": np.ldexp(targets, -np.frexp(np.abs(targets).max())[1])}
+
+
+def squared_error(targets: Array) -> float:
+    """What a leaf loses by predicting its mean. For classes, n times the Gini impurity."""
+    return float(np.sum((targets - np.mean(targets, axis=0, dtype=float)) ** 2))
+
+
+@checked(_at_unit_scale)
+def best_split(X: Array, targets: Array) -> tuple[int, float] | None:
+    """The feature j and threshold t for which "is xⱼ ≤ t?" leaves the least squared error.
+
+    X is n × d and targets is n × c. If all the rows of X are alike, there is no split.
+    """
+    best, least_error = None, inf
+    for j in range(X.shape[1]):
+        for t in midpoints(X[:, j]):
+            left, right = X[:, j] <= t, X[:, j] > t
+            error = squared_error(targets[left]) + squared_error(targets[right])
+            if error < least_error:
+                best, least_error = (j, t), error
+    return best
+
+
+@checked(_as_tables)
 def grow_tree(X: Array, targets: Array, max_depth: float = inf) -> Node:
     """Split greedily until each leaf is pure, cannot be cut, or is max_depth questions down."""
-    value, is_pure = targets.mean(axis=0), (targets == targets[0]).all()
-    if is_pure or max_depth == 0 or (split := best_split(X, targets)) is None:
-        return Node(value)
-    j, threshold = split
-    sides = (X[:, j] <= threshold, X[:, j] > threshold)
-    return Node(value, split, tuple(grow_tree(X[s], targets[s], max_depth - 1) for s in sides))
+    mean = targets.mean(axis=0)
+    is_pure = (targets == targets[0]).all()
+    if is_pure or max_depth < 1:
+        return Node(mean)
+    split = best_split(X, targets)
+    if split is None:
+        return Node(mean)
+    j, t = split
+    left, right = X[:, j] <= t, X[:, j] > t
+    if_yes = grow_tree(X[left], targets[left], max_depth - 1)
+    if_no = grow_tree(X[right], targets[right], max_depth - 1)
+    return Node(mean, split, (if_yes, if_no))
 
 
-def midpoint(low: Array, high: Array) -> Array:
+def midpoints(column: Array) -> list[float]:
+    """The thresholds worth trying: one between each value and the next.
+
+    >>> midpoints(np.array([4.0, 1.0, 2.0, 1.0]))
+    [1.5, 3.0]
+    """
+    values = np.unique(column)
+    return list(map(float, halfway(values[:-1], values[1:])))
+
+
+def halfway(low: Array, high: Array) -> Array:
     """Halfway from low to high, but never high itself, to which neighbouring floats can round."""
     middle = low / 2 + high / 2
     return np.where(middle < high, middle, low)

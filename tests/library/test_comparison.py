@@ -8,7 +8,9 @@ from coursekit.comparison import (
     eight_metrics,
     evaluate,
     normalise,
+    raw_probabilities,
     run_study,
+    study_learners,
     study_problems,
     three_way_split,
 )
@@ -52,6 +54,25 @@ def test_the_eight_metrics_match_their_definitions():
 def test_normalising():
     assert normalise([0.75, 0.8, 0.85, 0.7], 0.75) == pytest.approx([0, 0.5, 1, -0.5])
     assert normalise([0.6, 0.7], 0.75).tolist() == [0, 0]
+
+
+def test_normalising_refuses_gaps_and_takes_any_units():
+    with pytest.raises(ValueError, match="missing value"):
+        normalise([0.8, np.nan], 0.5)
+    assert normalise([2e-20, 3e-20], 1e-20) == pytest.approx([0.5, 1])
+    assert normalise(np.int8([100, 0]), np.int8(-100)).tolist() == [1, 0.5]
+
+
+@pytest.mark.parametrize("model", [KNearestNeighbors(), SVC()], ids=repr)
+def test_raw_probabilities_need_two_classes(model):
+    with pytest.raises(ValueError, match="two classes"):
+        raw_probabilities(model.fit(X, np.arange(500) % 3), X)
+
+
+def test_narrow_counts_do_not_overflow():
+    assert study_learners(np.int8(100))["boosted stumps"][0].n_trees == 400
+    with pytest.raises(ValueError, match="is 600"):
+        three_way_split(X, y, *np.uint8([200, 200, 200]))
 
 
 def test_the_problems_are_those_of_the_published_study():

@@ -28,7 +28,7 @@ def league_table_explorer(study: Study | None = None) -> Explorer:
     title = "The league table"
     if study is None:
         study = run_study(
-            None, study_learners(10, max_epochs=40), n_train=400, n_validation=200, n_test=600
+            None, study_learners(10, max_iter=40), n_train=400, n_validation=200, n_test=600
         )
         title += " of a very small study: 400 training rows, 10 trees"
     n = study.results["learner"].nunique()
