@@ -7,6 +7,7 @@ import numpy as np
 from coursekit.base import warn
 from coursekit.intervals import left_out
 from coursekit.linear.conditioning import (
+    EPSILON,
     MAX_CONDITION,
     check_squares,
     column_lengths,
@@ -26,13 +27,22 @@ def _check_normal_equations(X: Data, y: Data) -> dict[str, Any]:
     # The digits that a large mean of y takes up are lost to the weights too.
     offset = np.abs(y).max() / np.ptp(y) if np.ptp(y) else 1
     G = A.T @ A
-    if condition_number(G) * max(offset, 1) > MAX_CONDITION or G.diagonal().min() < 1e-290:
+    condition = condition_number(G) * max(offset, 1) if G.diagonal().min() > 1e-290 else np.inf
+    if condition > MAX_CONDITION and not (condition < 1 / EPSILON and _come_out_right(A, y)):
         raise ValueError(
             "The normal equations are too ill-conditioned to solve: X's columns and the constant "
             "are linearly related, or nearly so, or y is far from 0. Standardise X, before taking "
             "any powers, and centre y; or use LinearRegression or Ridge"
         )
     return data
+
+
+def _come_out_right(A: Array, y: Array) -> bool:
+    """A condition number gives the worst case. Often, four digits of the weights survive."""
+    X, centred_y = centre(A[:, :-1], y)[:2]
+    w, right = np.linalg.solve(A.T @ A, A.T @ y)[:-1], least_squares(X, centred_y)
+    lengths = column_lengths(X)
+    return bool(np.linalg.norm((w - right) * lengths) <= 1e-4 * np.linalg.norm(right * lengths))
 
 
 @checked(_check_normal_equations)

@@ -147,6 +147,12 @@ def test_a_quartic_in_years_is_fitted_or_refused():
         linear.ridge_weights(*linear.centre(features, y)[:2], 1e-10)
 
 
+def test_normal_equations_that_keep_their_digits_are_solved():
+    assert linear.normal_equations(*powers_of_years(2))[0][-1] == pytest.approx(1, abs=1e-4)
+    with pytest.raises(ValueError, match="ill-conditioned"):
+        linear.normal_equations(*powers_of_years(3))
+
+
 def test_the_summary_of_a_quartic_does_not_depend_on_the_origin():
     features, y = powers_of_years(4)
     y = y + np.random.default_rng(0).normal(0, 100, len(y))
