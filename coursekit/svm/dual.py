@@ -29,7 +29,7 @@ def smo_steps(
         # Of the β that can rise, i has the largest residual.
         i = np.where(beta < high, r, -np.inf).argmax()
         # Moving t to βᵢ from a βⱼ that can fall adds t·slope − ½ t²·curvature to D.
-        slope = np.where((beta > low) & (r < r[i]), r[i] - r, 0)
+        slope = np.maximum(r[i] - r, 0) * (beta > low)
         curvature = np.maximum(K[i, i] + K_jj - 2 * K[i], FLAT)  # equal points would give 0
         if slope.max() < tol:
             return

@@ -198,7 +198,7 @@ def _measures(group: _Group, beta: Array, scores: Array) -> Iterator[list[Array]
         classes = np.unique(group.labels[train])  # a rare class may be absent
         own = slice(own.stop, own.stop + (len(classes) if len(classes) > 2 else 1))
         right = classes[predicted_labels(scores[:, own])] == group.labels
-        is_support = beta[:, own].any(axis=1)
+        is_support = np.count_nonzero(beta[:, own], axis=1) > 0
         yield [
             each.mean(axis=1) for each in (right[:, test], right[:, train], is_support[:, train])
         ]

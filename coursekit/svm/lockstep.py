@@ -46,7 +46,7 @@ def smo_in_lockstep(
         problems.take_steps(run)
         steps[numbers] += run
         unsolved = ~(problems.steepest_slopes() < tol)
-        for p in np.flatnonzero(~unsolved | (steps[numbers] == max_iter)):
+        for p in np.flatnonzero(~unsolved | (steps[numbers] == max_iter)).tolist():
             number, stopped_early = numbers[p], stopped_early or unsolved[p]
             c = order[solved[number]]
             betas[c, number], bs[c, number] = problems.solution(p)
