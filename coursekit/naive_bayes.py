@@ -53,8 +53,8 @@ class GaussianNB(Classifier):
     """Learns `priors_`, `means_` and `variances_` by maximum likelihood.
 
     `var_smoothing` times the largest variance of any feature is added to every variance. Raise it
-    for 0/1 features, which are often constant within a class. Where a feature's own range, squared,
-    is less than that largest variance, it is used instead: a column in huge units drowns no other.
+    for 0/1 features, which are often constant within a class. Where that would exceed a feature's whole
+    range, squared, the range is used instead: a column in huge units drowns no other.
     """
 
     def __init__(self, var_smoothing: float = 1e-9) -> None:
@@ -68,7 +68,9 @@ class GaussianNB(Classifier):
             gaps, ranges = X - X[0], np.ptp(X, axis=0)  # an offset would cost the sums their digits
             groups = [gaps[labels == c] for c in range(len(self.classes_))]
             self._varies = ranges > 0
-            spread = np.where(self._varies, np.minimum(gaps.var(axis=0).max(), ranges**2), 1)
+            largest = gaps.var(axis=0).max()
+            is_drowned = smoothing * largest > ranges**2
+            spread = np.where(self._varies, np.where(is_drowned, ranges**2, largest), 1)
             self.means_ = X[0] + np.array([rows.mean(axis=0) for rows in groups])
             self.variances_ = np.array([rows.var(axis=0) for rows in groups]) + smoothing * spread
         if not np.isfinite(self.variances_).all() or self.variances_.min() < np.finfo(float).tiny:

@@ -28,10 +28,12 @@ SETTINGS = {
     "FunctionStep": {"function": np.abs},
     "GradientBoosting": {"n_trees": 10},
     "GridSearch": {"model": LogisticRegression(), "grid": {"C": [1, 10]}, "folds": 2},
+    "KernelSVM": {"tol": 1e-10},  # weights must equal repeats to seven digits
     "KMeans": {"n_clusters": 2, "restarts": 1},
     "LDA": {"n_topics": 2, "restarts": 1, "warm_up": 5},
     "LSA": {"n_components": 2},
     "MultinomialMixture": {"n_clusters": 2, "restarts": 1},
+    "NeuralNetwork": {"n_hidden": 8, "max_epochs": 50, "tol": None},
     "NMF": {"n_components": 2, "tol": 1e-3},
     "OneVsRest": {"model": LogisticRegression()},
     "Pipeline": {"steps": [("scale", Standardizer()), ("model", LogisticRegression())]},

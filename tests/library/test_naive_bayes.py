@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn import naive_bayes
+from sklearn.datasets import load_breast_cancer
 
 from coursekit.datasets import simulate_shape
 from coursekit.naive_bayes import GaussianNB, gaussian_posterior
@@ -26,6 +27,12 @@ def test_probabilities_match_scikit_learn(smoothing, labels):
     theirs = naive_bayes.GaussianNB(var_smoothing=smoothing).fit(X, labels)
     ours = GaussianNB(smoothing).fit(X, labels)
     assert_allclose(ours.predict_proba(QUERIES), theirs.predict_proba(QUERIES), atol=1e-9)
+
+
+def test_raw_columns_of_ordinary_sizes_match_scikit_learn_too():
+    raw, labels = load_breast_cancer(return_X_y=True)
+    theirs = naive_bayes.GaussianNB().fit(raw, labels).predict_proba(raw)
+    assert_allclose(GaussianNB().fit(raw, labels).predict_proba(raw), theirs, atol=1e-9)
 
 
 @pytest.mark.parametrize(("scale", "offset"), [([1e12, 1], 0), ([1, 1e-12], 0), (1, 1e9)])
