@@ -57,7 +57,8 @@ def neighbor_graph(X: Data, n_neighbors: int = 10, *, metric: str = "euclidean")
     X = as_matrix(X, sparse=True)
     n = X.shape[0]
     k = check_count(n_neighbors, "n_neighbors", 1, n - 1)
-    X = unit_rows(X) if metric == "cosine" else X
+    # A power of two rounds nothing, and keeps the squares of huge or tiny numbers within a float.
+    X = unit_rows(X) if metric == "cosine" else X / 2.0 ** (np.frexp(abs(X).max())[1] - 1.0)
     nearest = []
     for rows in blocks(n, n):
         gaps = -linear_kernel(X[rows], X) if metric == "cosine" else squared_distances(X[rows], X)

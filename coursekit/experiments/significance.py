@@ -184,9 +184,8 @@ def t_test(
     t = difference / error
     p_value = float(2 * student_cdf(freedom, -abs(t)))  # both tails
     margin = float(student_quantile(freedom, (1 + confidence) / 2)) * error
-    return Comparison(
-        difference, (difference - margin, difference + margin), t, p_value, confidence
-    )
+    interval = difference - margin, difference + margin
+    return Comparison(difference, interval, t, p_value, confidence)
 
 
 def shuffled_differences(a: Data, b: Data, shuffles: int = 9999, *, seed: Seed = 0) -> Array:

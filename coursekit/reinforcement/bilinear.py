@@ -1,6 +1,7 @@
 """Q(s, a) = sᵀWa, for states and actions that are both vectors."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -115,10 +116,11 @@ def bilinear_q_iteration(
 
 
 def _ridge_regression(X: Array, y: Array, alpha: float) -> Array:
-    try:
-        return ridge_weights(X, y, alpha)
-    except ValueError:  # the equations are too ill-conditioned, so take the slower way
-        return ridge_weights_by_svd(X, y, np.array([alpha]))[0]
+    """By the normal equations, unless they are ill-conditioned or far outnumber the rows."""
+    if X.shape[1] <= max(4 * len(X), 100):
+        with suppress(ValueError):
+            return ridge_weights(X, y, alpha)
+    return ridge_weights_by_svd(X, y, np.array([alpha]))[0]
 
 
 def _least_squares(log: Transitions, targets: Array) -> Array:

@@ -88,18 +88,22 @@ def look_ahead(P: Data, R: Data, gamma: float, V: Data) -> Array:
 @checked(_problem)
 def policy_improvements(P: Data, R: Data, gamma: float) -> Iterator[Array]:
     """Policy iteration. It yields the values V of each policy, and the last are optimal."""
-    policy = R.argmax(axis=1).tolist()  # the myopic policy
-    tried = []
-    while policy not in tried:
-        tried.append(policy)
-        V = evaluate_policy(P, R, gamma, policy)
+    V = evaluate_policy(P, R, gamma, R.argmax(axis=1))  # the myopic policy
+    while True:
         yield V
         # π(s) ← argmaxₐ Q(s, a)
-        policy = look_ahead(P, R, gamma, V).argmax(axis=1).tolist()
+        policy = look_ahead(P, R, gamma, V).argmax(axis=1)
+        new_V = evaluate_policy(P, R, gamma, policy)
+        if (new_V <= V).all():  # no state gained
+            return
+        V = np.maximum(V, new_V)  # no value ever falls
 
 
-@checked(lambda tol: {"tol": check_positive(tol, "tol")})
-@checked(_problem)
+def _problem_and_tol(P: Data, R: Data, gamma: float, tol: float) -> dict[str, Any]:
+    return _problem(P, R, gamma) | {"tol": check_positive(tol, "tol")}
+
+
+@checked(_problem_and_tol)
 def value_sweeps(P: Data, R: Data, gamma: float, tol: float) -> Iterator[Array]:
     """Value iteration. It yields V after each sweep, until V is within `tol` of V*."""
     V = np.zeros(len(R))
@@ -116,7 +120,7 @@ def value_sweeps(P: Data, R: Data, gamma: float, tol: float) -> Iterator[Array]:
 
 @checked(_problem)
 def policy_iteration(P: Data, R: Data, gamma: float) -> Solution:
-    """From the myopic policy, evaluate and improve in turn, until a policy comes round again."""
+    """From the myopic policy, evaluate and improve in turn, until no state gains."""
     history, precise = _with_and_without_offset(lambda R: [*policy_improvements(P, R, gamma)], R)
     policy = best_policy(P, R, gamma, precise[-1])
     return Solution(look_ahead(P, R, gamma, history[-1]), history, policy)

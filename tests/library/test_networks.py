@@ -16,7 +16,7 @@ from scipy.spatial.distance import cdist
 
 from coursekit import networks as net
 from coursekit.base import ConvergenceWarning, NotFittedError
-from coursekit.graphs import as_graph, cut_size
+from coursekit.graphs import as_graph, cut_size, neighbor_graph
 from coursekit.linear import LogisticRegression
 from coursekit.metrics import roc_auc
 from coursekit.model_selection import cross_val_scores, stratified_k_fold
@@ -86,6 +86,8 @@ def test_the_unit_of_the_weights_changes_nothing(unit):
     assert_allclose(net.social_dimensions(unit * A, 3), net.social_dimensions(A, 3), atol=1e-8)
     assert unit * net.katz_limit(unit * A) == pytest.approx(net.katz_limit(A))
     assert_allclose(net.pagerank(unit * A), net.pagerank(A))
+    X = np.random.default_rng(0).normal(size=(30, 2))
+    assert (neighbor_graph(unit * X, 3) != neighbor_graph(X, 3)).nnz == 0
 
 
 def test_importing_the_package_loads_no_learner_and_no_data():

@@ -25,6 +25,7 @@ from coursekit.reinforcement import (
     grid_world,
     look_ahead,
     mailing_problem,
+    policy_improvements,
     policy_iteration,
     q_learning,
     q_update,
@@ -280,6 +281,11 @@ def test_of_actions_that_are_equal_but_for_rounding_the_first_is_taken(method):
     assert PLANNERS[method](STAY, [[0.3, 0.1 + 0.2, 0]], 0.9).tolist() == [0]
     world = grid_world(["G...G", ".....", "..S..", ".....", "G...G"])
     assert PLANNERS[method](world.P, world.R, 0.9)[world.start] == 0
+
+
+def test_rounding_does_not_keep_policy_iteration_wandering_among_equal_policies():
+    P = np.random.default_rng(0).dirichlet(np.ones(40), (40, 4))
+    assert len([*itertools.islice(policy_improvements(P, np.ones((40, 4)), 0.99), 100)]) < 100
 
 
 @given(seeds)
