@@ -139,7 +139,7 @@ class BoostedTrees(Classifier):
             max_bins=self.max_bins,
         )
         boost = adaboost if len(self.classes_) == 2 else samme
-        steps = boost(lambda w: grower.grow(targets, w), grower.table.values.T, index, rounds)
+        steps = boost(lambda w: grower.grow(targets, w), np.asfortranarray(X), index, rounds)
         steps = list(takewhile(lambda step: step[1] > TIE, steps))  # chance, but for rounding
         self.trees_ = [tree for tree, _, _ in steps]
         self.says_ = np.array([say for _, say, _ in steps])

@@ -79,8 +79,8 @@ class _AveragedTrees(Classifier):
                 missed.append(times_drawn == 0)
                 yield times_drawn
 
-        self.trees_ = grower.grow_several(targets, samples())
-        means = out_of_bag(self.trees_, missed, grower.table.values.T)
+        self.trees_ = grower.grow_several(targets, samples(), counts=True)
+        means = out_of_bag(self.trees_, missed, np.asfortranarray(X))
         self.oob_proba_ = class_shares(means, self.classes_)
         right, tested = self.oob_proba_.argmax(axis=1) == index, ~np.isnan(means[:, 0])
         self.oob_score_ = float(right[tested].mean()) if tested.any() else np.nan

@@ -126,7 +126,7 @@ class GradientBoosting(Classifier):
         boost = gradient_boost if are_two else softmax_boost
         self.trees_: list[list[Tree]] = []
         losses = []
-        for grown, F in boost(grow, grower.table.values.T, index, rounds, self._rate):
+        for grown, F in boost(grow, np.asfortranarray(X), index, rounds, self._rate):
             self.trees_.append([grown] if isinstance(grown, Tree) else grown)
             losses.append(_log_loss(F, index))
         self.history_ = np.array(losses)

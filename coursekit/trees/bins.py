@@ -9,18 +9,26 @@ from coursekit.validation import Array, Matrix
 
 
 class BinnedTable:
-    """X by columns, d × n: its `values` and their `bins`. `sizes` counts each feature's bins."""
+    """X by columns, d × n: each value's rank among its feature's `values`, and its bin.
+
+    Both are narrow integers, which are much quicker to gather than floats. `values` and `tops`
+    (each bin's highest rank) hold all the features end to end, and `sizes` counts their bins.
+    """
 
     def __init__(self, X: Array, max_bins: int, weights: Array | None = None) -> None:
-        self.n, self.d = X.shape
-        self.values = np.ascontiguousarray(X.T)
-        tops = [bin_tops(column, max_bins, weights) for column in self.values]
+        (self.n, self.d), columns = X.shape, np.ascontiguousarray(X.T)
+        values = [np.unique(column) for column in columns]
+        counts = np.array([len(each) for each in values])
+        self.ranks = np.empty(columns.shape, np.min_scalar_type(counts.max()))
+        self.bins = np.empty(columns.shape, np.min_scalar_type(min(counts.max(), max_bins) - 1))
+        tops = []
+        for j, column in enumerate(columns):
+            self.ranks[j] = np.searchsorted(values[j], column)
+            tops.append(bin_tops(np.bincount(self.ranks[j], weights), max_bins))
+            self.bins[j] = np.searchsorted(tops[j], np.arange(counts[j])).take(self.ranks[j])
+        self.values, self.value_starts = np.concatenate(values), counts.cumsum() - counts
         self.sizes = np.array([len(each) for each in tops])
-        self.starts = self.sizes.cumsum() - self.sizes  # with all features' bins laid end to end
-        self.tops = np.concatenate(tops)
-        self.bins = np.empty(self.values.shape, dtype=np.min_scalar_type(self.sizes.max() - 1))
-        for j, column in enumerate(self.values):
-            self.bins[j] = np.searchsorted(tops[j], column)
+        self.tops, self.starts = np.concatenate(tops), self.sizes.cumsum() - self.sizes
         self.commonest = np.array([np.bincount(column).argmax() for column in self.bins])
         # Rows with equally many uncommon bins go together, so the processor foresees loops' ends.
         self.order = np.argsort((self.commonest != self.bins.T).sum(axis=1), kind="stable")
@@ -46,20 +54,17 @@ class BinnedTable:
         return pack(self.commonest != self.bins.T)
 
 
-def bin_tops(column: Array, max_bins: int, weights: Array | None = None) -> Array:
-    """Each bin's highest value: a bin for each value if they fit, or else of about equal weight.
+def bin_tops(amounts: Array, max_bins: int) -> Array:
+    """From each value's weight to each bin's last value: about equal weights, if they must share.
 
-    >>> bin_tops(np.arange(1, 7), 3)
-    array([2, 4, 6])
+    >>> bin_tops(np.ones(6), 3)
+    array([1, 3, 5])
     """
-    values, amounts = np.unique(column, return_counts=True)
-    if len(values) <= max_bins:
-        return values
-    if weights is not None:
-        amounts = np.bincount(np.searchsorted(values, column), weights)
+    if len(amounts) <= max_bins:
+        return np.arange(len(amounts))
     so_far = amounts.cumsum()
-    places = np.searchsorted(so_far, np.arange(1, max_bins) * so_far[-1] / max_bins)
-    places = np.append(places, len(values) - 1)
+    tops = np.searchsorted(so_far, np.arange(1, max_bins) * so_far[-1] / max_bins)
+    tops = np.append(tops, len(amounts) - 1)
     # A value that fills several bins gets one to itself, so that it can be cut from those below.
-    places[:-1] -= (places[:-1] == places[1:]) & (places[:-1] > 0)
-    return values[np.unique(places)]
+    tops[:-1] -= (tops[:-1] == tops[1:]) & (tops[:-1] > 0)
+    return np.unique(tops)

@@ -8,12 +8,12 @@ import numpy as np
 
 from coursekit.trees.draws import draw_features, in_turn, may_vary
 from coursekit.trees.groups import Groups
-from coursekit.trees.histograms import COUNT, RESIDUALS, WEIGHT, Nodes
+from coursekit.trees.histograms import COUNT, TARGETS, WEIGHT, Nodes
 from coursekit.trees.tree import LEAF
 from coursekit.validation import Array
 
 SUMS_AT_ONCE = 2**19  # bounds the histograms' memory when a level has many nodes
-# Weights and residuals come as shares of their node's, so these need no scale.
+# Amounts are counts, or shares of their node's, so these need no scale.
 LEAST_WEIGHT = 1e-12  # a side lighter than this is lost in rounding
 TIE, NO_GAIN = 1e-9, 1e-18  # gains this close are equal, and the first of them wins
 
@@ -59,7 +59,7 @@ class Search:
 
     def _batches(self, cells: Array) -> list[Array]:
         """Positions in `cells`, in runs whose histograms hold about SUMS_AT_ONCE numbers."""
-        batch = cells.cumsum() * len(self.nodes.amounts) // SUMS_AT_ONCE
+        batch = cells.cumsum() * self.nodes.totals.shape[1] // SUMS_AT_ONCE
         return np.split(np.arange(len(cells)), np.flatnonzero(np.diff(batch)) + 1)
 
     def _keep_best(
@@ -70,11 +70,12 @@ class Search:
         cells = np.flatnonzero(sums[:, COUNT] > 0)  # a cut after an empty bin is nothing new
         pair = runs.spread(np.arange(len(runs))).take(cells)
         left = _running_sums(sums.take(cells, axis=0), pair, totals)
-        right = totals.take(pair, axis=0) - left
-        cuts = np.flatnonzero(np.minimum(left[:, COUNT], right[:, COUNT]) >= self.min_samples_leaf)
+        whole = totals.take(pair, axis=0)
+        smaller = np.minimum(left[:, COUNT], whole[:, COUNT] - left[:, COUNT])
+        cuts = np.flatnonzero(smaller >= self.min_samples_leaf)
         if len(cuts) == 0:
             return
-        gain, pair = (_fall_in_error(left) + _fall_in_error(right)).take(cuts), pair.take(cuts)
+        gain, pair = _fall_in_error(left, whole).take(cuts), pair.take(cuts)
         by_node = Groups.of_equal(node.take(pair))
         if first_only:
             gain[pair != by_node.spread(by_node.min(pair))] = -1
@@ -91,7 +92,9 @@ def _running_sums(sums: Array, run: Array, run_totals: Array) -> Array:
     return np.cumsum(sums, axis=0, out=sums)
 
 
-def _fall_in_error(side: Array) -> Array:
-    """‖S‖² / W."""
-    S = side[:, RESIDUALS]
-    return np.einsum("ij,ij->i", S, S) / np.maximum(side[:, WEIGHT], LEAST_WEIGHT)
+def _fall_in_error(left: Array, whole: Array) -> Array:
+    """‖S‖²/W for each side. The right side's S is minus the left's."""
+    W_left, W = left[:, WEIGHT], whole[:, WEIGHT]
+    S = left[:, TARGETS] - whole[:, TARGETS] * (W_left / W)[:, None]
+    per_weight = 1 / np.maximum(W_left, LEAST_WEIGHT) + 1 / np.maximum(W - W_left, LEAST_WEIGHT)
+    return np.einsum("ij,ij->i", S, S) * per_weight

@@ -5,6 +5,7 @@ column for each amount. Only rows outside a feature's commonest bin are visited.
 they leave of the node's total.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -14,15 +15,18 @@ from coursekit.trees.bits import pack, set_bits
 from coursekit.trees.groups import Groups
 from coursekit.validation import Array
 
-COUNT, WEIGHT, RESIDUALS = 0, 1, slice(2, None)  # a row's amounts
+COUNT, WEIGHT, TARGETS = 0, 1, slice(2, None)  # a histogram's columns
 
 
+@dataclass
 class Nodes:
-    """Some nodes, their rows in order of node, and what each row adds to a histogram (k × rows)."""
+    """Some nodes, and their rows in order of node."""
 
-    def __init__(self, table: BinnedTable, groups: Groups, rows: Array, amounts: Array) -> None:
-        self.table, self.groups, self.rows, self.amounts = table, groups, rows, amounts
-        self.totals = np.ascontiguousarray(groups.sum(amounts).T)
+    table: BinnedTable
+    groups: Groups
+    rows: Array
+    amounts: list[Array]  # what the rows add to each of a histogram's columns but COUNT
+    totals: Array  # nodes × columns
 
     @cached_property
     def bits(self) -> Array:
@@ -33,7 +37,8 @@ class Nodes:
         if len(chosen) == len(self.groups):
             return self
         groups, members = self.groups.pick(chosen)
-        return Nodes(self.table, groups, self.rows[members], self.amounts.take(members, axis=1))
+        amounts = [amount.take(members) for amount in self.amounts]
+        return Nodes(self.table, groups, self.rows.take(members), amounts, self.totals[chosen])
 
     def histogram_of_all(self) -> Array:
         """For every feature of every node, as one sparse product: (cells × rows) @ amounts."""
@@ -47,7 +52,8 @@ class Nodes:
         cells += entries.indices
         shape = (len(groups) * width, len(self.rows))
         falls_in = csc_array((np.ones(len(cells)), cells, entries.indptr), shape)
-        return self._completed(falls_in @ np.column_stack([*self.amounts]), *self.all_pairs())
+        amounts = np.column_stack([np.ones(len(self.rows)), *self.amounts])
+        return self._completed(falls_in @ amounts, *self.all_pairs())
 
     def all_pairs(self) -> tuple[Array, Array]:
         return np.divmod(np.arange(len(self.groups) * self.table.d), self.table.d)
@@ -61,9 +67,10 @@ class Nodes:
         member, j = set_bits(self.bits & groups.spread(pack(wanted)))
         cells = start.take(groups.spread(np.arange(len(groups)) * table.d).take(member) + j)
         cells = np.add(cells, table.bins.take(j * table.n + self.rows.take(member)), dtype=np.intp)
-        sums = np.empty((runs.ends[-1], len(self.amounts)))
-        for k, amount in enumerate(self.amounts):
-            sums[:, k] = np.bincount(cells, None if k == COUNT else amount.take(member), len(sums))
+        sums = np.empty((runs.ends[-1], self.totals.shape[1]))
+        sums[:, COUNT] = np.bincount(cells, minlength=len(sums))
+        for k, amount in enumerate(self.amounts, WEIGHT):
+            sums[:, k] = np.bincount(cells, amount.take(member), len(sums))
         return self._completed(sums, node, feature)
 
     def _completed(self, sums: Array, node: Array, feature: Array) -> Array:

@@ -14,7 +14,7 @@ from coursekit.trees.bins import BinnedTable
 from coursekit.trees.cuts import Search
 from coursekit.trees.draws import child_keys
 from coursekit.trees.groups import Groups
-from coursekit.trees.histograms import COUNT, RESIDUALS, WEIGHT, Nodes
+from coursekit.trees.histograms import Nodes
 from coursekit.trees.plain import halfway
 from coursekit.trees.tree import LEAF, GrownLevel, Tree, assemble
 from coursekit.validation import Array, Seed, check_count
@@ -61,8 +61,13 @@ class Grower:
         """A tree for n × c targets, in which each row counts `weights` times."""
         return self.grow_several(targets, [weights])[0]
 
-    def grow_several(self, targets: Array, weightings: Iterable[Array]) -> list[Tree]:
-        """A tree for each set of weights."""
+    def grow_several(
+        self, targets: Array, weightings: Iterable[Array], *, counts: bool = False
+    ) -> list[Tree]:
+        """A tree for each set of weights.
+
+        `counts` promises whole weights and 0/1 targets, whose sums are exact without rescaling.
+        """
         columns = np.ascontiguousarray(targets.T)
         room = ROWS_AT_ONCE * WIDE // max(WIDE, self.table.d, len(columns))
         roots = (self._root(tree, weights) for tree, weights in enumerate(weightings))
@@ -74,74 +79,87 @@ class Grower:
             if not waiting:
                 return assemble(grown)
             level = _Level(*map(np.concatenate, zip(*waiting))) if waiting[1:] else waiting[0]
-            nodes, children = self._split(level, columns)
+            nodes, children = self._split(level, columns, counts)
             grown.append(nodes)
             waiting = [children] if children else []
 
     def _root(self, tree: int, weights: Array) -> _Level:
         order, is_forest = self.table.order, self.max_features < self.table.d
+        # Each kind of histogram has an order of rows in which it is quickest.
         rows = np.flatnonzero(weights > 0) if is_forest else order[weights.take(order) > 0]
         key = np.array([self.rng.integers(2**32) if is_forest else 0], dtype=np.uint32)
         number, depth, size = np.array([[tree], [0], [len(rows)]])
         return _Level(number, depth, key, size, rows, weights.take(rows).astype(float))
 
-    def _split(self, level: _Level, columns: Array) -> tuple[GrownLevel, _Level | None]:
+    def _split(
+        self, level: _Level, columns: Array, counts: bool
+    ) -> tuple[GrownLevel, _Level | None]:
         """All that is known of the level's nodes, and their children if they have any."""
         groups, targets = Groups(level.size), columns.take(level.rows, axis=1)
-        weight = groups.sum(level.weights)
-        shares = level.weights / groups.spread(weight)
-        mean = groups.sum(level.weights * targets) / weight
-        feature, threshold, children = np.full(len(groups), LEAF), np.zeros(len(groups)), None
+        amounts = [level.weights, *(level.weights * targets)]
+        totals = list(map(groups.sum, amounts))
+        weight, mean = totals[0], np.array(totals[1:]) / totals[0]
         is_open = (level.depth < self.max_depth) & (level.size >= 2 * self.min_samples_leaf)
-        if is_open.any():
+        if counts:
+            is_open &= ((mean > 0) & (mean < 1)).any(axis=0)
+        elif is_open.any():
             is_open &= (groups.min(targets) < groups.max(targets)).any(axis=0)
-        if is_open.any():
-            amounts = _amounts(groups, shares, targets - groups.spread(mean))
-            search = Search(Nodes(self.table, groups, level.rows, amounts), self.min_samples_leaf)
-            if self.max_features < self.table.d:
-                search.try_drawn(np.flatnonzero(is_open), level.key, self.max_features)
-            else:
-                search.try_all(np.flatnonzero(is_open))
-            feature = search.feature
-            if (feature != LEAF).any():
-                threshold[feature != LEAF], children = self._divide(level, feature, search.last_bin)
+            amounts = _rescaled(groups, level.weights, targets, weight, mean)
+            totals = list(map(groups.sum, amounts))
+        nodes = Nodes(
+            self.table, groups, level.rows, amounts, np.column_stack([level.size, *totals])
+        )
+        feature, last_bin = self._search(nodes, np.flatnonzero(is_open), level.key)
+        threshold, children = np.zeros(len(groups)), None
+        if (feature != LEAF).any():
+            threshold[feature != LEAF], children = self._divide(level, feature, last_bin)
         return GrownLevel(level.tree, feature, threshold, mean.T, weight, level.depth), children
+
+    def _search(self, nodes: Nodes, opened: Array, keys: Array) -> tuple[Array, Array]:
+        search = Search(nodes, self.min_samples_leaf)
+        if len(opened) and self.max_features < self.table.d:
+            search.try_drawn(opened, keys, self.max_features)
+        elif len(opened):
+            search.try_all(opened)
+        return search.feature, search.last_bin
 
     def _divide(self, level: _Level, feature: Array, last_bin: Array) -> tuple[Array, _Level]:
         """Thresholds midway between the sides; and the left children, followed by the right."""
         table, groups, parents = self.table, Groups(level.size), np.flatnonzero(feature != LEAF)
-        top = np.full(len(groups), np.nan)  # so that a leaf's rows go neither way
-        top[parents] = table.tops[table.starts[feature[parents]] + last_bin[parents]]
-        top = groups.spread(top)
-        values = table.values.take(level.rows + groups.spread(np.maximum(feature, 0) * table.n))
-        goes_left = values <= top
-        order = np.concatenate([np.flatnonzero(goes_left), np.flatnonzero(values > top)])
-        n_left = np.add.reduceat(goes_left, groups.starts, dtype=np.intp)[parents]
-        sides, values = (
-            Groups(np.concatenate([n_left, level.size[parents] - n_left])),
-            values.take(order),
+        asked, is_parent = np.maximum(feature, 0), feature != LEAF
+        # A leaf asks about feature 0, and then its rows go neither way.
+        top = table.tops[table.starts[asked] + last_bin].astype(table.ranks.dtype)
+        ranks = table.ranks.take(level.rows + groups.spread(asked * table.n))
+        goes_left, goes_on = ranks <= groups.spread(top), groups.spread(is_parent)
+        lefts, rights = np.flatnonzero(goes_on & goes_left), np.flatnonzero(goes_on & ~goes_left)
+        n_left = np.add.reduceat(goes_left, groups.starts, dtype=np.int32)[parents]
+        n_right, first = level.size[parents] - n_left, table.value_starts[feature[parents]]
+        threshold = halfway(
+            table.values[first + Groups(n_left).max(ranks.take(lefts))],
+            table.values[first + Groups(n_right).min(ranks.take(rights))],
         )
-        threshold = halfway(sides.max(values)[: len(parents)], sides.min(values)[len(parents) :])
+        order = np.concatenate([lefts, rights])
         twice = np.concatenate([parents, parents])
         return threshold, _Level(
             level.tree[twice],
             level.depth[twice] + 1,
             child_keys(level.key[parents]),
-            sides.sizes,
+            np.concatenate([n_left, n_right]),
             level.rows.take(order),
             level.weights.take(order),
         )
 
 
-def _amounts(groups: Groups, shares: Array, residuals: Array) -> Array:
-    """Each row's amounts: 1, its share of its node's weight, and its weighted residuals.
+def _rescaled(
+    groups: Groups, weights: Array, targets: Array, weight: Array, mean: Array
+) -> list[Array]:
+    """Each row's share of its node's weight, and its weighted residuals.
 
     Residuals are taken from the node's own mean and scaled to its own spread, so that an offset,
     or a huge target in another node, costs no precision.
     """
-    amounts = np.empty((2 + len(residuals), len(shares)))
-    amounts[COUNT], amounts[WEIGHT] = 1, shares
-    residuals *= shares
+    shares = weights / groups.spread(weight)
+    residuals = shares * (targets - groups.spread(mean))
     size = groups.sum(np.abs(residuals)).sum(axis=0)
-    np.divide(residuals, groups.spread(np.where(size > 0, size, 1)), out=amounts[RESIDUALS])
-    return amounts
+    residuals /= groups.spread(np.where(size > 0, size, 1))
+    return [shares, *residuals]
