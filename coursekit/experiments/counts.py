@@ -5,7 +5,7 @@ import numpy as np
 from coursekit.validation import Array, Data, check_count
 
 
-def as_count(value: Data, name: str, low: int = 1, high: float = np.inf) -> int:
+def as_count(value: Data, name: str, low: int = 1, *, high: float = np.inf) -> int:
     """One whole number. It may be a float, as the sum of a column of 0.0 and 1.0 is."""
     value = (
         value.item() if isinstance(value, np.generic | np.ndarray) and value.ndim == 0 else value
@@ -17,7 +17,7 @@ def as_count(value: Data, name: str, low: int = 1, high: float = np.inf) -> int:
 def as_counts(successes: Data, n: Data, suffix: str = "") -> tuple[int, int]:
     """The successes and the trials of one group."""
     n = as_count(n, f"n{suffix}")
-    return as_count(successes, f"successes{suffix}", 0, n), n
+    return as_count(successes, f"successes{suffix}", 0, high=n), n
 
 
 def as_count_array(values: Data, name: str) -> Array:

@@ -19,8 +19,8 @@ class Transitions(NamedTuple):
     actions: Array
     rewards: Array
     next_states: Array
-    ended: Array | None = None
-    forbidden: Array | None = None
+    ended: Data = None
+    forbidden: Data = None
 
 
 def sample_transitions(

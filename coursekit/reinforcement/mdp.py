@@ -36,7 +36,7 @@ def as_rewards(values: Data, name: str) -> Array:
     """Rewards or values, in any shape, as floats. Each is finite, or −inf."""
     values = values.toarray() if is_sparse(values) else values
     try:
-        numbers = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+        numbers: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must hold only numbers, in rows of one length: {error}") from None
     if not (numbers < np.inf).all():
