@@ -53,8 +53,8 @@ class GaussianNB(Classifier):
     """Learns `priors_`, `means_` and `variances_` by maximum likelihood.
 
     `var_smoothing` times the largest variance of any feature is added to every variance. Raise it
-    for 0/1 features, which are often constant within a class. Where that would exceed a feature's whole
-    range, squared, the range is used instead: a column in huge units drowns no other.
+    for 0/1 features, which are often constant within a class. Where that would exceed a feature's
+    whole range, squared, the range is used instead: a column in huge units drowns no other.
     """
 
     def __init__(self, var_smoothing: float = 1e-9) -> None:

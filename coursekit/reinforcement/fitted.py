@@ -40,7 +40,7 @@ class FittedQ:
     def policy(self, states: Data) -> Array:
         """The best action in each state."""
         Q = self._predictions(states)
-        check_allowed(-np.inf != Q, "states")
+        check_allowed(~np.isneginf(Q), "states")
         return Q.argmax(axis=1)
 
     def _predictions(self, states: Data) -> Array:
