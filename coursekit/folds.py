@@ -38,7 +38,7 @@ def holdout_split(
     if stratify is None:
         order = rng.permutation(n)
     else:
-        _, y = as_classes(stratify, "stratify")
+        _, y = as_classes(stratify, "stratify", many=True)
         if len(y) != n:
             raise ValueError(f"stratify has {len(y)} labels for {n} rows")
         order = np.lexsort((rng.random(n), y))  # class after class, shuffled within each
@@ -70,7 +70,7 @@ def k_fold(n: int, k: int = 5, *, seed: Seed = 0, shuffle: bool = True) -> list[
 
 
 def _check_classes(y: Data, k: int) -> dict[str, Any]:
-    _, y = as_classes(y)
+    _, y = as_classes(y, many=True)
     return {"y": y, "k": _check_k_fold(len(y), k)["k"]}
 
 

@@ -1,5 +1,6 @@
 """From links to a matrix and back, and the modularity matrix."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def adjacency_matrix(links: Data, nodes: Data = None, weights: Data = None) -> M
         links = links.astype(object) if hasattr(links, "iloc") else np.array(links, dtype=object)
     ends = _two_columns(links, "links").ravel()
     ends = ends.astype(float) if ends.dtype.kind == "f" else ends  # pandas cannot index float16
-    if pd.isna(ends).any():
+    if as_keys(ends, "The node").hasnans:
         raise ValueError("links has a missing id; drop those rows first")
     if nodes is None:
         nodes = _sorted_ids(ends)
@@ -125,10 +126,9 @@ def _with_links(A: Matrix) -> Matrix:
 def _sorted_ids(ends: Array) -> Array:
     import pandas as pd
 
-    try:
-        return np.sort(pd.unique(ends))
-    except TypeError:  # some are text and some are not
-        ids = as_keys(pd.unique(ends), "The node").unique()
+    ids = np.asarray(as_keys(pd.unique(ends), "The node").unique())
+    with suppress(TypeError):  # some are text and some are not
+        return np.sort(ids)
     if np.isnan(numbers := read_numerals(ids)[0]).any():
         raise ValueError("links mixes text and numbers as ids; list them in nodes")
     return ids[np.argsort(numbers, kind="stable")]

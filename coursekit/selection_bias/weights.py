@@ -14,12 +14,14 @@ from coursekit.validation import (
     Data,
     Seed,
     as_flags,
+    as_matrix,
     as_probabilities,
     as_vector,
     as_weights,
     check_count,
     check_positive,
     checked,
+    is_sparse,
 )
 
 
@@ -34,12 +36,24 @@ def estimate_propensity(
     s = as_flags(selected, "selected").astype(int)
     if s.min() == s.max():
         raise ValueError("A propensity needs both kinds of row: some selected and some not")
-    model = LogisticRegression() if model is None else model
+    if model is None:
+        model, X = LogisticRegression(), _in_visible_units(X)
     require_probabilities(model)
     if folds is None:
         return positive_probability(clone(model).fit(X, s), X)
     splits = stratified_k_fold(s, check_count(folds, "folds", 2, len(s)), seed=seed)
     return cross_val_predict(model, X, s, splits, method="predict_proba")[:, 1]
+
+
+def _in_visible_units(X: Data) -> Data:
+    """The default model's penalty would hide a column in tiny units, so it is given σ = 1."""
+    X = as_matrix(X, sparse=True)
+    if is_sparse(X):
+        return X
+    spread = X.std(axis=0)
+    return X / np.where(
+        (spread < 0.1) & (np.ptp(X, axis=0) > 0) & (np.ptp(X, axis=0) < 1), spread, 1
+    )
 
 
 def _check_propensity(propensity: Data, ceiling: float) -> dict[str, Any]:

@@ -34,7 +34,6 @@ from coursekit.text.weighting import (
     LogCounts,
     LogOddsWeighting,
     TfIdf,
-    UnitLength,
     log_odds,
     log_odds_weights,
 )
@@ -53,7 +52,6 @@ __all__ = [
     "MultinomialMixture",
     "MultinomialNB",
     "TfIdf",
-    "UnitLength",
     "VocabularyFilter",
     "completion_perplexity",
     "dcm_log_probability",

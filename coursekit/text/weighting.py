@@ -72,13 +72,6 @@ class BinaryCounts(_Weighting):
         return _rescale(self._query_matrix(X), "binary")
 
 
-class UnitLength(_Weighting):
-    """Each row is scaled to length 1, so that long and short documents can be compared."""
-
-    def transform(self, X: Data) -> Matrix:
-        return unit_rows(self._query_matrix(X))
-
-
 class TfIdf(_Weighting):
     """Counts ("raw", "log" or "binary") times `idf_`, in rows of length 1 if `unit_length`."""
 

@@ -159,6 +159,12 @@ def _as_floats(values: Data, name: str) -> Array:
                 f"{name} must hold only numbers, in rows of one length: {error}"
             ) from None
     dtypes = values.dtypes if _named(values) else [values.dtype]
+    if isinstance(values, np.ndarray) and values.dtype == object:  # rows of mixed types
+        dtypes = (
+            [cell.dtype for cell in values[:1].flat if isinstance(cell, np.generic)]
+            if values.ndim
+            else []
+        )
     _refuse_other_kinds({dtype.kind for dtype in dtypes}, name)
     try:
         return np.asarray(values.astype(float) if hasattr(values, "iloc") else values, dtype=float)

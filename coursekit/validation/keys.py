@@ -39,7 +39,7 @@ def find_keys(keys: Data, known: Data, name: str = "The key") -> Array:
 
 
 def as_keys(keys: Data, name: str = "The key") -> Data:
-    """A column of keys with one spelling for each, as after joining two files that differ.
+    """A column of keys with one spelling for each, as after joining files. A blank is missing.
 
     >>> as_keys([10, "10", "x"]).tolist()
     [10, 10, 'x']
@@ -50,10 +50,11 @@ def as_keys(keys: Data, name: str = "The key") -> Data:
     if column.dtype.kind != "O":
         return column
     codes, distinct = _factorize(column)
-    if len(_kinds(distinct)) < 2:
+    if len(kinds := _kinds(distinct)) < 2 and "blank" not in kinds:
         return column
     alike = _by_meaning(distinct)
     spellings = [alike[_meaning(key)][0] if _twins(key, alike, name) else key for key in distinct]
+    spellings = [None if _kind(key) == "blank" else key for key in spellings]
     unified = pd.Series([*spellings, None], dtype=object).take(codes)
     return unified.set_axis(column.index).rename(column.name)
 
@@ -61,6 +62,8 @@ def as_keys(keys: Data, name: str = "The key") -> Data:
 def _factorize(keys: Data) -> tuple[Array, list[Any]]:
     import pandas as pd
 
+    if getattr(keys, "dtype", None) == np.float16:  # which pandas cannot index
+        keys = keys.astype(float)
     codes, distinct = pd.Index(keys, tupleize_cols=False).factorize()
     return codes, distinct.tolist()
 
@@ -74,7 +77,7 @@ def _by_meaning(keys: list[Any]) -> dict[Hashable, list[Any]]:
 
 def _twins(key: Any, alike: dict[Hashable, list[Any]], name: str) -> list[Any]:
     """The keys of another type that mean the same. "7" and "07" are both text, so they differ."""
-    twins = [other for other in alike.get(_meaning(key), []) if _kind(other) is not _kind(key)]
+    twins = [other for other in alike.get(_meaning(key), []) if _kind(other) != _kind(key)]
     if len(twins) > len(_kinds(twins)):
         raise ValueError(f"{name} {plain(key)!r} could be any of {some(twins)}; spell them one way")
     return twins
@@ -85,7 +88,12 @@ def _kinds(keys: list[Any]) -> set[Any]:
 
 
 def _kind(key: Any) -> Any:
-    return str if isinstance(key, str) else type(key)  # numpy has its own kind of str
+    """Its type. Text with spaces around it, or that was once a float, counts as another type."""
+    if not isinstance(key, str):
+        return type(key)
+    if not (bare := key.strip()):
+        return "blank"
+    return key.find(bare), len(key) - len(bare), bare.endswith(".0")
 
 
 def _meaning(key: Any) -> Hashable:
@@ -103,4 +111,4 @@ def _meaning(key: Any) -> Hashable:
         return Decimal(text)
     if _DATE.fullmatch(text):
         return re.sub(r"T00:00(:00)?$", "", text.replace(" ", "T"))
-    return {"true": True, "false": False}.get(text.lower(), key)
+    return {"true": True, "false": False}.get(text.lower(), text)

@@ -1,10 +1,12 @@
 """Classes, in the caller's own spelling."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from coursekit.validation.arrays import one_per_row, refuse_none, same_length
+from coursekit.validation.numerals import read_numerals
 from coursekit.validation.types import Array, Data
 from coursekit.validation.wording import counted, some
 
@@ -34,20 +36,24 @@ def as_labels(y: Data, name: str = "y") -> Array:
     return labels
 
 
-def as_classes(y: Data, name: str = "y") -> tuple[Array, Array]:
+def as_classes(y: Data, name: str = "y", *, many: bool = False) -> tuple[Array, Array]:
     """For training: the classes in sorted order, and the position among them of each row's own.
 
     Amounts are refused, since each would become a class, and so are labels that are blank or that
-    differ only by the spaces around them.
+    differ only in spelling. `many` allows a whole number of its own to every row, as ids have.
 
     >>> as_classes(["b", "c", "a", "b"])
     (array(['a', 'b', 'c'], dtype='<U1'), array([1, 2, 0, 1]))
     """
     classes, index = np.unique(as_labels(y, name), return_inverse=True)
     if classes.dtype.kind == "U":
-        _refuse_stray_spaces(classes, name)
-    else:
-        _refuse_amounts(classes, len(index), name)
+        _refuse_spoiled_text(classes, name)
+    if _are_amounts(classes, len(index) if many else max(MANY_CLASSES, len(index) / 2)):
+        raise ValueError(
+            f"{name} looks continuous, not like classes: it has {len(classes):,} different values "
+            f"in {len(index):,} rows, such as {some(classes)}. To predict an amount, use a "
+            "regressor such as Ridge. If they do name classes, write them as words, as in 'grade 7'"
+        )
     return classes, index
 
 
@@ -132,7 +138,7 @@ def _spelled_alike(a: Array, b: Array) -> bool:
     kinds = {a.dtype.kind, b.dtype.kind}
     if kinds == {"U"}:
         classes = np.union1d(a, b)
-        return len(np.unique(np.strings.strip(classes))) == len(classes)
+        return len(np.unique(_bare(classes))) == len(classes)
     if "b" in kinds and kinds <= set("biu"):
         return bool(np.isin(a, (0, 1)).all() and np.isin(b, (0, 1)).all())
     if kinds == {"b", "f"}:  # fractions are scores, which have their own message
@@ -140,21 +146,23 @@ def _spelled_alike(a: Array, b: Array) -> bool:
     return len(kinds) == 1 or kinds <= set("iufO")
 
 
-def _refuse_amounts(classes: Array, n: int, name: str) -> None:
+def _are_amounts(classes: Array, most: float) -> bool:
+    if classes.dtype.kind == "U":  # one bad cell makes pandas read a column of numbers as text
+        return len(classes) > most and np.isfinite(read_numerals(classes)[0]).mean() > 0.9
     numbers = classes.astype(float) if classes.dtype.kind in "fO" else np.zeros(1)
-    are_whole = np.isfinite(numbers).all() and (numbers == numbers.round()).all()
-    if not are_whole or len(classes) > max(MANY_CLASSES, n / 2):
-        raise ValueError(
-            f"{name} looks continuous, not like classes: it has {len(classes):,} different values "
-            f"in {n:,} rows, such as {some(classes)}. To predict an amount, use a regressor such "
-            "as Ridge or RegressionTree. If they do name classes, pass them as text"
-        )
+    return len(classes) > most or not (np.isfinite(numbers) & (numbers == numbers.round())).all()
 
 
-def _refuse_stray_spaces(classes: Array, name: str) -> None:
-    bare, counts = np.unique(np.strings.strip(classes), return_counts=True)
+def _refuse_spoiled_text(classes: Array, name: str) -> None:
+    bare, counts = np.unique(_bare(classes), return_counts=True)
     if bare[0] == "":
         raise ValueError(f"{name} has a blank label; drop those rows first")
+    if [label for label in bare if not re.search(r"\w", label)] == ["?"]:
+        raise ValueError(f"{name} has the label '?', which means unknown; use mark_missing first")
     if counts.max() > 1:
-        twins = classes[np.strings.strip(classes) == bare[counts.argmax()]]
-        raise ValueError(f"{name} has the labels {some(twins)}, which differ only by spaces")
+        twins = classes[_bare(classes) == bare[counts.argmax()]]
+        raise ValueError(f"{name} has the labels {some(twins)}, which differ only by spaces or .0")
+
+
+def _bare(labels: Array) -> Array:
+    return np.array([re.sub(r"^(-?\d+)\.0$", r"\1", label.strip()) for label in labels])

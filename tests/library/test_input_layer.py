@@ -15,7 +15,10 @@ from scipy import sparse
 
 from coursekit.base import Classifier, NotFittedError
 from coursekit.linear import LogisticRegression, Ridge
+from coursekit.model_selection import group_k_fold, holdout_split
+from coursekit.networks import adjacency_matrix
 from coursekit.numerics import unit_rows
+from coursekit.selection_bias import drift_auc
 from coursekit.validation import (
     as_classes,
     as_keys,
@@ -50,6 +53,7 @@ def test_the_cell_that_made_a_column_text_is_named(cell, words):
         (np.ma.masked_equal([1, -999], -999), "1 missing value"),
         (np.array(["2013-01-31"], dtype="datetime64[D]"), "dates or durations"),
         (pd.Series(pd.to_timedelta([1], unit="D")), "dates or durations"),
+        ([[np.datetime64("2013-01-31"), 1.0]], "dates or durations"),
         ([1 + 2j], "Complex"),
         ([1, pd.NA], "1 missing value"),
         (["3", "4", " "], "a blank, ' ', among its numbers, in row 2;"),
@@ -68,14 +72,22 @@ def test_gaps_of_every_type_become_nan_where_gaps_are_allowed():
     np.testing.assert_array_equal(as_matrix(table, missing=True), expected)
 
 
-SPELLINGS = [int, float, str, Decimal, np.int32, lambda n: f"{n}.0", lambda n: str(n).encode()]
+SPELLINGS = [
+    int,
+    float,
+    str,
+    Decimal,
+    np.int32,
+    lambda n: f"{n}.0",
+    lambda n: f" {n}",
+    lambda n: str(n).encode(),
+]
 
 
 @given(st.lists(st.integers(-9, 9), min_size=1), *[st.sampled_from(SPELLINGS)] * 2)
 def test_the_type_of_a_key_does_not_matter(keys, ours, theirs):
     known = list(range(5))
-    both_text = isinstance(ours(1), str) and isinstance(theirs(1), str) and ours is not theirs
-    expected = [key if key in known and not both_text else -1 for key in keys]
+    expected = [key if key in known else -1 for key in keys]
     assert find_keys(list(map(ours, keys)), list(map(theirs, known))).tolist() == expected
 
 
@@ -86,6 +98,8 @@ def test_the_type_of_a_key_does_not_matter(keys, ours, theirs):
         (["7", "x"], ["07", "y"], [-1, -1]),
         (["True", "false"], [False, True], [1, 0]),
         (["0.1"], [0.1], [0]),
+        (["ann ", " bob", "Ann"], ["ann", "bob"], [0, 1, -1]),
+        (np.float16([2, 3]), [1, 2], [1, -1]),
         (["2013-01-31"], pd.to_datetime(["2013-01-30", "2013-01-31"]), [1]),
         ([datetime.date(2013, 1, 31)], ["2013-01-31"], [0]),
         ([str(2**53 + 1)], [2**53, 2**53 + 1], [1]),
@@ -114,6 +128,10 @@ def test_a_key_with_two_possible_twins_is_refused():
         ([Decimal("1.5"), Decimal(2)], "looks continuous"),
         ([1, np.inf], "looks continuous"),
         (["yes", "no", " "], "blank label"),
+        (["0", "1", "?"], "means unknown"),
+        (["1", "1.0", "2"], "'1', '1.0', which differ only"),
+        ([f"{i * 1.37:.2f}" for i in range(60)], "looks continuous"),
+        ([*map(str, range(60)), "n/a"], "looks continuous"),
         (["yes", "no", "yes "], "'yes', 'yes ', which differ only by spaces"),
     ],
 )
@@ -122,7 +140,16 @@ def test_what_is_not_classes(y, words):
         as_classes(y)
 
 
-@pytest.mark.parametrize("y", [[0.0, 1.0, 2.0], list(range(26)) * 2, list(map(str, range(60)))])
+@pytest.mark.parametrize(
+    "y",
+    [
+        [0.0, 1.0, 2.0],
+        list(range(26)) * 2,
+        [f"grade {i}" for i in range(60)],
+        ["0.5", "1.5"],
+        list("?!."),
+    ],
+)
 def test_what_is_classes(y):
     classes, index = as_classes(y)
     assert classes[index].tolist() == y
@@ -179,8 +206,35 @@ def test_unit_rows_at_any_scale(scale, form):
 
 @pytest.mark.parametrize(
     ("y", "predicted"),
-    [([-1, 1], [False, True]), ([-1.0, 1.0], [False, True]), ([b"a"], ["a"]), (["yes "], ["yes"])],
+    [
+        ([-1, 1], [False, True]),
+        ([-1.0, 1.0], [False, True]),
+        ([b"a"], ["a"]),
+        (["yes "], ["yes"]),
+        (["1"], ["1.0"]),
+    ],
 )
 def test_labels_that_could_never_agree(y, predicted):
     with pytest.raises(ValueError, match="spell their labels the same way"):
         labels_agree(y, predicted)
+
+
+def test_stray_spaces_make_no_new_group_or_node():
+    assert [test.tolist() for _, test in group_k_fold(["ann", "ann ", "bob", " bob"], 2)] in (
+        [[0, 1], [2, 3]],
+        [[2, 3], [0, 1]],
+    )
+    assert adjacency_matrix([("ann", "bob"), ("bob ", "cy")]).shape == (3, 3)
+    with pytest.raises(ValueError, match="missing id"):
+        adjacency_matrix([("ann", "bob"), ("bob", " "), ("cy", " ")])
+
+
+def test_ids_can_be_strata():
+    assert len(holdout_split(60, 0.5, stratify=np.arange(60) // 1.5)[1]) == 30
+
+
+def test_drift_is_seen_in_tiny_units():
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    assert drift_auc(X * [1e-3, 1], X[:, 0] > 0) == pytest.approx(
+        drift_auc(X, X[:, 0] > 0), abs=0.01
+    )

@@ -354,7 +354,7 @@ MODEL = KNearestNeighbors(1)
     [
         (lambda: ms.k_fold(3, 4), "k must be a whole number from 2 to 3"),
         (lambda: ms.stratified_k_fold([0.5, 1.5, 2.5], 2), "looks continuous"),
-        (lambda: ms.holdout_split(60, stratify=np.arange(60) * 1000), "looks continuous"),
+        (lambda: ms.holdout_split(60, stratify=np.arange(60) / 7), "looks continuous"),
         (lambda: ms.stratified_k_fold(["a", "a ", "b", "b"], 2), "only by spaces"),
         (lambda: ms.group_k_fold([1, 2, None], 2), "groups is missing for 1 "),
         (lambda: as_folds([([0], [1])], X[:2], y[:2], groups=[7, "7"]), "A group is in both"),

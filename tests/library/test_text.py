@@ -32,7 +32,6 @@ from coursekit.text import (
     MultinomialMixture,
     MultinomialNB,
     TfIdf,
-    UnitLength,
     VocabularyFilter,
     completion_perplexity,
     dcm_log_probability,
@@ -56,7 +55,7 @@ from coursekit.text.counts import as_counts
 from coursekit.text.lda import infer_shares, variational_step
 
 tables = arrays(int, (6, 5), elements=st.integers(0, 6))
-WEIGHTINGS = [LogCounts(), BinaryCounts(), UnitLength(), TfIdf(), LogOddsWeighting()]
+WEIGHTINGS = [LogCounts(), BinaryCounts(), TfIdf(), LogOddsWeighting()]
 
 
 @pytest.fixture(scope="module")
