@@ -20,6 +20,7 @@ PARTS = {
     "day_of_year": lambda when: when.dt.day_of_year.astype(float),
 }
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?")
+_DIGITS_ONLY = re.compile(r"%[dmyjHMS](%[dmyYjHMS])*")
 _TIME_ZONE = r"(:[\d.]+)(?:Z|[+-][\d:]+)$"
 
 
@@ -41,6 +42,8 @@ def as_dates(column: pd.Series, format: str = "ISO8601") -> pd.Series:
         distinct = distinct.astype(int)  # one gap makes 20130409 a float
     written = pd.Series(distinct, dtype=object).astype(str).str.strip()
     written = written.str.replace(_TIME_ZONE, r"\1", regex=True)
+    if _DIGITS_ONLY.fullmatch(format):  # read as a number, 01122020 loses its zero
+        written = written.str.zfill(len(pd.Timestamp("2000-01-01").strftime(format)))
     dates = pd.to_datetime(written, format=format, errors="coerce")
     if dates.hasnans:
         raise ValueError(

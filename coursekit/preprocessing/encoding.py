@@ -19,12 +19,15 @@ from coursekit.preprocessing.tables import (
     choose_columns,
     column_kinds,
     first_cell,
+    has_few_values,
     looks_like_codes,
     text_columns,
 )
 from coursekit.validation import Array
 
-_SIGNS = r"[-+−(]?\s?([A-Z]{0,2}[$€£¥₹₩₽])?\s?[-+−]?"
+_CURRENCY = "USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|BRL|MXN|ZAR|KRW|Rs"
+# A spreadsheet puts ' before a number to keep it as text.
+_SIGNS = rf"'?[-+−(]?\s?([A-Z]{{0,2}}[$€£¥₹₩₽]|{_CURRENCY})?\s?[-+−]?"
 _DIGITS = r"(\d+(,\d\d)*([,.'’\s]\d{3})*([.,]\d+)?|[.,]\d+)"
 _AMOUNT = re.compile(rf"{_SIGNS}{_DIGITS}\s?[%$€£¥₹₩₽]?[-)]?")
 _WITH_A_UNIT = re.compile(rf"{_SIGNS}{_DIGITS}\s?(?P<unit>(°|[^\W\d])[^\d\s]{{0,9}})")
@@ -48,18 +51,10 @@ class Encoder(Recoder):
         return tags
 
     def _decide_kinds(self, table: pd.DataFrame) -> dict[Hashable, Kind]:
-        kinds = self._guess_kinds(table)
+        kinds = column_kinds(table, expect_codes=True)
         if self.columns is not None and not callable(self.columns):
             for name in choose_columns(table, self.columns):
                 kinds[name] = Kind.OTHER if kinds[name] is Kind.OTHER else Kind.CODES
-        return kinds
-
-    def _guess_kinds(self, table: pd.DataFrame) -> dict[Hashable, Kind]:
-        # Whoever hands an encoder nothing but whole numbers in text means them to be encoded.
-        kinds = column_kinds(table, expect_codes=True)
-        found = set(kinds.values())
-        if Kind.MANY_CODES in found and found - {Kind.CODES, Kind.MANY_CODES}:
-            return column_kinds(table)
         return kinds
 
     def _columns_of_categories(self, table: pd.DataFrame) -> list[Hashable]:
@@ -83,6 +78,8 @@ def words_among_numbers(column: pd.Series) -> Array:
         is_amount[:-1] |= [unit is not None and unit == usual for unit in units]
     is_number = ~np.isnan(x) | is_amount[place]
     mostly = is_number.sum() > (is_word & ~is_number).sum()
+    values, words = (len(np.unique(place[rows])) for rows in (is_number, is_word & ~is_number))
+    mostly |= values > max(words, FEW_CODES)  # "unknown" is one word, however many rows have it
     return is_word & (mostly and not looks_like_codes(column[~np.isnan(x)]))
 
 
@@ -122,6 +119,9 @@ def _refuse_false_categories(column: pd.Series) -> None:
             f"use DateParts(columns={column.name!r}, format=...) first, with a format such as "
             f"'%d/%m/%Y', and mark_missing for a word that means unknown. {otherwise}"
         )
+    is_whole = (np.isnan(x) | (x == x.round())).all()
+    if is_whole and has_few_values(column) and not (is_word & _matches(column, _AMOUNT)).any():
+        return  # levels such as 0, 1, 2 and 3+
     if (odd := words_among_numbers(column)).any():
         row, cell = first_cell(column, odd)
         advice = (

@@ -80,6 +80,17 @@ def _is_indicator(X: Array) -> Array:
     return ((X == 0) | (X == 1) | np.isnan(X)).all(axis=0)
 
 
+def _refuse_lost_digits(whole: Array, name: Hashable) -> None:
+    """Beyond 2⁵³ floats skip whole numbers, which matters if the values are close together."""
+    low, high = (int(whole.min()), int(whole.max())) if len(whole) else (0, 0)
+    size = max(-low, high)
+    if size > 2**53 and 0 < high - low < 1e6 * np.spacing(float(size)):
+        raise ValueError(
+            f"The column {name!r} holds whole numbers so large that floats lose the differences "
+            "between them; subtract its minimum first"
+        )
+
+
 class _Scaler(TableTransformer):
     """Applies one array formula to the numeric columns, or to `columns`."""
 
@@ -91,11 +102,17 @@ class _Scaler(TableTransformer):
         if self._is_plain_matrix(X):
             matrix = self._as_matrix(X)
             self._note_columns(matrix)
+            if not is_sparse(X) and X.dtype.kind in "iu":
+                for j, column in enumerate(np.asarray(X).T):
+                    _refuse_lost_digits(column, j)
             self.columns_, self._kinds = self._names, dict.fromkeys(self._names, Kind.NUMBERS)
         else:
             table = self._training_table(X)
             self.columns_ = self._columns_of_numbers(table, self.columns)
             matrix = self._block(table)
+            for name in self.columns_:
+                if table[name].dtype.kind in "iu":
+                    _refuse_lost_digits(table[name].dropna().to_numpy(), name)
         if not is_sparse(matrix) and (unknown := np.isnan(matrix).all(axis=0)).any():
             matrix = np.where(unknown, 0.0, matrix)  # nothing to learn from: leave it as it is
         self._learn(matrix)

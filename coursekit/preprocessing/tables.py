@@ -24,6 +24,7 @@ from coursekit.validation import (
     is_sparse,
     read_numerals,
 )
+from coursekit.validation.numerals import AS_CAST, WITH_GAPS, is_written_gap, written_as_codes
 
 # A name, a list of names, a compiled pattern for whole names, or a function of the table.
 Columns: TypeAlias = (
@@ -34,8 +35,6 @@ FEW_CODES = 31  # as many as the days of a month
 ROWS_PER_CODE = 10  # enough to learn something of each
 
 _TRUTH = {"true": 1, "false": 0}
-_AS_CAST = re.compile(r"-?\d+(\.0)?|nan|None|<NA>")  # all that astype(str) makes of whole numbers
-_NO_AMOUNT = re.compile(r"0\d+|\d{16,}")  # a leading zero, or more digits than a float keeps
 
 
 class Kind(Enum):
@@ -43,7 +42,7 @@ class Kind(Enum):
 
     NUMBERS = auto()  # or True and False
     CODES = auto()  # categories that are written in digits
-    MANY_CODES = auto()  # so many that, away from their table, they would pass for amounts
+    LIKELY_CODES = auto()  # a guess: flawless numerals, such as astype(str) makes
     OTHER = auto()  # words, dates and all the rest
 
 
@@ -77,22 +76,45 @@ def read_table(X: Data, *, name: str = "X") -> pd.DataFrame:
     return read_as(table, column_kinds(table))
 
 
-def column_kinds(
-    table: pd.DataFrame, *, expect_codes: bool = False, rows_per_code: int = ROWS_PER_CODE
-) -> dict[Hashable, Kind]:
+def column_kinds(table: pd.DataFrame, *, expect_codes: bool = False) -> dict[Hashable, Kind]:
     """What each column holds.
 
-    Many different whole numbers in flawless text may be amounts or codes. They are codes if the
-    typical one has `rows_per_code` rows, and if they were made text on purpose: other columns are
-    numeric, or the caller says to `expect_codes`.
+    Flawless numerals in text may be amounts or codes. They are codes to a caller who says to
+    `expect_codes`, and otherwise if they repeat, unless the whole file was read as text.
     """
     stored = dict.fromkeys(_stored_as_numbers(table), Kind.NUMBERS)
     kinds = {name: stored.get(name) or _kind_of_text(table[name]) for name in table}
-    for name in [name for name, kind in kinds.items() if kind is Kind.MANY_CODES]:
-        is_repeated = table[name].value_counts().median() >= rows_per_code
-        if not (is_repeated and (stored or expect_codes)):
+    guessed = [name for name, kind in kinds.items() if kind is Kind.LIKELY_CODES]
+    for name in guessed:
+        had_gaps = name in table.attrs.get(WITH_GAPS, ())
+        if had_gaps or not (expect_codes or _repeats(table[name])):
             kinds[name] = Kind.NUMBERS
+    if not (expect_codes or stored) and Kind.NUMBERS in kinds.values():  # read with dtype=str
+        kinds |= dict.fromkeys(guessed, Kind.NUMBERS)
     return kinds
+
+
+def _refuse_wrong_guesses(table: pd.DataFrame, kinds: Mapping[Hashable, Kind]) -> None:
+    """A blank among numerals that were taken for codes shows that they came from a file."""
+    for name, column in table.items():
+        if kinds.get(name) is not Kind.LIKELY_CODES or column.dtype.name == "category":
+            continue
+        place, cells = distinct_cells(column)
+        if (is_gap := np.array([*map(is_written_gap, cells), False])[place]).any():
+            row, cell = first_cell(column, is_gap)
+            raise ValueError(
+                f"The column {name!r} held numerals as text in training and was taken for "
+                f"categories, but {cell!r} in row {row!r} suggests numbers with gaps. Say which "
+                f"on the whole table, before splitting it: for numbers, table = mark_missing("
+                f"table, {cell!r}) or table[{name!r}] = pd.to_numeric(table[{name!r}], "
+                f"errors='coerce'); for categories, table[{name!r}] = "
+                f"table[{name!r}].astype('category')"
+            )
+
+
+def has_few_values(column: pd.Series) -> bool:
+    """Up to 10 different cells, or up to `FEW_CODES` if there are twice as many rows."""
+    return bool(len(distinct_cells(column)[1]) <= np.clip(len(column) / 2, 10, FEW_CODES))
 
 
 def read_as(table: pd.DataFrame, kinds: Mapping[Hashable, Kind]) -> pd.DataFrame:
@@ -100,6 +122,7 @@ def read_as(table: pd.DataFrame, kinds: Mapping[Hashable, Kind]) -> pd.DataFrame
 
     A column of numbers with a word in it is left as it is, for `numbers` to refuse.
     """
+    _refuse_wrong_guesses(table, kinds)
     read = table.copy(deep=False)
     for name, dtype in table.dtypes.items():
         kind = kinds.get(name, Kind.OTHER)
@@ -107,8 +130,7 @@ def read_as(table: pd.DataFrame, kinds: Mapping[Hashable, Kind]) -> pd.DataFrame
             continue
         x, is_word = cell_numbers(column := table[name])
         if kind is not Kind.NUMBERS:
-            codes = column.mask(np.isnan(x) & ~is_word)
-            read[name] = codes.astype("category") if kind is Kind.MANY_CODES else codes
+            read[name] = column.mask(np.isnan(x) & ~is_word)
         elif not is_word.any():
             read[name] = x.astype(np.int64) if ((x == x.round()) & (abs(x) < 2**53)).all() else x
     return read
@@ -161,8 +183,7 @@ def first_cell(column: pd.Series, where: Array) -> tuple[Hashable, Any]:
 
 def looks_like_codes(column: pd.Series) -> bool:
     """Whether it has digits that would be lost in a number, as in 02134."""
-    cells = distinct_cells(column)[1]
-    return any(isinstance(cell, str) and _NO_AMOUNT.fullmatch(cell.strip()) for cell in cells)
+    return written_as_codes(distinct_cells(column)[1])
 
 
 def numeric_columns(table: pd.DataFrame) -> list[Hashable]:
@@ -238,10 +259,12 @@ def _kind_of_text(column: pd.Series) -> Kind:
         return Kind.OTHER
     if isinstance(column.dtype, pd.CategoricalDtype) or looks_like_codes(column):
         return Kind.CODES
-    if not all(_AS_CAST.fullmatch(str(cell)) for cell in cells):  # a fraction, a "?" or a space
-        return Kind.NUMBERS
-    few = np.clip(len(column) / 2, 10, FEW_CODES)  # codes repeat, unless the table is tiny
-    return Kind.CODES if len(np.unique(x[~np.isnan(x)])) <= few else Kind.MANY_CODES
+    is_flawless = all(AS_CAST.fullmatch(str(cell)) for cell in cells)  # no "?", space or 1.50
+    return Kind.LIKELY_CODES if is_flawless else Kind.NUMBERS
+
+
+def _repeats(column: pd.Series) -> bool:
+    return has_few_values(column) or bool(column.value_counts().median() >= ROWS_PER_CODE)
 
 
 @functools.lru_cache(maxsize=256)

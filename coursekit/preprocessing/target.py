@@ -1,6 +1,5 @@
 """Replacing a category by the mean of the target in it."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import pandas as pd
 from coursekit.folds import k_fold
 from coursekit.preprocessing.encoding import Encoder
 from coursekit.preprocessing.levels import as_levels, count_levels, level_positions
-from coursekit.preprocessing.tables import Columns, Kind, column_kinds, like
+from coursekit.preprocessing.tables import Columns, like
 from coursekit.validation import (
     Array,
     Data,
@@ -28,7 +27,7 @@ from coursekit.validation import (
 def _check_column(column: Data, y: Data, smoothing: float) -> dict[str, Any]:
     same_length(column=column, y=y)
     return {
-        "column": as_levels(pd.Series(column)),
+        "column": as_levels(pd.Series(column)).astype(object),  # far quicker to loop over
         "y": as_vector(y),
         "smoothing": check_positive(smoothing, "smoothing", zero=True),
     }
@@ -57,8 +56,6 @@ class TargetEncoder(Encoder):
     the later one. A model that is trained on means which include each row's own label learns to
     trust them too much. So `fit_transform`, which a Pipeline calls, encodes each of `folds` parts
     of the training rows from the other parts. `folds=None` switches that off.
-
-    It is made for columns of many levels, so to it whole numbers in flawless text are codes.
 
     >>> TargetEncoder(smoothing=0).fit([["a"], ["a"], ["b"]], [1, 3, 8]).transform([["a"], ["z"]])
     array([[2.],
@@ -95,9 +92,6 @@ class TargetEncoder(Encoder):
             return [encoded]
 
         return like(X, self._rebuild(self._query_table(X), out_of_fold))
-
-    def _guess_kinds(self, table: pd.DataFrame) -> dict[Hashable, Kind]:
-        return column_kinds(table, expect_codes=True, rows_per_code=1)
 
     def _learn(self, table: pd.DataFrame, y: Data) -> None:
         smoothing, target = check_positive(self.smoothing, "smoothing", zero=True), _as_target(y)

@@ -35,11 +35,12 @@ def likely_duplicates(table: Data, key: Columns = None) -> pd.DataFrame:
     """Like `repeated_keys`, but text is compared without case, spaces or punctuation.
 
     This is the simplest record linkage: it joins "12 Elm St." with "12 elm st", but not with
-    "12 Elm Street". Rows with a gap in the key are left out.
+    "12 Elm Street". Rows with NaN or a blank in the key are left out, but "?" matches "?".
     """
     table = as_table(table, name="table")
-    keys = [_loosely(table[name]) for name in choose_columns(table, key)]
-    whole = np.all([column.notna() for column in keys], axis=0)
+    names = choose_columns(table, key)
+    keys = [_loosely(table[name]) for name in names]
+    whole = ~np.any([is_missing(table[name]) for name in names], axis=0)
     return _rows_that_repeat(table[whole], [column[whole] for column in keys])
 
 

@@ -13,7 +13,6 @@ from coursekit.validation.arrays import (
     check_magnitude,
     check_table_shape,
     same_length,
-    take_rows,
 )
 from coursekit.validation.keys import UNKNOWN, as_keys, find_keys
 from coursekit.validation.labels import (
@@ -26,6 +25,7 @@ from coursekit.validation.labels import (
     two_classes,
 )
 from coursekit.validation.numerals import read_numerals
+from coursekit.validation.rows import take_rows
 from coursekit.validation.settings import (
     check_between,
     check_choice,

@@ -84,29 +84,6 @@ def same_length(**named: Data) -> int:
     return next(iter(rows.values()))
 
 
-def take_rows(X: Data, rows: Data) -> Data:
-    """Rows of an array, table, sparse matrix or list, by position or by a mask, in the same type.
-
-    >>> take_rows(["good film", "bad film", "no plot"], [2, 0])
-    ['no plot', 'good film']
-    """
-    if X is None:
-        return None
-    rows = np.asarray(rows)
-    if rows.dtype == bool:
-        same_length(X=X, rows=rows)
-        rows = np.flatnonzero(rows)
-    elif rows.size == 0:
-        rows = rows.astype(int)
-    if hasattr(X, "iloc"):
-        return X.iloc[rows]
-    if is_sparse(X):
-        return X.tocsr()[rows]
-    if hasattr(X, "shape"):
-        return X[rows]
-    return np.asarray(X)[rows] if hasattr(X, "__array__") else [X[row] for row in rows]
-
-
 def one_per_row(values: Array, name: str) -> Array:
     """One value for each example, from a list or from a table with a single column."""
     if values.ndim == 2 and values.shape[1] == 1:

@@ -11,7 +11,9 @@ from pandas.testing import assert_frame_equal
 from coursekit import profiling
 from coursekit.base import clone
 from coursekit.campaign import GroupRates
+from coursekit.datasets import load_hypothyroid
 from coursekit.linear import Ridge
+from coursekit.model_selection import cross_val_rmse
 from coursekit.pipeline import ColumnGroups, make_pipeline, standard_recipe
 from coursekit.preprocessing import (
     Binner,
@@ -27,7 +29,9 @@ from coursekit.preprocessing import (
     mark_missing,
     numeric_columns,
     text_columns,
+    three_way_split,
 )
+from coursekit.validation import take_rows
 
 rng = np.random.default_rng(0)
 CLEAN = pd.DataFrame(
@@ -128,10 +132,18 @@ DAYS = np.arange(600) % 60
     ("cells", "beside", "are_numbers"),
     [
         ([f"{x}" for x in range(600)], 0.5, True),
-        (["0.5", "1.5"] * 300, 0.5, True),
+        (["0.5", "1.5"] * 300, 0.5, False),
+        (["0.50", "1.50"] * 300, 0.5, True),
+        ([f"{x}" for x in range(598)] + ["00", "?"], 0.5, True),
+        (["0", "1", "2", "3+"] * 150, 0.5, False),
         (["1", "2", "?"] * 200, 0.5, True),
         (["True", " ", "FALSE"] * 200, 0.5, True),
-        (DAYS.astype(str), "0.5", True),  # the whole file was read as text
+        (DAYS.astype(str), "cook", False),
+        (
+            DAYS.astype(str),
+            (np.arange(600) / 7).astype(str),
+            True,
+        ),  # the whole file was read as text
         (DAYS.astype(str), 0.5, False),  # only this column was made text
         (["1", "2", "3"] * 200, "0.5", False),
         (["1.0", "2.0", "nan"] * 200, 0.5, False),
@@ -144,7 +156,7 @@ def test_which_text_is_numbers(cells, beside, are_numbers):
     table = pd.DataFrame({"x": cells, "beside": beside})
     assert ("x" in numeric_columns(table)) == are_numbers
     alone = ColumnGroups([("", standard_recipe(), ["x"])])
-    for step in (standard_recipe(), OneHotEncoder(), make_pipeline(SelectColumns("x"), alone)):
+    for step in (standard_recipe(), make_pipeline(SelectColumns("x"), alone)):
         names = step.fit(table).get_feature_names_out()
         assert any("x=" in name for name in names) != are_numbers
 
@@ -164,6 +176,9 @@ def test_an_encoder_takes_the_codes_that_it_is_given():
         (["12", "7.5", "unknown", "3"], r"'unknown' in row 12 .*mark_missing\(table, 'unknown'\)"),
         (["800", "950", "1,200", " "], "'1,200' in row 12 .*str.replace"),
         (["$1,200", "$80", "($3.50)"], r"'\$1,200' in row 10"),
+        (["USD 12.5", "USD 3", "USD 7"], "'USD 12.5' in row 10"),
+        (["'12.5", "'3", "'7"], "12.5. in row 10"),
+        (["unknown"] * 60 + [f"{x}" for x in range(40)], "'unknown' in row 10"),
         (["12%", "7.5%", "3%"], "'12%' in row 10"),
         (["1,5", "2,25", "1.200,50 €"], "'1,5' in row 10"),
         ([f"{x} kg" for x in range(40)], "'0 kg' in row 10"),
@@ -281,3 +296,58 @@ def test_ids_and_groups_in_text_are_read_by_their_meaning():
     assert profiling.correlation_with_id(table, "id").loc["x", "correlation"] == pytest.approx(1)
     assert_same(*(profiling.balance(table, "arm", treated=arm) for arm in (2, "2")))
     assert list(table) == ["id", "x", "arm"]
+
+
+AGES = pd.DataFrame({"age": [*DAYS[:-1].astype(str), " "], "x": np.arange(600) % 7})
+
+
+@pytest.mark.parametrize("encoder", [OneHotEncoder, TargetEncoder])
+def test_an_encoder_encodes_flawless_numerals(encoder):
+    table = CLEAN[["amount", "rate", "rooms", "job"]].astype(str)
+    assert encoder().fit(table.assign(x=0.5), Y).columns_ == list(table)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [standard_recipe(), OneHotEncoder(), TargetEncoder(), SelectColumns("age"), STEPS[-2]],
+    ids=str,
+)
+def test_a_later_blank_overturns_a_guess_and_the_advice_works(step):
+    def run(table):
+        return clone(step).fit(table[:-1], DAYS[:-1]).transform(table[-1:])
+
+    with pytest.raises(ValueError, match="'age' .*' ' in row 599.*mark_missing.*category"):
+        run(AGES)
+    numeric = AGES.assign(age=pd.to_numeric(AGES["age"], errors="coerce"))
+    assert_same(run(mark_missing(AGES, " ")), run(numeric))
+    assert len(run(AGES.astype({"age": "category"}))) == 1
+
+
+@pytest.mark.parametrize("first", [None, TargetEncoder()], ids=str)
+def test_cross_validation_sees_the_blank_in_other_rows(first):
+    model = make_pipeline(*filter(None, [first]), standard_recipe(), Ridge())
+    dirty, clean = (cross_val_rmse(model, X, DAYS) for X in (AGES, mark_missing(AGES, " ")))
+    assert_allclose(dirty, clean)
+    assert not AGES.attrs
+
+
+def test_a_split_sees_the_blank_in_other_rows():
+    assert all("age" in numeric_columns(take_rows(AGES, rows)) for rows in three_way_split(600))
+
+
+def test_a_date_that_lost_its_leading_zero():
+    step = DateParts(["day", "month"], columns="d", format="%d%m%Y")
+    parts = step.fit_transform(pd.DataFrame({"d": [1122020, 11022020]}))
+    assert parts.to_numpy().tolist() == [[1, "December"], [11, "February"]]
+
+
+def test_question_marks_do_not_hide_duplicates():
+    table = load_hypothyroid(raw=True)
+    assert len(profiling.likely_duplicates(table)) == table.duplicated(keep=False).sum() == 153
+
+
+def test_whole_numbers_that_floats_cannot_tell_apart_are_refused():
+    X = 2**60 + np.arange(200)[:, None]
+    for same in (X, pd.DataFrame(X)):
+        with pytest.raises(ValueError, match="subtract its minimum"):
+            Standardizer().fit(same)
