@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from coursekit.base import warn
 from coursekit.linear.conditioning import column_lengths, condition_number, factorise
 from coursekit.linear.model import column_means, with_ones
 from coursekit.validation import Array, Matrix, is_sparse
@@ -53,9 +54,9 @@ class Coordinates:
         # One code such as 999999999 would drag the mean far away from all the other rows.
         ordinary = _ordinary_rows(block)
         if (unsuited & mixed).any() and not ordinary.all():
-            raise ValueError(
-                "X is too ill-conditioned for SGD: some values are a thousand times further out "
-                'than is usual in their column. Clip them, or use solver="auto"'
+            warn(
+                "X is too ill-conditioned for SGD to converge: some values are a thousand times "
+                'further out than is usual in their column. Clip them, or use solver="auto"'
             )
         shift[mixed] = column_means(block, weights * ordinary if ordinary.any() else weights)
         block = block - shift[mixed]
@@ -98,7 +99,9 @@ def _untangle(X: Array, means: Array, share: Array, alpha: float) -> tuple[Array
         return np.diag(1 / lengths), lengths
     factors = factorise(X, means)
     factors.check(alpha)
-    _, s, V = factors.svd()
+    if not (decomposition := factors.try_svd()):
+        return np.diag(1 / lengths), lengths
+    _, s, V = decomposition
     return V / s, s
 
 

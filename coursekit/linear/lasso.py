@@ -51,6 +51,18 @@ def coordinate_sweep(X: Array, y: Array, w: Array, alpha: float) -> Array:
     return w
 
 
+def _quick_sweep(X: Array, y: Array, w: Array, alpha: float) -> Array:
+    """`coordinate_sweep` without the checks, which cost more than the arithmetic."""
+    w, r, limit = w.copy(), y - X @ w, len(y) * float(alpha)
+    for j, (x, square) in enumerate(zip(X.T, np.einsum("ij,ij->j", X, X), strict=True)):
+        z = x @ r + w[j] * square
+        best = (z - max(-limit, min(z, limit))) / square if square else 0
+        if best != w[j]:
+            r -= (best - w[j]) * x
+            w[j] = best
+    return w
+
+
 def _lasso_weights(
     X: Array, y: Array, alpha: float, start: Array, *, max_iter: int = 1000, tol: float = 1e-8
 ) -> tuple[Array, list[float]]:
@@ -66,7 +78,7 @@ def _lasso_weights(
 
     w, history, slack = start, [objective(start)], tol * X.std(axis=0) * y.std()
     for sweep in range(max_iter):
-        w = coordinate_sweep(X, y, w, alpha)
+        w = _quick_sweep(X, y, w, alpha)
         if sweep % 5 == 4:
             w = min(w, _leap(X, y, w, alpha), key=objective)
         history.append(objective(w))
@@ -78,12 +90,10 @@ def _lasso_weights(
             or _gain(X[:, free], unmet[free]) <= tol * max(history[-1], 1e-16 * history[0])
         ):
             return w, history
-    if free.any() and factorise(X[:, free]).s.min(initial=1) < 1e-5:
-        raise ValueError(
-            f"X is too ill-conditioned for the lasso to settle in {max_iter} sweeps: its columns "
-            "are nearly linearly related. Standardise X, before taking any powers, or raise alpha"
-        )
-    warn(f"The lasso had not converged after {max_iter} sweeps; raise alpha or max_iter")
+    warn(
+        f"The lasso had not converged after {max_iter} sweeps; standardise X, before taking any "
+        "powers, or raise alpha or max_iter"
+    )
     return w, history
 
 

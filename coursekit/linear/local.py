@@ -6,6 +6,7 @@ import numpy as np
 
 from coursekit.base import Regressor
 from coursekit.kernels import squared_distances
+from coursekit.linear.conditioning import TINY
 from coursekit.linear.model import as_examples, centre
 from coursekit.linear.ordinary import least_squares
 from coursekit.numerics import blocks
@@ -52,13 +53,36 @@ def _local_predictions(X: Array, y: Array, queries: Array, bandwidth: float) -> 
     units[units == 0] = np.inf  # a constant gets no slope
     G = G / units[:, None] / units[..., None]
     G[:, *np.diag_indices(X.shape[1])] = 1
+    if (relations := _exact_relations(X)).size:  # the shortest w is at right angles to these
+        M = relations / units[..., None]
+        M /= np.linalg.norm(M, axis=1, keepdims=True).clip(TINY)
+        G += M @ M.transpose(0, 2, 1)
     sound = np.linalg.eigvalsh(G)[:, 0] > 1e-7
     slopes = np.zeros_like(queries)
     slopes[sound] = np.linalg.solve(G[sound], (pull / units)[sound, :, None])[..., 0] / units[sound]
     for i in np.flatnonzero(~sound):
         near = weights[i] > 0
-        slopes[i], _ = local_line(X[near], y[near], queries[i], bandwidth)
+        root = np.sqrt(weights[i, near])
+        A, target = root[:, None] * offsets[i, near], root * (y[near] - y_means[i])
+        slopes[i] = _shortest(A, target, units[i])
     return y_means + np.sum(slopes * (queries - nearest - x_means), axis=1)
+
+
+def _exact_relations(X: Array) -> Array:
+    """Columns v with Xv constant, as a full set of indicators has; none if that is in doubt."""
+    X = X - X[0]
+    _, s, Vt = np.linalg.svd(np.linalg.qr(X, mode="r"))
+    rank, sizes = np.sum(s > 1e-14 * s[0]), np.abs(X).max(axis=0)
+    if rank == 0 or min(s[rank - 1], sizes[sizes > 0].min()) < 1e-4 * s[0]:
+        return Vt[:0].T
+    return np.where(np.abs(Vt[rank:]) > 1e-10, Vt[rank:], 0).T
+
+
+def _shortest(X: Array, y: Array, lengths: Array) -> Array:
+    """`least_squares`, by a quicker route if each direction is clearly present or absent."""
+    w, _, rank, s = np.linalg.lstsq(X, y, rcond=1e-14)
+    clear = rank == 0 or min(s[rank - 1], lengths.min()) > 1e-8 * s[0]
+    return w if clear else least_squares(X, y)
 
 
 class LocallyWeightedRegression(Regressor):

@@ -103,10 +103,9 @@ def variance_inflation(X: Data) -> Array:
     check_squares(X)
     means = column_means(X)
     X = X - means
-    lengths = column_lengths(X)
-    factors = factorise(X / lengths, np.sqrt(len(X)) * means / lengths)
+    factors = factorise(X, means, len(X))
     factors.check(alpha=0)
-    inflation = factors.spreads() ** 2
+    inflation = factors._replace(lengths=np.ones(len(means))).spreads() ** 2
     return np.where(np.isnan(inflation), np.inf, inflation)
 
 
@@ -128,7 +127,7 @@ class LinearRegression(LinearModel):
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
         X, y, weights = self._training_data(X, y, sample_weight)
         X, y, x_mean, y_mean = centre(X, y, weights)
-        factors = factorise(X, np.sqrt(weights.sum()) * x_mean)
+        factors = factorise(X, x_mean, weights.sum())
         self.coef_ = factors.solve(y)
         self.intercept_ = float(y_mean - x_mean @ self.coef_)
 

@@ -59,12 +59,22 @@ def ridge_path(X: Data, y: Data, alphas: Data) -> tuple[Array, Array]:
 def _path(X: Data, y: Data, alphas: Array, weights: Array | None = None) -> tuple[Array, Array]:
     """`ridge_weights_by_svd` for all penalties at once, knowing the means that centring took."""
     X, y, x_mean, y_mean = centre(X, y, weights)
-    factors = factorise(X, np.sqrt(len(X) if weights is None else weights.sum()) * x_mean)
+    factors = factorise(X, x_mean, len(X) if weights is None else weights.sum())
     factors.check(alphas.min())
-    U, s, V = factors.svd()
-    with np.errstate(over="ignore"):
-        W = (U.T @ y / (s + alphas[:, None] / s)) @ V.T
+    if (decomposition := factors.try_svd()) and not factors.blurred(alphas.min()).any():
+        U, s, V = decomposition
+        with np.errstate(over="ignore"):
+            W = (U.T @ y / (s + alphas[:, None] / s)) @ V.T
+    else:
+        W = np.array([_stacked(X, y, alpha) if alpha else factors.solve(y) for alpha in alphas])
     return W, y_mean - W @ x_mean
+
+
+def _stacked(X: Array, y: Array, alpha: float) -> Array:
+    """Ridge as least squares: the penalty is d more rows, whose targets are 0."""
+    d = X.shape[1]
+    factors = factorise(np.vstack([X, np.sqrt(alpha) * np.eye(d)]), means=np.zeros(d))
+    return factors.solve(np.append(y, np.zeros(d)))
 
 
 @dataclass(frozen=True)
@@ -132,6 +142,8 @@ class Ridge(LinearModel):
 def _dense_ridge(X: Array, y: Array, weights: Array, alpha: float) -> tuple[Array, float]:
     Z, target, x_mean, y_mean = centre(X, y, weights)
     if not _is_strong(alpha, Z):
+        if alpha and len(Z) >= Z.shape[1] and (w := _refined(Z, target, alpha)) is not None:
+            return w, y_mean - x_mean @ w
         (w,), (b,) = _path(X, y, np.array([alpha]), weights)
         return w, b
     if len(Z) >= Z.shape[1]:
@@ -139,6 +151,24 @@ def _dense_ridge(X: Array, y: Array, weights: Array, alpha: float) -> tuple[Arra
     else:  # w = Xᵀ(XXᵀ + αI)⁻¹y is the same, from fewer equations
         w = Z.T @ np.linalg.solve(Z @ Z.T + alpha * np.eye(len(Z)), target)
     return w, y_mean - x_mean @ w
+
+
+def _refined(X: Array, y: Array, alpha: float) -> Array | None:
+    """Solve (XᵀX + αI) w = Xᵀy, then again for the error that is left. None if that fails."""
+    H = X.T @ X + alpha * np.eye(X.shape[1])
+    units, w = np.sqrt(H.diagonal()), np.zeros(X.shape[1])
+    try:
+        inverse = np.linalg.inv(H / units / units[:, None])
+    except np.linalg.LinAlgError:
+        return None
+    if not np.abs(inverse).max() < 1e14:
+        return None
+    for _ in range(8):
+        step = inverse @ (((y - X @ w) @ X - alpha * w) / units)
+        w += step / units
+        if np.abs(step).max() <= 1e-8 * np.abs(w * units).max():
+            return w
+    return None
 
 
 def _sparse_ridge(X: Matrix, y: Array, weights: Array, alpha: float) -> tuple[Array, Any]:

@@ -495,3 +495,44 @@ def test_the_lesson_repeats_itself_on_files_in_the_kdd98_format(tmp_path, capsys
     *_, expected, test = capsys.readouterr().out.splitlines()
     assert expected.startswith("expected RMSE") and test.startswith("test RMSE")
     assert_allclose([float(text.split()[-1]) for text in (expected, test)], 2, atol=0.25)
+
+
+@pytest.mark.parametrize("x", [TIMES, (TIMES - TIMES.mean()) / TIMES.std(), TIMES / TIMES.max()])
+@pytest.mark.parametrize("basis", [RBFBasis(20, 10), RBFBasis(20, 20), PolynomialBasis(30)])
+def test_smooth_bases_are_fitted_at_working_precision(x, basis):
+    features = np.asarray(basis.fit_transform(x))
+    y = np.sin(np.asarray(TIMES)[:, 0] / 20)
+    for model in LinearRegression(), Ridge(0):
+        assert_allclose(model.fit(features, y).predict(features), y, atol=0.01)
+    assert (linear.variance_inflation(features) > 1000).all()
+
+
+def test_the_quick_sweep_is_the_shown_one():
+    features, y = linear.centre(X, Y)[:2]
+    w = np.ones(X.shape[1])
+    for alpha in 0.01, 1, 100:
+        expected = linear.coordinate_sweep(features, y, w, alpha)
+        assert_allclose(linear.lasso._quick_sweep(features, y, w, alpha), expected, atol=1e-9)
+
+
+def test_ridge_on_raw_cubes_agrees_with_the_svd():
+    features = PolynomialBasis(3).fit_transform(np.asarray(X)[:, :5])
+    (w,), (b,) = linear.ridge_path(features, Y, [1])
+    assert_allclose(Ridge().fit(features, Y).predict(features), features @ w + b, rtol=1e-6)
+
+
+@pytest.mark.parametrize("bandwidth", [0.2, 1, 5])
+def test_local_predictions_with_a_full_set_of_indicators(bandwidth):
+    rng = np.random.default_rng(0)
+    features = np.column_stack([3 * np.eye(3)[rng.integers(3, size=40)], rng.normal(size=(40, 2))])
+    y, queries = rng.normal(size=40), features[:8] + rng.normal(size=(8, 5)) / 10
+    lines = [linear.local_line(features, y, q, bandwidth) for q in queries]
+    expected = [q @ w + b for q, (w, b) in zip(queries, lines, strict=True)]
+    model = LocallyWeightedRegression(bandwidth).fit(features, y)
+    assert_allclose(model.predict(queries), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("unit", [1e-100, 1e100])
+def test_extreme_units_are_fitted(unit):
+    expected = LinearRegression().fit(X, Y).coef_
+    assert_allclose(LinearRegression().fit(X * unit, Y).coef_ * unit, expected)

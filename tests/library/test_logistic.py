@@ -170,8 +170,9 @@ def test_a_far_row_on_its_own_side_changes_nothing(problem, label, far, C):
     more = np.vstack([X, [far, 0, 0, 0]]), [*y, label]
     expected = line(LogisticRegression(C).fit(X, y))
     assert_allclose(line(LogisticRegression(C).fit(*more)), expected, atol=1e-5)
-    with pytest.raises(ValueError, match="ill-conditioned for SGD"):
-        LogisticRegression(C, solver="sgd").fit(*more)
+    with pytest.warns(UserWarning) as caught:
+        LogisticRegression(C, solver="sgd", max_iter=2).fit(*more)
+    assert "ill-conditioned for SGD" in str(caught[0].message)
 
 
 @pytest.mark.parametrize("solver", ["auto", "sgd"])
