@@ -126,7 +126,7 @@ class ColumnGroups(Composite, TableTransformer):
         refuse_absent(table, names)
         kinds = self._kinds
         if isinstance(step, Encoder):
-            kinds = {name: kind for name, kind in kinds.items() if kind is not Kind.NUMBERS}
+            kinds = {name: kind for name, kind in kinds.items() if kind is Kind.CODES}
         return read_as(as_table(table[names]), kinds)[columns]
 
     def _join(self, X: Data, index: pd.Index, blocks: dict[str, Data]) -> Data:

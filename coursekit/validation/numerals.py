@@ -76,13 +76,16 @@ def numerals_with_gaps(table: Data) -> tuple[Hashable, ...]:
             continue
         column = table.iloc[:, j]
         first = column.iloc[0]
-        if isinstance(first, str) and np.isnan(_number(first)):
-            if first.strip().lower() not in GAPS:
-                continue
+        if (
+            isinstance(first, str)
+            and np.isnan(_number(first))
+            and first.strip().lower() not in GAPS
+        ):
+            continue
         cells = {cell for cell in column.tolist() if isinstance(cell, str)}
-        if any(map(is_written_gap, cells)) and not written_as_codes(cells):
-            if not read_numerals(list(cells))[1].any():
-                names.append(name)
+        has_gap = any(map(is_written_gap, cells))
+        if has_gap and not written_as_codes(cells) and not read_numerals(list(cells))[1].any():
+            names.append(name)
     return tuple(names)
 
 
