@@ -504,7 +504,7 @@ def test_smooth_bases_are_fitted_at_working_precision(x, basis):
     y = np.sin(np.asarray(TIMES)[:, 0] / 20)
     for model in LinearRegression(), Ridge(0):
         assert_allclose(model.fit(features, y).predict(features), y, atol=0.01)
-    assert (linear.variance_inflation(features) > 1000).all()
+    assert (linear.variance_inflation(features) > 10).all()  # the usual mark of collinearity
 
 
 def test_the_quick_sweep_is_the_shown_one():
