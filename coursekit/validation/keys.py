@@ -64,7 +64,9 @@ def _factorize(keys: Data) -> tuple[Array, list[Any]]:
 
     if getattr(keys, "dtype", None) == np.float16:  # which pandas cannot index
         keys = keys.astype(float)
-    codes, distinct = pd.Index(keys, tupleize_cols=False).factorize()
+    codes, distinct = pd.factorize(
+        keys if hasattr(keys, "dtype") else pd.Index(keys, tupleize_cols=False)
+    )
     return codes, distinct.tolist()
 
 

@@ -235,7 +235,7 @@ def test_lsa_finds_a_synonym_and_ignores_an_empty_query():
 
 
 def test_what_no_concept_holds_is_like_nothing():
-    X = sparse.block_diag([5 * counts(), [[1, 1], [1, 0]]], format="csr")
+    X = sparse.block_diag([5 * counts(), sparse.coo_array([[1, 1], [1, 0]])], format="csr")
     lsa = LSA(3, weighting=None).fit(X)
     assert not lsa.similarities(X[-2:]).any() and not lsa.similarities(X)[:, -2:].any()
     with pytest.raises(ValueError, match="no part in any"):
@@ -304,7 +304,10 @@ def test_nmf_is_not_stopped_by_a_huge_entry_or_column(huge):
     rng = np.random.default_rng(0)
     X = rng.exponential(size=(30, 2)) ** 2 @ rng.exponential(size=(2, 8)) + rng.random((30, 8))
     alone = NMF(2, tol=1e-3).fit(X).history_[-1]
-    for table in (sparse.block_diag([X, [[huge]]]), np.column_stack([X, huge * rng.random(30)])):
+    for table in (
+        sparse.block_diag([X, sparse.coo_array([[huge]])]),
+        np.column_stack([X, huge * rng.random(30)]),
+    ):
         assert NMF(3, tol=1e-3).fit(table).history_[-1] < 1.2 * alone
 
 
