@@ -19,7 +19,7 @@ _CAST_FROM_A_FLOAT = re.compile(r"-?\d+\.0")
 
 def distinct_cells(column: pd.Series) -> tuple[Array, list[Any]]:
     """For each row its place among the distinct cells, or −1 if it is NaN; and those cells."""
-    values = column.to_numpy(na_value=np.nan) if column.dtype.kind == "f" else column.array
+    values = column.to_numpy(na_value=np.nan) if column.dtype.kind == "f" else column
     if isinstance(column.dtype, pd.StringDtype) and column.dtype.storage == "python":
         values = np.asarray(values)  # its own factorize takes twice as long
     try:
