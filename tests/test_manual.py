@@ -115,3 +115,11 @@ def test_a_lesson_is_saved_for_reading_without_a_kernel(lesson):
     assert not any(
         part in text for part in ("widget-view", '"name": "stderr"', '"output_type": "error"')
     )
+
+
+@pytest.mark.parametrize("lesson", LESSONS[1:], ids=name_of)
+def test_a_chapters_page_does_not_repeat_what_its_lesson_measures(lesson):
+    cells = json.loads(lesson.read_text("utf-8"))["cells"]
+    printed = " ".join("".join(o.get("text", [])) for c in cells for o in c.get("outputs", []))
+    page, figure = prose(ROOT / "docs" / "chapters" / f"{lesson.stem}.md"), r"\d\.\d{3,}|\d+\.\d+%"
+    assert not set(re.findall(figure, page)) & set(re.findall(figure, printed))
