@@ -310,7 +310,7 @@ def test_an_encoder_encodes_flawless_numerals(encoder):
 @pytest.mark.parametrize(
     "step",
     [standard_recipe(), OneHotEncoder(), TargetEncoder(), SelectColumns("age"), STEPS[-2]],
-    ids=str,
+    ids=lambda step: type(step).__name__,
 )
 def test_a_later_blank_overturns_a_guess_and_the_advice_works(step):
     def run(table):
