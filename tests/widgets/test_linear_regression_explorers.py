@@ -71,8 +71,8 @@ def test_too_few_points_are_refused():
         chapter.basis_explorer([1, 2], [3, 4])
 
 
-def test_the_basis_explorer_says_when_a_skewed_column_needs_a_penalty():
+def test_the_basis_explorer_fits_many_powers_of_a_skewed_column():
     x = np.random.default_rng(0).lognormal(size=60)
     explorer = chapter.basis_explorer(x, np.sin(x))
-    assert "ill-conditioned" not in explorer.reading
-    assert "ill-conditioned for α = 0" in explorer.set(size=24).reading
+    training_rmse = explorer.set(size=24).reading.split("RMSE is ")[1].split()[0]
+    assert float(training_rmse) < 1e-9

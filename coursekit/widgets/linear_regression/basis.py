@@ -1,8 +1,6 @@
 """A straight-line method that draws curves."""
 
-from collections.abc import Callable
-from functools import lru_cache, partial
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -17,14 +15,6 @@ from coursekit.widgets.plots import legend_below
 
 SIZES = np.arange(1, 25)
 ALPHAS = [0, 1e-6, 1e-4, 0.01, 0.1, 1, 10]
-
-
-def _steadied(fit: Callable[[Any], Any], alphas: Data) -> tuple[Any, bool]:
-    """The fit, and whether α = 0 was too ill-conditioned and gave way to the weakest penalty."""
-    try:
-        return fit(alphas), False
-    except ValueError:
-        return fit(np.maximum(alphas, ALPHAS[1])), True
 
 
 @interactive
@@ -64,41 +54,35 @@ def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
         return RBFBasis(centres, bandwidth=2 / max(size - 1, 2)).fit_transform(unit)
 
     @lru_cache(maxsize=2)
-    def errors(basis: str, version: int) -> tuple[Array, list[int]]:
-        """Training and held-out RMSE, each sizes × alphas; and the sizes that need a penalty."""
+    def errors(basis: str, version: int) -> Array:
+        """Training and held-out RMSE, each sizes × alphas."""
         at, y = points.settled.T
-        folds, found, shaky = k_fold(len(y), 5), [], []
+        folds, found = k_fold(len(y), 5), []
         for size in SIZES.tolist():
             columns = expand(basis, size, at)
-            (W, b), on_all = _steadied(partial(ridge_path, columns, y), ALPHAS)
-            cv, on_folds = _steadied(partial(ridge_cv, columns, y, folds=folds), ALPHAS)
+            W, b = ridge_path(columns, y, ALPHAS)
             fitted = np.sqrt(np.mean((y[:, None] - columns @ W.T - b) ** 2, axis=0))
-            found.append([fitted, cv.rmse])
-            if on_all or on_folds:
-                shaky.append(size)
-        return np.swapaxes(found, 0, 1), shaky
+            found.append([fitted, ridge_cv(columns, y, ALPHAS, folds).rmse])
+        return np.swapaxes(found, 0, 1)
 
     def update(basis: str, size: int, alpha: float) -> str:
-        path = partial(ridge_path, expand(basis, size, points.x), points.y)
-        ((w,), (b,)), _ = _steadied(path, [alpha])
+        (w,), (b,) = ridge_path(expand(basis, size, points.x), points.y, [alpha])
         columns = expand(basis, size, grid)
         dots.set_data(points.x, points.y)
         curve.set_data(grid, columns @ w + b)
         shapes = columns if basis == "RBF" else (columns.clip(-1, 1) + 1) / 2
         strip = bottom + (top - bottom) * (0.01 + 0.13 * shapes)
         bumps.set_segments([np.column_stack([grid, shape]) for shape in strip.T])
-        table, shaky = errors(basis, points.version)
-        fit, test = table[..., ALPHAS.index(alpha)]
+        fit, test = errors(basis, points.version)[..., ALPHAS.index(alpha)]
         training.set_data(SIZES, fit.clip(max=ceiling))
         held_out.set_data(SIZES, test.clip(max=ceiling))
         marks.set_data([size, size], np.minimum([fit[size - 1], test[size - 1]], ceiling))
         rounded = float(f"{test[size - 1]:.3g}")  # it can run to thousands
-        note = f" So many are too ill-conditioned for α = 0, so this is α = {ALPHAS[1]:g}."
         return (
             f"With {size} of these functions the RMSE is {fit[size - 1]:.3g} on the training rows "
             f"and {rounded:,g} on held-out rows. The held-out error is lowest, "
             f"{test.min():.3g}, with {SIZES[test.argmin()]} of them."
-        ) + note * (alpha == 0 and size in shaky)
+        )
 
     def pick(pointer: Pointer) -> None:
         explorer.set(size=round(pointer.x))
