@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from autograder.cells import Cell
 from autograder.errors import GraderError
-from autograder.keys import KINDS, Key, WrittenKey
+from autograder.keys import Key, WrittenKey, key_from
 from autograder.storage import digest, from_json, to_json, write_atomically
 from autograder.values import same_but_for_rounding
-
-Cell = tuple[str, str]  # ("code" or "markdown", text)
 
 
 @dataclass
@@ -25,17 +24,20 @@ class Assignment:
     files: dict[str, bytes] = field(default_factory=dict)  # handed out beside the notebook
     limits: dict[str, Any] = field(default_factory=dict)  # those of `Limits` that the source sets
     edition: str = ""  # the tag of the term that it was compiled for
+    practice: list[Key] = field(default_factory=list)  # for `check` alone, and worth nothing
+    sealed: bool = False  # `check` confirms only the form of an answer
 
     @property
     def automatic(self) -> list[Key]:
-        return [key for key in self.keys if not isinstance(key, WrittenKey)]
+        return [key for key in self.keys if key.answer]
 
     @property
     def written(self) -> list[WrittenKey]:
         return [key for key in self.keys if isinstance(key, WrittenKey)]
 
     def released(self) -> Self:
-        return replace(self, keys=[key.released() for key in self.keys])
+        keys = [key.sealed() if self.sealed else key.released() for key in self.keys]
+        return replace(self, keys=keys, practice=[key.released() for key in self.practice])
 
     def fingerprint(self) -> str:
         """Changes when anything changes that an automatic mark depends on."""
@@ -63,16 +65,18 @@ class Assignment:
         return cls(
             record["name"],
             record["title"],
-            [KINDS[key.pop("kind")](**key) for key in record["keys"]],
+            [key_from(key) for key in record["keys"]],
             [(kind, text) for kind, text in record["starter"]],
             {name: base64.b64decode(text) for name, text in record["files"].items()},
             record.get("limits", {}),
             record.get("edition", ""),
+            [key_from(key) for key in record.get("practice", [])],
+            record.get("sealed", False),
         )
 
     def _json(self) -> str:
-        keys = [{"kind": key.kind, **vars(key)} for key in self.keys]
-        return to_json(vars(self) | {"keys": keys, "files": self._files_as_text()})
+        keys = {part: [key.record() for key in vars(self)[part]] for part in ("keys", "practice")}
+        return to_json(vars(self) | keys | {"files": self._files_as_text()})
 
     def _files_as_text(self) -> dict[str, str]:
         return {name: base64.b64encode(data).decode() for name, data in self.files.items()}

@@ -17,8 +17,8 @@ QUOTED = ("yours", "error")  # the details of a mark that the student's code wro
 class Candidates:
     """One question's answer, and the moments at which it may count."""
 
-    def __init__(self, key: Key) -> None:
-        self.key, self.released = key, key.released()
+    def __init__(self, key: Key, is_sealed: bool = False) -> None:
+        self.key, self.released, self.is_sealed = key, key.released(), is_sealed
         self.sittings: list[Sitting] = []
         self.tried: list[Moment] = []
         self._untried: Iterator[Moment] = iter(())

@@ -10,10 +10,6 @@ from autograder.storage import digest
 from autograder.submission import started_assignments
 
 LEAD = "# edition "
-CHANGED = {
-    "number": "was handed out with other numbers: its `draw` or `skip` has changed",
-    "choice": "was handed out with other options, or in another order",
-}
 
 
 def _stamps(key: Key) -> list[str]:
@@ -38,7 +34,7 @@ def changed_questions(cells: Sequence[Cell], assignment: Assignment) -> dict[str
         # The released cases of the other kinds are the same in every edition.
         whose = "another term's" if assignment.edition else "a term's own"
         how = f"was handed out in {whose if tag else 'the public'} edition"
-        drawn = [key.name for key in assignment.keys if key.kind in ("number", "challenge")]
+        drawn = [key.name for key in assignment.keys if key.is_drawn]
         if drawn:
             return {name: f"{name} {how}" for name in drawn}
     if not given:
@@ -53,8 +49,8 @@ def changed_questions(cells: Sequence[Cell], assignment: Assignment) -> dict[str
         # An option's wording may be mended, but the letters must still mean the same.
         kept = {n for n, (old, new) in enumerate(zip(then, now)) if old == new}
         moved = any(old in now for n, old in enumerate(then) if n not in kept)
-        renamed_too = key.kind not in CHANGED and any(key.answer in line for line in lines)
+        renamed_too = not key.changed and any(key.answer in line for line in lines)
         if now and (moved or not kept) and not renamed_too:
-            how = CHANGED.get(key.kind, f"was handed out under another name than `{key.answer}`")
+            how = key.changed or f"was handed out under another name than `{key.answer}`"
             changes[key.name] = f"{key.name} {how}"
     return changes

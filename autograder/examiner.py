@@ -88,9 +88,9 @@ class _Judgement(ExitStack):
         report: Callable[[Mark], None] | None,
     ) -> None:
         super().__init__()
-        keys = assignment.automatic
+        keys = [key.as_handed_out(notebook.cells) for key in assignment.automatic]
         self.paper, self.report = paper, report or (lambda mark: None)
-        self.answers = [Candidates(key) for key in keys]
+        self.answers = [Candidates(key, assignment.sealed) for key in keys]
         self.doubts = Doubts(notebook, paper)
         self.changed = changed_questions(notebook.cells, assignment) or {}
         self.exact = self.enter_context(Sitting(paper, keys))

@@ -1,6 +1,5 @@
 """What students call in an assignment: `check`, `my_numbers` and `practice_data`."""
 
-import json
 import os
 import sys
 from collections.abc import Callable
@@ -9,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.answers import collect, typed_id
+from autograder.answers import typed_id
 from autograder.assignment import Assignment
+from autograder.cards import Page, card, checked
 from autograder.errors import GraderError
 from autograder.keys import ChallengeKey, Key, NumberKey, WrittenKey
 from autograder.keys.number import normal_id
@@ -29,19 +29,6 @@ class Grader(NamedTuple):
 
 
 in_grader: Grader | None = None  # set inside a grading kernel
-
-
-class Page:
-    """HTML for a notebook, with plain text for anywhere else."""
-
-    def __init__(self, html: str, text: str) -> None:
-        self.html, self.text = html, text
-
-    def _repr_html_(self) -> str:
-        return self.html
-
-    def __repr__(self) -> str:
-        return self.text
 
 
 class Numbers(dict[str, Any]):
@@ -98,24 +85,12 @@ class Session:
         return keys[name]
 
     def _card(self, key: Key) -> Page:
-        request = key.open_request()
-        try:
-            reply = collect(request, self.namespace) if request else {}
-        except MemoryError:
-            reply = {"stopped": "memory"}
-        mark = key.mark(json.loads(json.dumps(reply)), {})  # as plain as it would be in grading
-        if mark.held:
-            mark.status, mark.message = (
-                "held",
-                f"{mark.message} {mark.held} It will not count as it is.",
-            )
+        mark = checked(key, self.namespace)
         record = self.path.parent / PROGRESS_FOLDER / f"{self.path.stem}.json"
         with suppress(OSError, GraderError):  # a read-only folder must not stop a check
-            if not reply.get("missing"):  # as after a restart, which says nothing of the answer
+            if self.namespace.get(key.answer) is not None:  # which a restart would undo
                 write_record(record, read_record(record) | {key.name: mark.status})
-        lines = [f"{key.name}: {mark.status}. {mark.message}"]
-        lines += [f"  {label}: {text}" for label, text in mark.details]
-        return Page(render("check.html", key=key, mark=mark), "\n".join(lines))
+        return card(key, mark)
 
     def _preview(self, key: WrittenKey) -> Page:
         """A written answer as its marker will get it, from the notebook as it was last saved."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from autograder.assignment import Cell
+from autograder.cells import SAMPLE_ID
 from autograder.errors import GraderError
-from autograder.handout import SAMPLE_ID
 from autograder.source import Source
 from autograder.storage import digest, write_atomically
 from autograder.submission import Unreadable, cell_stamp, read_notebook

@@ -263,7 +263,7 @@ class Sitting(ExitStack):
                 "setup": paper.setup,
                 "checks": paper.checks,
                 "keep_going": self.keep_going,
-                "watch": {n: (self.keys[n].answer, _shape(r)) for n, r in self.requests.items()},
+                "watch": {name: (key.answer, key.signature()) for name, key in self.keys.items()},
                 "labels": [] if real else [str(path) for path in paper.labels],
                 "decoys": {str(path): name for path, name in names.items()} if decoys else None,
             }
@@ -338,11 +338,3 @@ def _left_out(sitting: Sitting, place: tuple[int, ...], cause: str) -> Problem:
 def _last_check(code: Mapping[int, str], name: str) -> int:
     call = re.compile(rf"""^[^#\n]*\bcheck\(\s*(["']{name}["']\s*)?\)""", re.MULTILINE)
     return max((cell for cell, text in code.items() if call.search(text)), default=0)
-
-
-def _shape(request: Request) -> tuple[int, list[str]] | None:
-    """How a function is called: the number of its arguments, and its keywords."""
-    if "calls" not in request:
-        return None
-    args, kwargs = request["calls"][0]["tuple"]
-    return len(args["tuple"]), [name for name, _ in kwargs["dict"]]

@@ -13,13 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder import handout, labels, questions
+from autograder import handout, labels
 from autograder.assignment import Assignment, Cell
+from autograder.cells import Pair, same
 from autograder.errors import GraderError
-from autograder.keys import KINDS, ChallengeKey, Key
-from autograder.keys.base import require
-from autograder.keys.number import in_edition
-from autograder.questions import Challenge, Function, Number, Question
+from autograder.keys import Key, Question
+from autograder.keys.base import Setting, require
+from autograder.keys.challenge import Trial, holdout
+from autograder.questions import case
 from autograder.seeds import Edition
 from autograder.source_cells import (
     Block,
@@ -65,7 +66,7 @@ class _Compiler:
     def __init__(self, path: Path, edition: Edition) -> None:
         self.path, self.edition = path, edition
         self.namespace: dict[str, Any] = {"__name__": "__source__", "__file__": str(path)}
-        self.cells: list[handout.Pair] = []
+        self.cells: list[Pair] = []
         self.keys: list[Key] = []
         self.questions: dict[str, Question] = {}
         self.lines: dict[str, int] = {}
@@ -125,7 +126,7 @@ class _Compiler:
 
     def _add(self, block: Block) -> None:
         if block.kind == "markdown":
-            self.cells.append(handout.same("markdown", prose_for_students(block)))
+            self.cells.append(same("markdown", prose_for_students(block)))
             return
         pair = code_for_students(block) if block.kind == "code" else ("", "")
         code = compile("\n" * (block.line - 1) + block.text, self.path, "exec")
@@ -142,15 +143,13 @@ class _Compiler:
                 "@mistake" not in block.text, 'a mistake belongs in a `# %% tags=["grader"]` cell'
             )
             secret = [
-                n
-                for n in ("case", "holdout", "Trial")
-                if self.namespace.get(n) is getattr(questions, n)
+                f.__name__ for f in (case, holdout, Trial) if self.namespace.get(f.__name__) is f
             ]
             require(
                 not any(re.search(rf"\b{name}\(", block.text) for name in secret),
                 'cases belong in a `# %% tags=["grader"]` cell',
             )
-            self.cells.append(handout.Pair("code", *pair))
+            self.cells.append(Pair("code", *pair))
             return
         self.settings |= {name: self.namespace[name] for name in LIMITS if name in code.co_names}
         require(len(new) <= 1, f"{' and '.join(new)} need a grader cell each")
@@ -164,37 +163,31 @@ class _Compiler:
         require(name not in self.questions, "this name is used for two questions")
         require(question.points > 0, "points must be above 0")
         title = handout.label_heading(self.cells, name, question.points)
-        answer_cell = None
-        if isinstance(question, Function | Challenge):
-            answer_cell = handout.cell_defining(self.cells, question.solution.__name__)
-        if isinstance(question, Number):
-            solution = question.solution.__name__
-            whole = [c.blank for c in self.cells if c.kind == "code" and c.blank == c.solved]
-            require(
-                not any(f"def {solution}(" in text for text in whole),
-                f"students would get its solution; define {solution} in a grader cell",
-            )
+        answer_cell = (
+            handout.cell_defining(self.cells, question.defines) if question.defines else None
+        )
         # Seeded by text that is never released, so draws are repeatable and cannot be foreseen.
         solution_text = "" if answer_cell is None else self.cells[answer_cell].solved
         secret_seed = int(digest(block.text.split(), solution_text.split()), 16)
         secret_seed = self.edition.seed(secret_seed, "hidden")
-        asked = question
-        if isinstance(question, Number) and self.edition.secret:
-            asked = in_edition(question, name, self.edition)
-        kind: Any = KINDS[type(question).__name__.lower()]
-        with labels.recording(used := set[Path]()):
-            key = kind.build(name, title, asked, secret_seed)
-        if isinstance(key, ChallengeKey):
-            # What the students' own cells load is theirs to use, unless the question forbids it.
-            given, private = self.opened["code"], self.opened["grader"]
-            data = private | given if key.forbid else private - given
-            key.labels = labels.installed_names(data - used)
-        before, after = handout.question_cells(key, question)
+        setting = Setting(
+            name,
+            title,
+            question.points,
+            secret_seed,
+            self.edition,
+            self.namespace,
+            self.cells,
+            self.opened,
+            set(),
+        )
+        key = question.compile(setting)
+        before, after = key.cells_before(question), key.cells_after(question)
         place = len(self.cells) if answer_cell is None else answer_cell
         self.cells[place:place] = before
         self.cells += after
         self.keys.append(key)
-        self.questions[name] = self.namespace[name] = asked
+        self.questions[name] = question
 
 
 def _handed_out(name: str) -> bytes:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.assignment import Assignment, Cell
-from autograder.keys import ChallengeKey, FunctionKey
 from autograder.storage import digest
 
 MAX_NOTEBOOK_BYTES = 50 * 1024**2
@@ -95,7 +94,7 @@ def started_assignments(cells: Sequence[Cell]) -> list[str]:
 def require_assignment(cells: Sequence[Cell], assignment: Assignment) -> None:
     """Refuse a notebook that is not this assignment."""
     started = started_assignments(cells)
-    functions = [k.answer for k in assignment.keys if isinstance(k, FunctionKey | ChallengeKey)]
+    functions = [k.answer for k in assignment.keys if k.is_code]
     defined = sum(bool(answer_cell(cells, name)) for name in functions)
     titled = any(f"# {assignment.title}" in text.splitlines() for _, text in cells)
     # The source may have been renamed since it was handed out.
@@ -114,6 +113,8 @@ def require_assignment(cells: Sequence[Cell], assignment: Assignment) -> None:
 
 def answer_cell(cells: Sequence[Cell], variable: str, starter: Sequence[Cell] = ()) -> str:
     """The last code cell that defines a variable, preferring one that the student changed."""
-    defines = re.compile(rf"^(def +{variable} *\(|{variable} *=)", re.MULTILINE)
+    defines = re.compile(
+        rf"^((def|class) +{variable}\b|(\w++ *+, *+)*{variable} *(,[\w, ]*)?=(?!=))", re.MULTILINE
+    )
     found = [cell for cell in cells if cell[0] == "code" and defines.search(cell[1])]
     return ([cell for cell in found if cell not in starter] or found or [("", "")])[-1][1]

@@ -14,7 +14,9 @@ from functools import cache
 from pathlib import Path
 
 from autograder import GraderError
+from autograder.keys.base import Setting
 from autograder.release import notebook_text
+from autograder.seeds import Edition
 from autograder.source import load_source
 from autograder.submission import Notebook
 
@@ -30,6 +32,14 @@ SIGNATURES = {
 @cache
 def quiz():
     return load_source(QUIZ)
+
+
+def compiled(question, **namespace):
+    """The key of a question that stands in no source."""
+    opened = {"code": set(), "grader": set()}
+    return question.compile(
+        Setting("q1", "Title", question.points, 1, Edition(), namespace, [], opened, set())
+    )
 
 
 def paper(scratch=None, solved=None, **answers):

@@ -44,11 +44,8 @@ def graders_card(result: Record, question: Question) -> Card:
     """What the grader's own run found."""
     mark = result["examination"]["marks"][question.name]
     card = Card(question, mark["status"], f"{mark['score']:g} of {question.points:g}")
-    is_listed = mark["mistake"] and question.kind != "choice"
-    card.lines, card.details = (
-        [("A common mistake." if is_listed else "", mark["message"])],
-        mark["details"],
-    )
+    card.lines, card.details = [("", mark["message"])], mark["details"]
+    card.lines += [("Cause.", mark["cause"])] if mark.get("cause") else []
     if accident := result.get("accidents", {}).get(question.name):
         card.look, card.lines = "wrong", [("", accident["cause"])]
     if card.look != "not attempted" or mark.get("held"):

@@ -11,7 +11,7 @@ from autograder.assignment import Assignment, Cell
 from autograder.classroom.records import Record
 from autograder.classroom.similarity import fingerprint_of
 from autograder.edition import LEAD, changed_questions
-from autograder.keys import ChoiceKey, Key
+from autograder.keys import KINDS, ChoiceKey, Key
 from autograder.source import Source
 from autograder.storage import digest
 from autograder.submission import answer_cell
@@ -32,6 +32,11 @@ class Question:
     @property
     def is_written(self) -> bool:
         return self.kind == "written"
+
+    @property
+    def has_own_words(self) -> bool:
+        """Whether two answers that are alike are worth a look."""
+        return self.is_written or KINDS[self.kind].is_code
 
     def misjudged(self, chosen: str) -> dict[str, dict[str, Any]]:
         """The wrong options that were chosen and, if several are right, those left out."""
@@ -123,7 +128,7 @@ def _question(source: Source, key: Key) -> Question:
             letter: {"text": option.text, "is_right": option.is_right, "why": option.explanation}
             for letter, option in zip(key.letters, asked.options)
         }
-    if key.kind in ("function", "challenge", "written"):
+    if question.has_own_words:
         solution = _solution(source.solved, key)
         question.solution = fingerprint_of(solution, starter, key.kind != "written").summary()
     return question

@@ -45,7 +45,7 @@ def entry_for(dossier: Dossier, standings: list[Standing]) -> Entry:
             entry.blank.append(name)
         if dossier.verdicts[name].score not in (None, question.points):
             entry.losses += [(name, intern(a), intern(b)) for a, b in _losses(dossier, question)]
-        if question.kind in ("function", "challenge", "written") and name not in entry.blank:
+        if question.has_own_words and name not in entry.blank:
             own = result["work"].get(name, "")
             entry.fingerprints[name] = fingerprint_of(
                 own, question.starter, not question.is_written
@@ -73,7 +73,7 @@ def _automatic_losses(mark: Record, question: Question) -> Iterator[tuple[str, s
             did = "Chose" if letter in chosen else "Left out"
             yield f"{did} {letter}", f"“{option['text']}” {option['why']}"
     elif mark["mistake"]:
-        yield mark["mistake"].replace("_", " ").capitalize(), mark["message"]
+        yield mark["mistake"].replace("_", " ").capitalize(), mark.get("cause") or mark["message"]
     elif mark["status"] in ("refused", "stopped"):
         yield mark["status"].capitalize(), mark["message"]
     elif mark["status"] == "partial" and (

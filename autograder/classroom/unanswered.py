@@ -10,7 +10,7 @@ from autograder.keys import Key
 from autograder.submission import answer_cell
 
 DEFINITION = re.compile(
-    r"^[ \t]*(?:def +(\w+) *\(|(answer\w*) *=(?!=))", re.MULTILINE | re.IGNORECASE
+    r"^[ \t]*(?:(?:def|class) +(\w+) *[(:]|(answer\w*) *=(?!=))", re.MULTILINE | re.IGNORECASE
 )
 
 
@@ -24,7 +24,7 @@ def why_unanswered(
         for number, (kind, text) in enumerate(cells, 1)
         if kind == "code" and text.strip() and "".join(text.split()) not in given
     }
-    mentions = re.compile(rf"^[ \t]*(def +{key.answer}\b|{key.answer} *=)", re.MULTILINE)
+    mentions = re.compile(rf"^[ \t]*((def|class) +{key.answer}\b|{key.answer} *=)", re.MULTILINE)
     defining = [number for number, text in own.items() if mentions.search(text)]
     for number, problem in problems:
         if number in defining:
@@ -46,7 +46,7 @@ def why_unanswered(
             if difflib.SequenceMatcher(None, n.lower(), key.answer.lower()).ratio() > 0.8
         ]
         # Names like answer_q3 and answer_q4 are all alike, so there only the place tells.
-        close = [] if key.kind in ("number", "choice") and number not in section else close
+        close = [] if not key.is_code and number not in section else close
         if name := next(iter(close or (names if number in section and not defining else [])), ""):
             cause = f"Your code defines `{name}`, and the question asks for `{key.answer}`."
             return {"kind": "misnamed", "cause": cause, "code": text}

@@ -16,11 +16,12 @@ from contextlib import suppress
 from typing import IO, Any
 
 from autograder import labels, notebook
-from autograder.answers import collect, describe, is_outside_cause, typed_id
+from autograder.answers import collect, typed_id
 from autograder.kernel.limits import MAX_OUTPUT
 from autograder.kernel.randomness import fix_randomness, randomness_kept
 from autograder.kernel.shell import Place, Shell
 from autograder.kernel.watch import Watch
+from autograder.outcomes import describe, is_outside_cause
 
 Streams = tuple[IO[bytes], IO[bytes]]  # requests, replies
 Message = dict[str, Any]

@@ -1,15 +1,20 @@
-"""What all kinds of key share."""
+"""What all kinds of question and key share."""
 
+import json
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Self
 
-from autograder.answers import Reply, Request
+from autograder.answers import Reply, Request, collect
+from autograder.cells import SAMPLE_ID, Cell, Pair
 from autograder.errors import GraderError
 from autograder.guard import defined_as
+from autograder.seeds import Edition
 
+KINDS: dict[str, type["Key"]] = {}
 STOPPED = {
     "time": "Your answer did not finish within the time limit. Look for a loop that never ends.",
     "memory": "Your answer ran out of memory.",
@@ -32,18 +37,96 @@ class Mark:
     credit: str = ""  # why groups that passed did not all earn their share
     chosen: str = ""  # a choice's letters
     held: str = ""  # why a person must settle the score before it counts
+    cause: str = ""  # what went wrong, if that was found
+    cause_name: str = ""  # the same in a few words, by which the class report counts it
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One claim of `validate`."""
+
+    holds: bool
+    text: str
+
+
+@dataclass
+class Setting:
+    """Where in its source a question stands."""
+
+    name: str
+    title: str
+    points: float
+    secret_seed: int
+    edition: Edition
+    namespace: dict[str, Any]
+    cells: list[Pair]  # the hand-out so far
+    opened: dict[str, set[Path]]  # the files that "code" and "grader" cells have read
+    withheld: set[str]  # the names that solutions define
+
+
+class Question:
+    """What an author writes."""
+
+    points: float
+
+    @property
+    def defines(self) -> str:
+        """The name that students define in a cell of the author's, if they do."""
+        return ""
+
+    def compile(self, setting: Setting) -> "Key":
+        raise NotImplementedError
 
 
 @dataclass
 class Key:
     kind: ClassVar[str]
+    is_code: ClassVar[bool] = False  # its answer is code in a cell of the author's
+    is_drawn: ClassVar[bool] = False  # a term's edition changes what students are given
+    changed: ClassVar[str] = ""  # what a change of its `edition` means, if not a new name
     name: str
     title: str
     points: float
     answer: str  # the notebook variable that holds the answer
 
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
+
+    def record(self) -> dict[str, Any]:
+        return {"kind": self.kind, **vars(self)}
+
     def released(self) -> Self:
+        """Without anything that students may not have."""
         return self
+
+    def sealed(self) -> "Key":
+        """With nothing from which a verdict could be found."""
+        raise GraderError(f"{self.name} is of a kind that cannot be sealed")
+
+    def cells_before(self, question: Any) -> list[Pair]:
+        """What the release adds above the cell for the answer."""
+        return []
+
+    def cells_after(self, question: Any) -> list[Pair]:
+        """What it adds in place of the grader cell."""
+        return [Pair("code", *[f'check("{self.name}")'] * 2)]
+
+    def as_handed_out(self, cells: Sequence[Cell]) -> Self:
+        """The key that keeps the promises which this notebook's hand-out made."""
+        return self
+
+    def findings(self, question: Any) -> Iterator[Finding]:
+        """What `validate` proves, beyond the marks of the solution and the blank."""
+        return iter(())
+
+    def is_fair(self, question: Any) -> bool:
+        """Whether a term may keep this draw of its data."""
+        return True
+
+    def signature(self) -> tuple[int, list[str]] | None:
+        """How an answer is called: the number of arguments, and the keywords. None for a value."""
+        return None
 
     def edition(self) -> list[str]:
         """What a student's answer depends on, which must not change once it is handed out."""
@@ -86,6 +169,38 @@ class Key:
         status = "solved" if share == 1 else "partial" if share > 0 else "wrong"
         score = self.points if share == 1 else round(self.points * share, 2)
         return Mark(self.name, status, score, message, **more)
+
+
+def mark_here(key: Key, answer: Any, namespace: dict[str, Any] | None = None) -> Mark:
+    """Mark an author's own function or value, without a kernel or the rules on what it may call."""
+    namespace = (namespace or {}) | {key.answer: answer, "student_id": SAMPLE_ID}
+    replies = [
+        collect(request | {"forbid": []}, namespace) if request else {}
+        for request in (key.open_request(), key.secret_request())
+    ]
+    return key.mark(*json.loads(json.dumps(replies)))
+
+
+def caught(key: Key, name: str, mark: Mark) -> Finding:
+    """That a listed mistake is recognised as itself, and loses points."""
+    if mark.mistake == name and mark.score < key.points:
+        return Finding(True, f"{name} is recognised, and earns {mark.score:g} of {key.points:g}")
+    if mark.mistake:
+        return Finding(
+            False, f"{name} is taken for {mark.mistake}; add a visible case on which they differ"
+        )
+    return Finding(False, f"{name} is not recognised; add a visible case on which it is wrong")
+
+
+def listed(wrong: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a mark that name one of a question's listed mistakes."""
+    name = wrong["name"]
+    return {"mistake": name, "cause": wrong["hint"], "cause_name": name.replace("_", " ")}
+
+
+def signature_of(call: Any) -> tuple[int, list[str]]:
+    args, kwargs = call["tuple"]
+    return len(args["tuple"]), [name for name, _ in kwargs["dict"]]
 
 
 class UnusableReply(Exception):

@@ -8,32 +8,98 @@ import pkgutil
 import random
 import textwrap
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from autograder.answers import Reply, Request, call, describe
+from autograder import labels
+from autograder.answers import Reply, Request, call
+from autograder.cells import Pair, same
 from autograder.keys.base import (
+    Finding,
     Key,
     Mark,
+    Question,
+    Setting,
     broken_rule,
     compile_rules,
     is_stub,
+    mark_here,
     outcomes_of,
     require,
+    signature_of,
 )
-from autograder.questions import Challenge, Trial
+from autograder.outcomes import describe
+from autograder.questions import Case, case
+from autograder.seeds import edition_seed
 from autograder.values import decode, encode
 
 TOO_GOOD = "This score is far beyond the solution's, as it would be if the labels were looked up."
 
 
+@dataclass(frozen=True)
+class Trial:
+    """One run of a challenge: the call, and the truth that its result is scored against."""
+
+    call: Case
+    truth: Any
+
+
+def holdout(X: Any, y: Any, test_share: float = 0.3, seed: int = 0) -> tuple[Trial, Trial]:
+    """Practice and grading trials for f(X_train, y_train, X_test).
+
+    The practice trial is made from the grading trial's training rows alone.
+    """
+    y = np.asarray(y)
+
+    def take(rows: np.ndarray) -> Any:
+        if hasattr(X, "iloc"):
+            return X.iloc[rows].reset_index(drop=True)  # an index would give the rows away
+        return [X[row] for row in rows] if isinstance(X, list) else X[rows]
+
+    def trial(rows: np.ndarray) -> tuple[Trial, np.ndarray]:
+        test, train = np.split(rows, [round(test_share * len(rows))])
+        return Trial(case(take(train), y[train], take(test)), y[test]), train
+
+    grading, released_rows = trial(np.random.default_rng(edition_seed(seed)).permutation(len(y)))
+    return trial(released_rows)[0], grading
+
+
+@dataclass
+class Challenge(Question):
+    solution: Callable[..., Any]
+    _: KW_ONLY
+    points: float
+    data: tuple[Trial, Trial]
+    score: Callable[[Any, Any], float]
+    metric: str
+    levels: Sequence[float]
+    lower_is_better: bool = False
+    forbid: Sequence[str] = ()
+    ceiling: float | None = None
+
+    @property
+    def defines(self) -> str:
+        return self.solution.__name__
+
+    def compile(self, setting: Setting) -> "ChallengeKey":
+        with labels.recording(used := set[Path]()):
+            key = ChallengeKey.build(self, setting)
+        # What the students' own cells load is theirs to use, unless the question forbids it.
+        given, private = setting.opened["code"], setting.opened["grader"]
+        data = private | given if key.forbid else private - given
+        key.labels = labels.installed_names(data - used)
+        return key
+
+
 @dataclass
 class ChallengeKey(Key):
     kind = "challenge"
+    is_code = is_drawn = True
     parameters: list[str]
     forbid: list[list[str]]
     metric: str
@@ -46,7 +112,7 @@ class ChallengeKey(Key):
     labels: list[str] = field(default_factory=list)  # installed files that the data came from
 
     @classmethod
-    def build(cls, name: str, title: str, question: Challenge, secret_seed: int) -> Self:
+    def build(cls, question: Challenge, setting: Setting) -> Self:
         require(question.levels, "it needs at least one level")
         require(
             len(question.data) == 2 and all(isinstance(trial, Trial) for trial in question.data),
@@ -63,9 +129,9 @@ class ChallengeKey(Key):
         if score.__module__ == "__source__":
             scorer = {"name": score.__name__, "text": textwrap.dedent(inspect.getsource(score))}
         key = cls(
-            name,
-            title,
-            question.points,
+            setting.name,
+            setting.title,
+            setting.points,
             question.solution.__name__,
             parameters=list(inspect.signature(question.solution).parameters),
             forbid=compile_rules(question.forbid),
@@ -102,6 +168,34 @@ class ChallengeKey(Key):
 
     def released(self) -> Self:
         return replace(self, final=None)
+
+    def cells_before(self, question: Challenge) -> list[Pair]:
+        bound = "at most" if self.lower_is_better else "at least"
+        rows = [
+            f"| {bound} {level:g} | {round(self.points * count / len(self.levels), 2):g} |"
+            for count, level in enumerate(self.levels, 1)
+        ]
+        note = (
+            "`check` scores your function on the practice data below. Grading calls it on other "
+            "data of the same kind, so that score will differ a little."
+        )
+        count, keywords = self.signature()
+        names = ", ".join(self.parameters[:count] + keywords)
+        table = "\n".join([f"| {self.metric} | Points |", "|---|---|", *rows, "", note])
+        return [same("markdown", table), same("code", f'{names} = practice_data("{self.name}")')]
+
+    def findings(self, question: Challenge) -> Iterator[Finding]:
+        practice = mark_here(self.released(), question.solution)
+        passes = practice.score == self.points and not practice.held
+        ceiling = "" if self.ceiling is None else f"Its ceiling is {self.ceiling:.4g}. "
+        yield Finding(passes, f"{practice.message} {ceiling}{practice.held}")
+
+    def is_fair(self, question: Challenge) -> bool:
+        marks = (mark_here(trial, question.solution) for trial in (self.released(), self))
+        return all(mark.score == self.points and not mark.held for mark in marks)
+
+    def signature(self) -> tuple[int, list[str]]:
+        return signature_of(self.practice["call"])
 
     def label_files(self) -> list[str]:
         return self.labels

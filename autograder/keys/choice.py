@@ -4,34 +4,61 @@ import base64
 import itertools
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from hashlib import shake_256
 from typing import Self
 
 from autograder.answers import Reply
-from autograder.keys.base import Key, Mark, require
-from autograder.questions import Choice, Option
+from autograder.cells import Pair, same
+from autograder.keys.base import Key, Mark, Question, Setting, require
 from autograder.storage import digest
 from autograder.values import decode
 
 LETTERS = "ABCDEF"
 
 
+@dataclass(frozen=True)
+class Option:
+    text: str
+    explanation: str
+    is_right: bool
+
+
+def right(text: str, explanation: str) -> Option:
+    return Option(text, explanation, True)
+
+
+def wrong(text: str, explanation: str) -> Option:
+    return Option(text, explanation, False)
+
+
+@dataclass(kw_only=True)
+class Choice(Question):
+    points: float
+    options: Sequence[Option]
+
+    def compile(self, setting: Setting) -> "ChoiceKey":
+        return ChoiceKey.build(self, setting)
+
+
 @dataclass
 class ChoiceKey(Key):
     kind = "choice"
+    changed = "was handed out with other options, or in another order"
     letters: str
     several: bool
     verdicts: dict[str, str]
     options: list[str] = field(default_factory=list)
 
     @classmethod
-    def build(cls, name: str, title: str, question: Choice, secret_seed: int) -> Self:
+    def build(cls, question: Choice, setting: Setting) -> Self:
+        name, title = setting.name, setting.title
         require(2 <= len(question.options) <= len(LETTERS), "it needs two to six options")
         options = dict(zip(LETTERS, question.options))
         right = sum(option.is_right for option in question.options)
         require(0 < right < len(options), "it needs a right option and a wrong one")
-        key = cls(name, title, question.points, f"answer_{name}", "".join(options), right > 1, {})
+        key = cls(name, title, setting.points, f"answer_{name}", "".join(options), right > 1, {})
         key.options = [option.text for option in question.options]
         sizes = range(1, len(options) + 1) if key.several else [1]
         selections = ["".join(s) for size in sizes for s in itertools.combinations(options, size)]
@@ -41,6 +68,18 @@ class ChoiceKey(Key):
             masked = key._mask(chosen, verdict.ljust(width).encode())
             key.verdicts[digest(name, title, chosen)] = base64.b64encode(masked).decode()
         return key
+
+    def cells_after(self, question: Choice) -> list[Pair]:
+        options = list(zip(self.letters, question.options))
+        listing = "\n".join(f"- **{letter}.** {option.text}" for letter, option in options)
+        lead = "Choose all that apply." if self.several else "Choose one."
+        form = "the letters, together in quotes" if self.several else "the letter, in quotes"
+        right = "".join(letter for letter, option in options if option.is_right)
+        return [
+            same("markdown", f"{lead}\n\n{listing}"),
+            Pair("code", f"{self.answer} = None  # {form}", f'{self.answer} = "{right}"'),
+            *super().cells_after(question),
+        ]
 
     def edition(self) -> list[str]:
         return [re.sub(r"[\s.,;`*]", "", text.casefold()) for text in self.options]
@@ -60,7 +99,10 @@ class ChoiceKey(Key):
                 "wrong", f"`{self.answer}` must be {wanted}, from A to {self.letters[-1]}."
             )
         mistake, message = json.loads(self._mask(chosen, base64.b64decode(masked)))
-        return self._share(float(mistake is None), message, mistake=mistake, chosen=chosen)
+        if mistake is None or mistake == "incomplete":
+            return self._share(float(mistake is None), message, mistake=mistake, chosen=chosen)
+        verdict, _, why = message.partition(". ")
+        return self._zero("wrong", f"{verdict}.", mistake=mistake, chosen=chosen, cause=why)
 
 
 def _verdict(options: dict[str, Option], chosen: str) -> tuple[str | None, str]:

@@ -2,8 +2,8 @@
 
 import inspect
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,15 +11,22 @@ import numpy as np
 from autograder.answers import Reply, Request, call
 from autograder.compare import FREEDOMS, Comparison, Outcome
 from autograder.keys.base import (
+    Finding,
     Key,
     Mark,
+    Question,
+    Setting,
     broken_rule,
+    caught,
     compile_rules,
     is_stub,
+    listed,
+    mark_here,
     outcomes_of,
     require,
+    signature_of,
 )
-from autograder.questions import Case, Function, Mistake
+from autograder.questions import Case, Mistake
 from autograder.values import decode, encode, show
 
 PRACTICE_DRAWS, FRESH_DRAWS = 6, 12
@@ -32,8 +39,31 @@ Expectation = dict[str, Any]  # {"call": encoded (args, kwargs), "outcome": Outc
 
 
 @dataclass
+class Function(Question):
+    solution: Callable[..., Any]
+    _: KW_ONLY
+    points: float
+    visible: Sequence[Case]
+    draw: Callable[[np.random.Generator], Case]
+    hidden: Mapping[str, Sequence[Case]] = field(default_factory=dict)
+    mistakes: Sequence[Mistake] = ()
+    forbid: Sequence[str] = ()
+    rtol: float = 1e-6
+    atol: float = 1e-8
+    up_to: str | None = None
+
+    @property
+    def defines(self) -> str:
+        return self.solution.__name__
+
+    def compile(self, setting: Setting) -> "FunctionKey":
+        return FunctionKey.build(self, setting)
+
+
+@dataclass
 class FunctionKey(Key):
     kind = "function"
+    is_code = True
     parameters: list[str]
     forbid: list[list[str]]
     comparison: dict[str, Any]
@@ -43,7 +73,7 @@ class FunctionKey(Key):
     mistakes: list[dict[str, Any]]  # name, hint, and outcomes on the released cases
 
     @classmethod
-    def build(cls, name: str, title: str, question: Function, secret_seed: int) -> Self:
+    def build(cls, question: Function, setting: Setting) -> Self:
         require(question.visible, "it needs at least one visible case")
         require(question.up_to in FREEDOMS, f"up_to must be one of {FREEDOMS}")
         require(FRESH not in question.hidden, f"the group name {FRESH!r} is reserved")
@@ -59,16 +89,16 @@ class FunctionKey(Key):
 
         visible, practice = expect(question.visible), drawn(0, PRACTICE_DRAWS)
         key = cls(
-            name,
-            title,
-            question.points,
+            setting.name,
+            setting.title,
+            setting.points,
             question.solution.__name__,
             parameters=list(inspect.signature(question.solution).parameters),
             forbid=compile_rules(question.forbid),
             comparison={"rtol": question.rtol, "atol": question.atol, "up_to": question.up_to},
             visible=visible,
             practice=practice,
-            groups={FRESH: drawn(secret_seed, FRESH_DRAWS)}
+            groups={FRESH: drawn(setting.secret_seed, FRESH_DRAWS)}
             | {group: expect(cases) for group, cases in question.hidden.items()},
             mistakes=[
                 {
@@ -84,6 +114,17 @@ class FunctionKey(Key):
 
     def released(self) -> Self:
         return replace(self, groups={})
+
+    def findings(self, question: Function) -> Iterator[Finding]:
+        for wrong in question.mistakes:
+            yield caught(self, wrong.function.__name__, mark_here(self, wrong))
+        values = [case["outcome"]["value"] for case in self.visible if "value" in case["outcome"]]
+        constants = [mark_here(self, _constant(decode(value))) for value in values]
+        best = max((mark.score for mark in constants), default=0)
+        yield Finding(best == 0, f"repeating a visible result earns {best:g}")
+
+    def signature(self) -> tuple[int, list[str]]:
+        return signature_of(self.visible[0]["call"])
 
     def open_request(self) -> Request:
         return self._request(self.visible + self.practice)
@@ -175,7 +216,7 @@ class FunctionKey(Key):
             details = self._arguments(case, _outline)
             details += [("yours", _show_outcome(got))] if "error" in got else []
         if wrong := self._matching_mistake(outcomes):
-            return {"message": wrong["hint"], "details": details, "mistake": wrong["name"]}
+            return {"message": message, "details": details} | listed(wrong)
         return {"message": message, "details": details}
 
     def _matching_mistake(self, outcomes: list[Outcome]) -> dict[str, Any] | None:
@@ -216,6 +257,10 @@ def _expectation(question: Function, case: Case) -> Expectation:
     result = encode(question.solution(*args, **kwargs))
     require('"opaque"' not in json.dumps(result), "the solution's result is not plain data")
     return {"call": arguments, "outcome": {"value": result}}
+
+
+def _constant(value: Any) -> Callable[..., Any]:
+    return lambda *args, **kwargs: value
 
 
 def _show_outcome(outcome: Outcome, expected: bool = False) -> str:

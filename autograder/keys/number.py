@@ -1,20 +1,32 @@
 """Number questions. A key holds digests of the results, so it can judge a value but not show it."""
 
-import copy
+import inspect
 import itertools
 import json
 import math
+import textwrap
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
 
 from autograder.answers import Reply, call
+from autograder.cells import SAMPLE_ID, Pair, same
 from autograder.errors import GraderError
-from autograder.keys.base import Key, Mark, require
-from autograder.questions import Number, StableRandom
+from autograder.keys.base import (
+    Finding,
+    Key,
+    Mark,
+    Question,
+    Setting,
+    caught,
+    listed,
+    mark_here,
+    require,
+)
+from autograder.questions import Mistake
 from autograder.seeds import Edition
 from autograder.storage import digest
 from autograder.values import decode, encode
@@ -29,18 +41,51 @@ def normal_id(student_id: str) -> str:
     return "".join(unicodedata.normalize("NFKC", student_id).casefold().split())
 
 
+class StableRandom(np.random.RandomState):
+    """Draws the same numbers under every version of numpy, which a `Generator` does not."""
+
+    def integers(self, low: Any, high: Any = None, size: Any = None) -> Any:
+        return self.randint(low, high, size, dtype=np.int64)
+
+
+@dataclass
+class Number(Question):
+    solution: Callable[..., float]
+    _: KW_ONLY
+    points: float
+    draw: Callable[[StableRandom], Mapping[str, Any]]
+    tolerance: float
+    mistakes: Sequence[Mistake] = ()
+    skip: Collection[int] = ()
+    seed: int = field(default=0, init=False)  # a term's edition sets it
+
+    def compile(self, setting: Setting) -> "NumberKey":
+        solution = self.solution.__name__
+        whole = [c.blank for c in setting.cells if c.kind == "code" and c.blank == c.solved]
+        require(
+            not any(f"def {solution}(" in text for text in whole),
+            f"students would get its solution; define {solution} in a grader cell",
+        )
+        if setting.edition.secret:
+            _draw_for(setting.edition, self, setting.name)
+        return NumberKey.build(self, setting)
+
+
 @dataclass
 class NumberKey(Key):
     kind = "number"
+    is_drawn = True
+    changed = "was handed out with other numbers: its `draw` or `skip` has changed"
     tolerance: float
     variants: list[dict[str, Any]]  # the given numbers; digests of the result and of each mistake's
     mistakes: list[dict[str, str]]
 
     @classmethod
-    def build(cls, name: str, title: str, question: Number, secret_seed: int) -> Self:
+    def build(cls, question: Number, setting: Setting) -> Self:
+        name, title = setting.name, setting.title
         require(question.tolerance > 0, "tolerance must be above 0")
         mistakes = [{"name": m.function.__name__, "hint": m.hint} for m in question.mistakes]
-        key = cls(name, title, question.points, f"answer_{name}", question.tolerance, [], mistakes)
+        key = cls(name, title, setting.points, f"answer_{name}", question.tolerance, [], mistakes)
         clashes = []
         for _, given in itertools.islice(_draws(question), VARIANTS):
             results = _results(question, given)
@@ -49,6 +94,36 @@ class NumberKey(Key):
             clashes.append(_clash(question, results))
         require(not all(clashes), f"{clashes[0]} are always within twice the tolerance")
         return key
+
+    def cells_after(self, question: Number) -> list[Pair]:
+        within = np.format_float_positional(self.tolerance, trim="-")
+        working = textwrap.dedent(inspect.getsource(question.solution))
+        require(working.startswith("def "), "its solution must be a function made with def")
+        numbers = f'my_numbers("{self.name}")'
+        return [
+            same("code", numbers),
+            Pair(
+                "code",
+                f"{self.answer} = None  # a number or a calculation, right to within {within}",
+                f"{working}\n\n{self.answer} = {question.solution.__name__}(**{numbers})",
+            ),
+            *super().cells_after(question),
+        ]
+
+    def findings(self, question: Number) -> Iterator[Finding]:
+        if unclear := unclear_draws(question):
+            pair, skip = unclear[min(unclear)], sorted({*question.skip, *unclear})
+            remedy = "delete its file in editions/" if question.seed else f"set skip={skip}"
+            remedy = remedy if len(skip) <= MOST_SKIPPED else "change `draw`"
+            yield Finding(
+                False,
+                f"{pair} are within twice the tolerance for some students' numbers; "
+                f"unless it is handed out already, {remedy}",
+            )
+            return
+        given = decode(self.variant(SAMPLE_ID)["given"])
+        for wrong in question.mistakes:
+            yield caught(self, wrong.function.__name__, mark_here(self, wrong(**given)))
 
     def variant(self, student_id: str) -> dict[str, Any]:
         return self.variants[int(digest(self.name, normal_id(student_id)), 16) % len(self.variants)]
@@ -77,7 +152,7 @@ class NumberKey(Key):
             return self._share(1, "Right.")
         for wrong, result in zip(self.mistakes, variant["digests"][1:]):
             if result in nearby:
-                return self._zero("wrong", wrong["hint"], mistake=wrong["name"])
+                return self._zero("wrong", "That is not the right value.", **listed(wrong))
         return self._zero(
             "wrong",
             f"That is not within {self.tolerance:g} of the right value. Use the numbers shown for "
@@ -124,15 +199,14 @@ def unclear_draws(question: Number) -> dict[int, str]:
     return unclear
 
 
-def in_edition(question: Number, name: str, edition: Edition) -> Number:
-    """The question with a term's own draws, less the unclear ones."""
-    own = copy.copy(question)
-    own.seed, own.skip = edition.seed(0, "numbers", name), ()
-    drawn = digest(name, _rounded([given for _, given in itertools.islice(_draws(own), VARIANTS)]))
+def _draw_for(edition: Edition, question: Number, name: str) -> None:
+    """Give the question a term's own draws, less the unclear ones."""
+    question.seed, question.skip = edition.seed(0, "numbers", name), ()
+    first = itertools.islice(_draws(question), VARIANTS)
+    drawn = digest(name, _rounded([given for _, given in first]))
     if drawn not in edition.skips:
-        edition.skips[drawn] = sorted(unclear_draws(own))
-    own.skip = edition.skips[drawn]
-    return own
+        edition.skips[drawn] = sorted(unclear_draws(question))
+    question.skip = edition.skips[drawn]
 
 
 def _rounded(draws: list[Any]) -> str:

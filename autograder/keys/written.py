@@ -1,11 +1,31 @@
 """Written questions, which a person marks."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from autograder.answers import Reply
-from autograder.keys.base import Key, Mark, require
-from autograder.questions import Written
+from autograder.cells import Pair
+from autograder.keys.base import Key, Mark, Question, Setting, require
+
+PLACEHOLDER = "*Double-click this cell and write your answer in place of this line.*"
+
+
+@dataclass(kw_only=True)
+class Written(Question):
+    rubric: Mapping[str, float]
+    points: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.points = sum(self.rubric.values())
+
+    def compile(self, setting: Setting) -> "WrittenKey":
+        require(self.rubric, "its rubric is empty")
+        require(all(points > 0 for points in self.rubric.values()), "a rubric line has no points")
+        scale = setting.points / self.points
+        rubric = {line: round(points * scale, 6) for line, points in self.rubric.items()}
+        rubric = dict(self.rubric) if scale == 1 else rubric
+        return WrittenKey(setting.name, setting.title, setting.points, "", rubric)
 
 
 @dataclass
@@ -13,15 +33,18 @@ class WrittenKey(Key):
     kind = "written"
     rubric: dict[str, float]  # never released
 
-    @classmethod
-    def build(cls, name: str, title: str, question: Written, secret_seed: int) -> Self:
-        require(
-            all(points > 0 for points in question.rubric.values()), "a rubric line has no points"
-        )
-        return cls(name, title, question.points, "", dict(question.rubric))
-
     def released(self) -> Self:
         return replace(self, rubric={})
+
+    def sealed(self) -> Self:
+        return self.released()
+
+    def cells_after(self, question: Written) -> list[Pair]:
+        label = f"**Your answer to {self.name}**"
+        covers = "\n".join(f"- {line}" for line in self.rubric)
+        return [
+            Pair("markdown", f"{label}\n\n{PLACEHOLDER}", f"{label}\n\nA full answer:\n\n{covers}")
+        ]
 
     def open_request(self) -> None:
         return None

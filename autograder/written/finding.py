@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.assignment import Assignment
-from autograder.handout import PLACEHOLDER
+from autograder.keys.written import PLACEHOLDER
 from autograder.storage import digest
 from autograder.submission import Notebook, cell_stamp, joined
 

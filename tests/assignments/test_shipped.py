@@ -10,9 +10,10 @@ import pytest
 from autograder.answers import collect
 from autograder.assignment import Assignment
 from autograder.keys import ChallengeKey, FunctionKey
+from autograder.keys.base import mark_here
 from autograder.source import load_source
 from autograder.submission import read_cells
-from autograder.validate import mark_here, validate
+from autograder.validate import validate
 from coursekit.course import SOURCES, assignment_names
 
 pytestmark = pytest.mark.parametrize("name", assignment_names())
@@ -60,7 +61,7 @@ def test_committed_release_matches_its_source(name):
         if isinstance(key, FunctionKey):  # results may differ in their last bits between machines
             question = source.questions[key.name]
             assert mark_here(key, question.solution).status == "solved"
-            assert [mark_here(key, wrong).message for wrong in question.mistakes] == [
+            assert [mark_here(key, wrong).cause for wrong in question.mistakes] == [
                 wrong.hint for wrong in question.mistakes
             ]
             assert key.forbid == fresh.forbid and key.groups == {}

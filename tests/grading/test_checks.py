@@ -7,13 +7,12 @@ import subprocess
 import sys
 
 import pytest
-from papers import QUIZ, paper, quiz, save
+from papers import QUIZ, compiled, paper, quiz, save
 
 from autograder import Function, GraderError, case, mistake, show_progress
 from autograder.assignment import Assignment
-from autograder.keys import FunctionKey
+from autograder.keys.base import mark_here
 from autograder.release import release
-from autograder.validate import mark_here
 from autograder.values import decode
 
 
@@ -42,7 +41,7 @@ def run(folder, capsys):
 
 def test_a_mistake_is_named_and_then_mended(run, folder):
     assert run("rms = lambda x: np.mean(np.square(x))\ncheck('q1')") == (
-        "q1: wrong. You left out the root.\n  x: [2]\n  expected: 2\n  yours: 4\n"
+        "q1: wrong. Your function is wrong on this input.\n  cause: You left out the root.\n  x: [2]\n  expected: 2\n  yours: 4\n"
     )
     assert "wrong on this input.\n  x: [2]\n  expected: 2\n  yours: None (is a return" in run(
         "rms = lambda x: None\ncheck('q1')"
@@ -71,7 +70,7 @@ def test_a_mistake_is_named_when_the_student_also_checks_the_input():
         draw=lambda rng: case(rng.random()),
         mistakes=[doubled],
     )
-    key = FunctionKey.build("q1", "Half", question, secret_seed=1)
+    key = compiled(question)
     assert mark_here(key, lambda x: 4 * half(x)).mistake == "doubled"
     assert mark_here(key, lambda x: 3 * half(x)).mistake is None
     assert mark_here(key, lambda x: x / 2).mistake is None
@@ -102,7 +101,7 @@ def test_numbers_depend_on_the_id_and_the_value_is_not_shown(run):
         ("'c, a'", "solved"),
         ("['A', 'c']", "solved"),
         ("'A and C'", "solved"),
-        ("'ABC'", "wrong. Not B. One value moves"),
+        ("'ABC'", "wrong. Not B.\n  cause: One value moves"),
         ("'A'", "left out"),
         ("'Z'", "from A to C"),
         ("2", "from A to C"),

@@ -5,14 +5,25 @@ import sys
 
 import numpy as np
 import pytest
-from papers import FULL, QUIZ, after, coursekit, grades, paper, quiz, save, scores_of, unchecked
+from papers import (
+    FULL,
+    QUIZ,
+    after,
+    compiled,
+    coursekit,
+    grades,
+    paper,
+    quiz,
+    save,
+    scores_of,
+    unchecked,
+)
 
 from autograder import Function, case
 from autograder.examiner import Examiner
 from autograder.kernel.limits import Limits
-from autograder.keys import FunctionKey
+from autograder.keys.base import mark_here
 from autograder.source import load_source
-from autograder.validate import mark_here
 from coursekit.course import SOURCES
 
 RMS = "def rms(x):\n    return np.sqrt(np.mean(np.square(x))) if len(x) else 0.0"
@@ -203,6 +214,6 @@ def test_an_exact_answer_gets_no_room_for_rounding():
     question = Function(
         double, points=2, visible=[case(1.5)], hidden=hidden, draw=lambda rng: case(rng.random())
     )
-    key = FunctionKey.build("q1", "Double", question, secret_seed=1)
+    key = compiled(question)
     assert mark_here(key, lambda x: 2 * x + 0.01 * (x > 100)).score == 1
     assert mark_here(key, lambda x: np.float32(2 * x) + 5 * (x > 100)).score == 1

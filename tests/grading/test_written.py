@@ -7,7 +7,7 @@ from functools import cache
 import pytest
 from papers import Seat, edited_quiz, grade_here, grades, quiz, save
 
-from autograder.handout import PLACEHOLDER
+from autograder.keys.written import PLACEHOLDER
 from autograder.release import notebook_text, release
 from autograder.source import load_source
 from autograder.submission import read_notebook
