@@ -20,9 +20,10 @@ class Opaque:
     """Stands for an object that is not plain data. It equals nothing."""
 
     kind: str
+    shown: str = ""
 
     def __repr__(self) -> str:
-        return f"<{self.kind} object>"
+        return self.shown or f"<{self.kind} object>"
 
 
 def encode(value: Any) -> Any:
@@ -115,6 +116,8 @@ def decode(data: Any) -> Any:
             return pd.DataFrame(dict(decode(columns)), index=_index(index))
         case {"opaque": str(kind)}:
             return Opaque(kind[:80])
+        case {"portable": _, "shown": str(shown)}:  # code, which only `unpack` brings to life
+            return Opaque("function", shown[:700])
         case dict():
             raise ValueError("not an encoded value")
     return data
