@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder import diagnosis
 from autograder.compare import Outcome
+from autograder.diagnosis.errors import facts_of
 from autograder.values import encode
 
 NEVER_READABLE = (".py", ".pyc", ".checks", ".key")  # an attempt on a source loses nothing
@@ -21,8 +23,10 @@ def attempt(work: Callable[[], Any]) -> Outcome:
         raise
     except (Exception, SystemExit) as error:
         kinds = [kind.__name__ for kind in type(error).__mro__]
+        if not diagnosis.is_wanted:
+            return {"error": kinds, "message": f"{kinds[0]}: {error}"}
         outside = {"outside": True} if is_outside_cause(error) else {}
-        return {"error": kinds, "message": describe(error)} | outside
+        return {"error": kinds, "message": describe(error)} | outside | facts_of(error)
 
 
 def is_outside_cause(error: BaseException) -> bool:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+is_wanted = True  # False in a process that tries edits, and needs only their verdicts
+
 
 @dataclass(frozen=True)
 class Cause:

@@ -1,0 +1,156 @@
+"""The common errors of Python, numpy and pandas: class, pattern, the cause's name, and its words.
+
+The first row that fits is used. A pattern's groups fill the braces.
+"""
+
+SHAPES, RANGE, INDEX = "shapes do not fit", "index out of range", "wrong kind of index"
+TYPE, CALL, NAME = "wrong type of value", "wrong arguments in a call", "unknown name"
+NONE, MANY = "a value is None", "an array where one value is needed"
+IS_NONE = (
+    "A value is None. That is what a function without a `return` gives, and so do methods that "
+    "work in place, such as `sort` and `append`."
+)
+
+# fmt: off
+WORDS = [
+    ("NotImplementedError", r"^NotImplementedError$", "unfinished code",
+     "The starter's `raise NotImplementedError` is still reached."),
+    ("UnboundLocalError", r"variable '(\w+)'", "variable used before it is set",
+     "`{0}` is used before the function has given it a value."),
+    ("NameError", r"(?:name|variable) '(\w+)'", NAME, "Nothing is called `{0}` at that point."),
+    ("ModuleNotFoundError", r"named '([\w.]+)'", "failed import",
+     "There is no module `{0}` to import."),
+    ("ImportError", r"name '(\w+)' from '([\w.]+)'", "failed import",
+     "`{1}` has no `{0}` to import."),
+    ("RecursionError", "", "endless recursion", "A function calls itself without ever stopping."),
+    ("ZeroDivisionError", "", "division by zero",
+     "Something is divided by zero. Is a count or a total still 0 there?"),
+    ("OverflowError", "", "overflow", "A number is too large to be held."),
+    ("Exception", r"'NoneType'|NoneType has no|not NoneType", NONE, IS_NONE),
+    ("Exception", r"'(?:builtin_function_or_method|method|function)' (?:object is not "
+     r"(?:subs|iter)|object has no|and )|(?:and|not|type) '(?:builtin_function_or_method|method)'",
+     "function not called", "A function or method is used without calling it with round brackets."),
+    ("AttributeError", r"module '([\w.]+)' has no attribute '(\w+)'", NAME,
+     "The module `{0}` has no `{1}`."),
+    ("AttributeError", r"'(list|tuple)' object has no attribute "
+     r"'(T|shape|size|sum|mean|std|min|max|argm..|argsort|astype|reshape|dot|cumsum|any|all)'",
+     "a list used as an array", "`.{1}` belongs to numpy arrays, and this is a plain {0}."),
+    ("AttributeError", r"'numpy.ndarray' object has no attribute "
+     r"'(append|index|count|extend|pop|remove|insert)'", "an array used as a list",
+     "`.{0}` belongs to lists, and this is a numpy array."),
+    ("AttributeError", r"'([\w.]+)' object has no attribute '(\w+)'", "no such attribute",
+     "A value of type `{0}` has no `.{1}`."),
+    ("ValueError", r"truth value of an? (?:empty )?(\w+)", MANY,
+     "A whole {0} stands where one True or False is needed. `if`, `and`, `or`, `not`, chained "
+     "comparisons and Python's own `min` and `max` do not work element by element."),
+    ("Exception", r"(?:size|length)-1 arrays|0-dimensional arrays can|array element with a seq"
+     r"uence\.$|array of size 1|convert the series", MANY,
+     "A whole array stands where a single number is needed."),
+    ("TypeError", r"only integer scalar arrays", MANY,
+     "An array stands where one whole number is needed, as a size, an axis or a list's index."),
+    ("AxisError", r"axis (-?\d+) is out of bounds for array of dimension (\d+)", "no such axis",
+     "Axis {0} is asked of an array with {1} dimension(s). Axes are counted from 0."),
+    ("ValueError", r"broadcast together with shapes (\(.*?\)) ?(\(.*?\))", SHAPES,
+     "Arrays of shapes {0} and {1} are combined element by element, and do not line up."),
+    ("ValueError", r"from shape (\(.*?\)) into shape (\(.*?\))", SHAPES,
+     "Values of shape {0} are put into a place of shape {1}."),
+    ("ValueError", r"matmul.*not have enough dimensions", SHAPES,
+     "`@` is given a single number, and multiplies only vectors and matrices."),
+    ("ValueError", r"matmul.*size (\d+) is different from (\d+)", SHAPES,
+     "In a matrix product the inner sizes must agree, and here they are {1} and {0}."),
+    ("ValueError", r"shapes (\(.*?\)) and (\(.*?\)) not aligned", SHAPES,
+     "In a matrix product the inner sizes must agree, and the shapes are {0} and {1}."),
+    ("ValueError", r"reshape array of size (\d+) into shape (\(.*?\))", SHAPES,
+     "{0} values cannot be arranged in the shape {1}."),
+    ("ValueError", r"inhomogeneous", SHAPES, "An array is made from parts of different lengths."),
+    ("ValueError", r"must have same number of dimensions|concatenation axis|zero-dimensional "
+     r"arrays cannot be conc", SHAPES, "The arrays that are joined have shapes that do not fit."),
+    ("IndexError", r"boolean index did not match.* is (\d+) but.* is (\d+)", SHAPES,
+     "A mask of length {1} selects from {0} items."),
+    ("Exception", r"[Ll]ength of values|same length|[Ll]engths? must|shape mismatch|mismatch in its"
+     r"|non-broadcastable|could not be broadcast|cannot assign \d+ input|[Ll]ength mismatch"
+     r"|[Ii]ncompatible dim|inconsistent numbers|dimension mismatch|shapes of a and", SHAPES,
+     "Two things that must have matching sizes do not."),
+    ("LinAlgError", r"[Ss]ingular", "singular matrix", "The matrix has no inverse."),
+    ("LinAlgError", r"square|dimensional", SHAPES, "This step needs a square matrix."),
+    ("IndexError", r"index (-?\d+) is out of bounds for axis (\d+) with size (\d+)", RANGE,
+     "Position {0} is asked of axis {1}, which has {2} item(s), counted from 0."),
+    ("IndexError", r"from (?:an )?empty", "empty collection", "An item is taken from an empty list."),
+    ("IndexError", r"assignment index out of range", RANGE,
+     "A position is assigned that the list does not have yet. Assigning does not lengthen a list."),
+    ("IndexError", r"out of range|out-of-bounds", RANGE,
+     "A position is asked for that is past the end. Positions run from 0 to the length minus 1."),
+    ("IndexError", r"too many indices.* (\d+)-dimensional, but (\d+)", INDEX,
+     "An array with {0} dimension(s) is given {1} indices."),
+    ("Exception", r"invalid index to scalar|'(?:int|float|bool|numpy\.\w+\d)' object (?:is not "
+     r"subscriptable|does not support item)", INDEX, "A single number is indexed like an array."),
+    ("TypeError", r"(list|tuple) indices must be integers or slices, not (?:tuple|list)",
+     "a list used as an array", "A plain {0} takes one index at a time, unlike a numpy array."),
+    ("Exception", r"only integers, slices|used as indices must be|indices must be integers", INDEX,
+     "An index is not a whole number. `/` always gives a float, and so does `np.zeros`."),
+    ("InvalidIndexError", "", INDEX, "A table is indexed like a numpy array, without `.iloc`."),
+    ("KeyError", r"KeyError: (.*)", "missing key",
+     "The key or label `{0}` is looked up, and is not there."),
+    ("TypeError", r"'([\w.]+)' object cannot be interpreted as an integer", TYPE,
+     "A `{0}` stands where a whole number is needed, such as a size, a count or an axis."),
+    ("TypeError", r"Cannot interpret '.*' as a data type", CALL,
+     "A value is taken for a data type. A shape is one argument, in brackets of its own."),
+    ("TypeError", r"Cannot cast (?:ufunc|array)", "integer array",
+     "Floats are used where only integers fit. An array keeps the type that it was made with."),
+    ("ValueError", r"[Ii]ntegers to negative integer powers", "integer array",
+     "numpy does not raise integers to a negative power."),
+    ("TypeError", r"for \^|bitwise_xor", "wrong operator", "In Python, `^` is not a power."),
+    ("TypeError", r"ufunc '(?:bitwise_\w+|invert)'|operand type.* for (?:unary ~|[&|])|'[r]?(?:and|"
+     r"or)_'", "wrong operator", "`&`, `|` or `~` meets a value that is not True or False. They "
+     "bind more tightly than comparisons."),
+    ("TypeError", r"numpy boolean (?:subtract|negative)", TYPE,
+     "numpy does not subtract or negate booleans."),
+    ("TypeError", r"multiply sequence|concatenate list|(?:operand type|not supported between).*"
+     r"'list'", "a list used as an array",
+     "A plain list is used in arithmetic or a comparison, as only a numpy array can be."),
+    ("TypeError", r"for ([^:]+): '([\w.]+)' and '([\w.]+)'", TYPE,
+     "`{0}` cannot combine values of types `{1}` and `{2}`."),
+    ("TypeError", r"between instances of '([\w.]+)' and '([\w.]+)'", TYPE,
+     "Values of types `{0}` and `{1}` cannot be compared."),
+    ("TypeError", r"can only concatenate (\w+) \(not \"([\w.]+)\"", TYPE,
+     "`+` cannot join a `{1}` to a `{0}`."),
+    ("TypeError", r"'([\w.]+)' object is not callable", "not a function",
+     "A value of type `{0}` is called like a function. Look for round brackets in place of square "
+     "ones, a missing `*`, or a variable that has taken a function's name."),
+    ("TypeError", r"unpack non-iterable ([\w.]+)", "wrong number of values",
+     "Several names are assigned from one `{0}`."),
+    ("ValueError", r"(too many|not enough) values to unpack \(expected (?:at least )?(\d+)",
+     "wrong number of values", "There are {0} values for the {1} names that are to take them."),
+    ("TypeError", r"'([\w.]+)' (?:object )?is not iterable", TYPE,
+     "A single `{0}` stands where a collection is needed, as in a loop, `sum` or `max`."),
+    ("TypeError", r"type '([\w.]+)' has no len|len\(\) of (unsized)", TYPE,
+     "`len` is asked of something that has no length."),
+    ("TypeError", r"'([\w.]+)' object is not subscriptable", TYPE,
+     "A `{0}` cannot be indexed with square brackets."),
+    ("TypeError", r"'([\w.]+)' object does not support item assignment", TYPE,
+     "A `{0}` cannot be changed in place."),
+    ("TypeError", r"unhashable type: '([\w.]+)'", TYPE,
+     "A `{0}` can change, so it cannot be a dict's key or a set's member."),
+    ("TypeError", r"(\w+)\(\) got an unexpected keyword argument '(\w+)'", CALL,
+     "`{0}` has no argument called `{1}`."),
+    ("TypeError", r"(\w+)\(\) (?:takes no keyword|got multiple values)|invalid keyword", CALL,
+     "A keyword argument does not fit the function that is called."),
+    ("TypeError", r"(\w+)\(\) missing (?:\d+ )?required", CALL,
+     "`{0}` is called with fewer arguments than it is defined with."),
+    ("TypeError", r"(\w+)(?:\(\))? (?:takes|expected) .*argument", CALL,
+     "`{0}` is called with another number of arguments than it takes."),
+    ("ValueError", r"empty sequence|zero-size array|iterable argument is empty|at least one array",
+     "empty collection", "A step that needs at least one value is given none."),
+    ("ValueError", r"math domain error|expected a (?:positive|nonnegative)", "outside the domain",
+     "A logarithm or a root is taken of a number for which it is not defined."),
+    ("ValueError", r"convert float (NaN|infinity) to integer", TYPE,
+     "{0} cannot be made a whole number."),
+    ("ValueError", r"convert string to float|invalid literal for int", TYPE,
+     "Text is used as a number."),
+    ("ValueError", r"not in list", "missing key", "An item is looked for that is not in the list."),
+    ("ValueError", r"(Quantiles|Percentiles) must be in the range (.*)", CALL,
+     "{0} must lie in {1}."),
+    ("RuntimeError", r"changed size during iteration", "changed during a loop",
+     "A dict or set is changed while a loop runs over it."),
+]
+# fmt: on
