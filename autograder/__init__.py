@@ -3,27 +3,40 @@
 from autograder.errors import GraderError
 from autograder.keys.challenge import Challenge, Trial, holdout
 from autograder.keys.choice import Choice, right, wrong
+from autograder.keys.figure import Figure
+from autograder.keys.forecast import Forecast
 from autograder.keys.function import Function
+from autograder.keys.models import Estimator, FittedModel
 from autograder.keys.number import Number
+from autograder.keys.variable import Step, Variable
 from autograder.keys.written import Written
 from autograder.notebook import show_progress, start
-from autograder.questions import case, mistake
+from autograder.questions import case, mistake, must
 from autograder.seeds import edition_seed
+from autograder.taking import take
 
 __all__ = [
     "Challenge",
     "Choice",
+    "Estimator",
+    "Figure",
+    "FittedModel",
+    "Forecast",
     "Function",
     "GraderError",
     "Number",
+    "Step",
     "Trial",
+    "Variable",
     "Written",
     "case",
     "edition_seed",
     "holdout",
     "mistake",
+    "must",
     "right",
     "show_progress",
     "start",
+    "take",
     "wrong",
 ]

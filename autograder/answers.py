@@ -4,12 +4,14 @@ A request names a variable, and may list calls to make. The reply holds plain da
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from autograder.compare import Outcome
 from autograder.guard import Guard
 from autograder.outcomes import attempt
-from autograder.values import decode
+from autograder.portable import unpack
+from autograder.stand_ins import standing_in
 
 Request = dict[str, Any]
 Reply = dict[str, Any]
@@ -21,16 +23,36 @@ def collect(request: Request, namespace: dict[str, Any]) -> Reply:
         return {"missing": True}
     if "calls" not in request:
         return attempt(lambda: answer) | {"student_id": typed_id(namespace)}
-    guard = Guard(request["forbid"])
-    outcomes = [call(answer, arguments, guard) for arguments in request["calls"]]
+    guard, in_parts = Guard(request["forbid"]), request.get("in_parts", False)
+    if "probe" in request:
+        uses = {name: namespace.get(name) for name in request.get("uses", [])}
+        answer = partial(unpack(request["probe"]), answer, **uses)
+    outcomes = [call(answer, arguments, guard, in_parts) for arguments in request["calls"]]
+    if "stand_ins" in request:
+        with standing_in(namespace, request["stand_ins"]):
+            for outcome, arguments in zip(outcomes, request["calls"]):
+                if (helped := call(answer, arguments, guard, in_parts)) != outcome:
+                    outcome["helped"] = helped
     return {"outcomes": outcomes, "broken_rule": guard.broken, "unwatched": guard.switched_off}
 
 
-def call(function: Callable[..., Any], arguments: Any, guard: Guard | None = None) -> Outcome:
-    """Call a function on its own copy of the encoded arguments."""
-    args, kwargs = decode(arguments)
+def call(
+    function: Callable[..., Any], arguments: Any, guard: Guard | None = None, in_parts: bool = False
+) -> Outcome:
+    """Call a function on its own copy of the packed arguments."""
+    args, kwargs = unpack(arguments)
     with (guard or Guard([])).watching():
-        return attempt(lambda: function(*args, **kwargs))
+        if not in_parts:
+            return attempt(lambda: function(*args, **kwargs))
+        found: dict[Any, Any] = {}
+        whole = attempt(lambda: found.update(function(*args, **kwargs)))
+        parts = {
+            str(name): attempt(part if callable(part) else partial(found.get, name))
+            for name, part in found.items()
+        }
+    if parts and all("error" in part for part in parts.values()):
+        whole = next(iter(parts.values()))
+    return whole | {"parts": parts}
 
 
 def typed_id(namespace: dict[str, Any]) -> str:

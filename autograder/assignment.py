@@ -35,6 +35,10 @@ class Assignment:
     def written(self) -> list[WrittenKey]:
         return [key for key in self.keys if isinstance(key, WrittenKey)]
 
+    def with_practice(self) -> Self:
+        """With its practice questions among the others."""
+        return replace(self, keys=self.keys + self.practice, practice=[])
+
     def released(self) -> Self:
         keys = [key.sealed() if self.sealed else key.released() for key in self.keys]
         return replace(self, keys=keys, practice=[key.released() for key in self.practice])

@@ -18,7 +18,8 @@ class Candidates:
     """One question's answer, and the moments at which it may count."""
 
     def __init__(self, key: Key, is_sealed: bool = False) -> None:
-        self.key, self.released, self.is_sealed = key, key.released(), is_sealed
+        self.key, self.released = key, key.released()
+        self.is_blind = is_sealed or not key.is_checked
         self.sittings: list[Sitting] = []
         self.tried: list[Moment] = []
         self._untried: Iterator[Moment] = iter(())
@@ -72,7 +73,7 @@ class Candidates:
 
     def mark_at(self, moment: Moment) -> Mark:
         seen = self.seen(moment)
-        if seen.status == "not attempted" or self.key.secret_request() is None:
+        if seen.status == "not attempted":
             mark = replace(seen)
         else:
             mark = self.key.mark(moment.sitting.opened(moment), moment.sitting.secret(moment))
@@ -82,7 +83,7 @@ class Candidates:
 
     def settle(self) -> tuple[Moment, Mark]:
         marks = {moment: self.mark_at(moment) for moment in self._finalists()}
-        if all(mark.score < self.key.points for mark in marks.values()):
+        if self.is_blind or all(mark.score < self.key.points for mark in marks.values()):
             self.tried += self._untried
             marks = {m: marks.get(m) or self.mark_at(m) for m in self._finalists()}
 
@@ -91,4 +92,17 @@ class Candidates:
             return marks[moment].score, moment.why == "defined", not raised
 
         best = max(marks, key=merit)
+        if self.is_blind:
+            marks[best].held = marks[best].held or self._taken_back(best, marks[best])
         return best, marks[best]
+
+    def _taken_back(self, best: Moment, mark: Mark) -> str:
+        """Without a verdict to go by, two answers would be two guesses. Or a name was reused."""
+        later = [
+            moment
+            for moment in self.tried
+            if moment.why == "defined" and moment.place > best.place and self._is_attempt(moment)
+        ]
+        if best.why == "end" or all(self.mark_at(moment).score >= mark.score for moment in later):
+            return ""
+        return f"Cell {later[-1].place[0]} sets `{self.key.answer}` again, and that earns less."

@@ -60,9 +60,9 @@ class Comparison:
         return all(self._equal(a, b) or self._equal(-a, b) for a, b in parts)
 
     def _equal_in_any_order(self, expected: Any, actual: Any) -> bool:
-        if _has_labels(expected) and _has_labels(actual):
+        if has_labels(expected) and has_labels(actual):
             return self._equal(expected.sort_index(), actual.sort_index())
-        if _is_table(expected) and _is_table(actual):
+        if is_table(expected) and is_table(actual):
             actual = actual[list(expected)] if set(actual) == set(expected) else []
         ours, unmatched = _items(expected), _items(actual)
         if len(ours) != len(unmatched):
@@ -78,7 +78,7 @@ class Comparison:
         if hasattr(expected, "tocsr") or hasattr(actual, "tocsr"):
             fits = np.shape(expected) == np.shape(actual)
             return fits and self._equal(_dense(expected), _dense(actual))
-        if _has_labels(expected) and hasattr(actual, "iloc") and actual.ndim >= expected.ndim:
+        if has_labels(expected) and hasattr(actual, "iloc") and actual.ndim >= expected.ndim:
             actual = _by_label(expected, actual)
             if actual is None:
                 return False
@@ -121,11 +121,11 @@ class Comparison:
         return bool(((near & np.isfinite(expected)) | (expected == actual) | both_nan).all())
 
 
-def _is_table(value: Any) -> bool:
+def is_table(value: Any) -> bool:
     return hasattr(value, "iloc") and value.ndim == 2
 
 
-def _has_labels(value: Any) -> bool:
+def has_labels(value: Any) -> bool:
     """Whether its index says what each row is: distinct text, or a named key as from `groupby`."""
     if not hasattr(value, "iloc") or not value.index.is_unique:
         return False
@@ -136,18 +136,18 @@ def _by_label(expected: Any, actual: Any) -> Any:
     """`actual` with its rows ready to compare by position, or None if its labels are wrong."""
     ours, theirs = list(expected.index), list(actual.index)
     if len(ours) != len(theirs) or set(ours) != set(theirs):
-        return None if _has_labels(actual) else actual
+        return None if has_labels(actual) else actual
     # Keys that are neither text nor in order may be a ranking, so there the order counts too.
     if expected.index.inferred_type == "string" or expected.index.is_monotonic_increasing:
         return actual.iloc[actual.index.get_indexer(expected.index)]
-    return actual if ours == theirs or not _has_labels(actual) else None
+    return actual if ours == theirs or not has_labels(actual) else None
 
 
 def _is_named_alike(expected: Any, actual: Any) -> bool:
     """Whether to compare by key: the columns of tables, or a labelled Series with a dict."""
-    if _is_table(expected):
-        return isinstance(actual, dict) or _is_table(actual) or _has_labels(actual)
-    return isinstance(actual, dict) and _has_labels(expected)
+    if is_table(expected):
+        return isinstance(actual, dict) or is_table(actual) or has_labels(actual)
+    return isinstance(actual, dict) and has_labels(expected)
 
 
 def _is_sequence(value: Any) -> bool:

@@ -12,9 +12,10 @@ from autograder.answers import typed_id
 from autograder.assignment import Assignment
 from autograder.cards import Page, card, checked
 from autograder.errors import GraderError
-from autograder.keys import ChallengeKey, Key, NumberKey, WrittenKey
-from autograder.keys.number import normal_id
+from autograder.keys import Key, WrittenKey
+from autograder.keys.forms import normal_id
 from autograder.pages import render
+from autograder.portable import unpack
 from autograder.storage import read_record, write_record
 from autograder.submission import Unreadable, read_notebook
 from autograder.values import decode
@@ -34,9 +35,13 @@ in_grader: Grader | None = None  # set inside a grading kernel
 class Numbers(dict[str, Any]):
     """A student's own numbers for one question."""
 
+    def __init__(self, question: str, numbers: dict[str, Any]) -> None:
+        super().__init__(numbers)
+        self.question = question
+
     def _repr_html_(self) -> str:
         plain = {k: v.tolist() if hasattr(v, "tolist") else v for k, v in self.items()}
-        return render("numbers.html", numbers=plain)
+        return render("numbers.html", numbers=plain, question=self.question)
 
 
 class Session:
@@ -58,7 +63,7 @@ class Session:
         from IPython.display import display
 
         try:
-            keys = [self._key(name, Key)] if name else self.assignment.automatic
+            keys = [self._key(name)] if name else self.assignment.automatic
         except GraderError as error:
             display(Page(render("notice.html", text=str(error)), str(error)))
             return
@@ -68,18 +73,17 @@ class Session:
     def my_numbers(self, name: str) -> Numbers:
         """The numbers that your id gives for a question, as a dict."""
         student_id = typed_id(self.namespace)
-        if not normal_id(student_id):
-            return Numbers()
-        return Numbers(decode(self._key(name, NumberKey).variant(student_id)["given"]))
+        given = self._key(name, lambda key: key.given_numbers("")).given_numbers(student_id)
+        return Numbers(name, decode(given) if normal_id(student_id) else {})
 
     def practice_data(self, name: str) -> Any:
         """The arguments with which `check` calls your function in a challenge."""
-        args, kwargs = decode(self._key(name, ChallengeKey).practice["call"])
+        args, kwargs = unpack(self._key(name, lambda key: key.given_data()).given_data())
         values = (*args, *kwargs.values())
         return values if len(values) > 1 else values[0]
 
-    def _key(self, name: str, kind: type[Key]) -> Any:
-        keys = {key.name: key for key in self.assignment.keys if isinstance(key, kind)}
+    def _key(self, name: str, fits: Callable[[Key], Any] = bool) -> Key:
+        keys = {key.name: key for key in self.assignment.with_practice().keys if fits(key)}
         if name not in keys:
             raise GraderError(f"There is no {name!r} here; use one of {', '.join(keys)}")
         return keys[name]

@@ -179,8 +179,10 @@ def _node_of(value: Any, code: CodeType) -> ast.AST | None:
     """The definition, without the decorators and defaults that were worked out where it stands."""
     nodes: list[Any] = _parsed("".join(linecache.getlines(code.co_filename)))
     if isinstance(value, type):
-        classes = [n for n in nodes if isinstance(n, ast.ClassDef) and n.name == value.__name__]
-        return next((n for n in classes if n.lineno < code.co_firstlineno <= n.end_lineno), None)  # type: ignore[operator]
+        classes: list[Any] = [
+            n for n in nodes if isinstance(n, ast.ClassDef) and n.name == value.__name__
+        ]
+        return next((n for n in classes if n.lineno < code.co_firstlineno <= n.end_lineno), None)
     # Of several lambdas on a line, it is the innermost whose body holds all of its steps.
     steps = [(a, c, b, d) for a, b, c, d in code.co_positions() if a and (c or d)]
     found = [
@@ -188,7 +190,7 @@ def _node_of(value: Any, code: CodeType) -> ast.AST | None:
         for node in nodes
         if isinstance(node, ast.FunctionDef)
         and node.name == code.co_name
-        and min(n.lineno for n in [node, *node.decorator_list]) == code.co_firstlineno
+        and (node.decorator_list or [node])[0].lineno == code.co_firstlineno
         or isinstance(node, ast.Lambda)
         and code.co_name == "<lambda>"
         and node.lineno == code.co_firstlineno
@@ -197,7 +199,7 @@ def _node_of(value: Any, code: CodeType) -> ast.AST | None:
     ]
     if not found:
         return None
-    node = copy.deepcopy(found[-1])
+    node: Any = copy.deepcopy(found[-1])
     node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
     for argument in ast.walk(node.args):
         if isinstance(argument, ast.arg):

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+HERE = "# your code here"
 CELL_START = re.compile(r"^#\s*%%+(?:\s+|$|(?=\[|tags))(.*?)\s*$")
 MARKER = re.compile(r"^(\s*)#+\s*(BEGIN|END) SOLUTION\s*$", re.IGNORECASE)
 SECRET = (
@@ -18,7 +19,10 @@ OTHER_MARKER = re.compile(
     r"|(?i:^\W*(?:solutions?[ _-]+(?:begin|start|end)s?|#+ *hidden[ _-]tests? *#+)\W*$)"
     r"|\btags?\W+grader\b"
 )
-QUESTION = re.compile(r"^(?:@mistake\b|\w+ *= *(?:Function|Number|Choice|Challenge|Written)\()")
+QUESTION = re.compile(
+    r"^(?:@(?:mistake|must)\b|\w+ *= *(?:Function|Number|Choice|Challenge|Written|Estimator"
+    r"|FittedModel|Figure|Variable|Step|Forecast|Tests|take)\()"
+)
 WITHHOLDING_TAGS = re.compile(
     r"solution|hidden|answer[ _-]?key|instructor|marker|rubric|private|remove", re.IGNORECASE
 )
@@ -129,10 +133,8 @@ def code_for_students(block: Block) -> tuple[str, str]:
         begins = marker[2].upper() == "BEGIN"
         if begins != (opened is None):
             raise SourceFault(number, f"this {marker[2]} SOLUTION is out of turn")
-        if not marker[1]:
-            raise SourceFault(number, "solution markers belong inside a function")
         opened = number if begins else None
-        blank += [f"{marker[1]}raise NotImplementedError  # your code here"] * begins
+        blank += [f"{marker[1]}raise NotImplementedError  {HERE}" if marker[1] else HERE] * begins
     if opened:
         raise SourceFault(opened, "this BEGIN SOLUTION has no END SOLUTION in its cell")
     if block.is_answer and blank == solved:
@@ -147,5 +149,5 @@ def _refuse_markers(number: int, line: str) -> None:
         raise SourceFault(
             number,
             "this marker is misspelt, misplaced or another grader's, so students would get what it "
-            'marks; use # BEGIN SOLUTION in a function, or a cell with tags=["grader"]',
+            'marks; use # BEGIN SOLUTION, or a cell with tags=["grader"]',
         )

@@ -133,6 +133,19 @@ def _index(data: Any) -> Any:
     return pd.Index(decode(data), name=names[0])
 
 
+def as_arrays(value: Any) -> Any:
+    """With each list of numbers as an array, so that an author's code need not mind which it is."""
+    if isinstance(value, tuple):
+        return tuple(map(as_arrays, value))
+    if not isinstance(value, list):
+        return value
+    items = [as_arrays(item) for item in value]
+    shapes = {np.shape(x) if isinstance(x, int | float | np.ndarray) else None for x in items}
+    if len(shapes) > 1 or None in shapes:
+        return items
+    return np.array(items, dtype=None if items else int)
+
+
 def show(value: Any, limit: int = 700) -> str:
     """A value as a student would like to read it."""
     with np.printoptions(precision=7, threshold=60, linewidth=80, suppress=True, legacy="1.25"):

@@ -4,20 +4,13 @@ A key is plain data: what to ask of a notebook, and how to mark the reply. `chec
 and `grade` all mark through these classes.
 """
 
-from typing import Any
-
-from autograder.keys.base import KINDS, Key, Mark, Question
+from autograder.keys import figure, forecast, properties, sealed, variable  # noqa: F401
+from autograder.keys.base import KINDS, Key, Mark, Question, key_from
 from autograder.keys.challenge import ChallengeKey
 from autograder.keys.choice import ChoiceKey
 from autograder.keys.function import FunctionKey
 from autograder.keys.number import NumberKey
 from autograder.keys.written import WrittenKey
-
-
-def key_from(record: dict[str, Any]) -> Key:
-    """The inverse of `Key.record`."""
-    return KINDS[record["kind"]](**{name: v for name, v in record.items() if name != "kind"})
-
 
 __all__ = [
     "KINDS",

@@ -28,7 +28,7 @@ STOPPED = {
 @dataclass
 class Mark:
     question: str
-    status: str  # solved, partial, wrong, not attempted, refused, stopped or written
+    status: str  # solved, partial, wrong, not attempted, refused, stopped, recorded or written
     score: float
     message: str
     details: list[tuple[str, str]] = field(default_factory=list)  # (label, text to show as code)
@@ -39,6 +39,7 @@ class Mark:
     held: str = ""  # why a person must settle the score before it counts
     cause: str = ""  # what went wrong, if that was found
     cause_name: str = ""  # the same in a few words, by which the class report counts it
+    value: float | None = None  # a challenge's score
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,8 @@ class Setting:
     cells: list[Pair]  # the hand-out so far
     opened: dict[str, set[Path]]  # the files that "code" and "grader" cells have read
     withheld: set[str]  # the names that solutions define
+    given: set[str] = field(default_factory=set)  # and those that the students' other code does
+    earlier: list[tuple["Question", "Key"]] = field(default_factory=list)
 
 
 class Question:
@@ -74,6 +77,11 @@ class Question:
         """The name that students define in a cell of the author's, if they do."""
         return ""
 
+    @property
+    def variables(self) -> list[str]:
+        """All the names that they define there."""
+        return [self.defines]
+
     def compile(self, setting: Setting) -> "Key":
         raise NotImplementedError
 
@@ -83,6 +91,8 @@ class Key:
     kind: ClassVar[str]
     is_code: ClassVar[bool] = False  # its answer is code in a cell of the author's
     is_drawn: ClassVar[bool] = False  # a term's edition changes what students are given
+    is_checked: ClassVar[bool] = True  # `check` gives a verdict on it
+    is_scored: ClassVar[bool] = False  # on held-out data, so handing in again could climb it
     changed: ClassVar[str] = ""  # what a change of its `edition` means, if not a new name
     name: str
     title: str
@@ -132,6 +142,14 @@ class Key:
         """What a student's answer depends on, which must not change once it is handed out."""
         return [self.answer]
 
+    def given_numbers(self, student_id: str) -> Any:
+        """What `my_numbers` shows, encoded, if it has any."""
+        return None
+
+    def given_data(self) -> Any:
+        """The call whose arguments `practice_data` gives, if it has one."""
+        return None
+
     def label_files(self) -> list[str]:
         """The installed files in which its right results could be looked up."""
         return []
@@ -169,6 +187,11 @@ class Key:
         status = "solved" if share == 1 else "partial" if share > 0 else "wrong"
         score = self.points if share == 1 else round(self.points * share, 2)
         return Mark(self.name, status, score, message, **more)
+
+
+def key_from(record: dict[str, Any]) -> Key:
+    """The inverse of `Key.record`."""
+    return KINDS[record["kind"]](**{name: v for name, v in record.items() if name != "kind"})
 
 
 def mark_here(key: Key, answer: Any, namespace: dict[str, Any] | None = None) -> Mark:
@@ -219,6 +242,14 @@ def outcomes_of(reply: Reply, count: int) -> list[dict[str, Any]]:
                 continue
         raise UnusableReply
     return outcomes
+
+
+def part_of(outcome: dict[str, Any], part: str) -> dict[str, Any]:
+    """One part's own outcome, or the error that spoilt them all."""
+    parts = outcome.get("parts")
+    if part and isinstance(parts, dict) and part in parts:
+        return outcomes_of({"outcomes": [parts[part]]}, 1)[0]
+    return outcome
 
 
 def is_stub(outcomes: Sequence[dict[str, Any]]) -> bool:

@@ -6,14 +6,15 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import shake_256
 from typing import Self
 
 from autograder.answers import Reply
 from autograder.cells import Pair, same
 from autograder.keys.base import Key, Mark, Question, Setting, require
+from autograder.keys.forms import letters_fault, letters_in
+from autograder.keys.sealed import SealedKey
+from autograder.locks import masked
 from autograder.storage import digest
-from autograder.values import decode
 
 LETTERS = "ABCDEF"
 
@@ -65,8 +66,8 @@ class ChoiceKey(Key):
         verdicts = {chosen: json.dumps(_verdict(options, chosen)) for chosen in selections}
         width = max(map(len, verdicts.values()))
         for chosen, verdict in verdicts.items():
-            masked = key._mask(chosen, verdict.ljust(width).encode())
-            key.verdicts[digest(name, title, chosen)] = base64.b64encode(masked).decode()
+            hidden = key._mask(chosen, verdict.ljust(width).encode())
+            key.verdicts[digest(name, title, chosen)] = base64.b64encode(hidden).decode()
         return key
 
     def cells_after(self, question: Choice) -> list[Pair]:
@@ -84,25 +85,24 @@ class ChoiceKey(Key):
     def edition(self) -> list[str]:
         return [re.sub(r"[\s.,;`*]", "", text.casefold()) for text in self.options]
 
+    def sealed(self) -> Key:
+        return SealedKey.of(self, "letters", letters=self.letters, several=self.several)
+
     def _mask(self, chosen: str, text: bytes) -> bytes:
-        stream = shake_256(f"{self.name} {self.title} {chosen}".encode()).digest(len(text))
-        return bytes(a ^ b for a, b in zip(text, stream))
+        return masked(text, f"{self.name} {self.title} {chosen}")
 
     def _mark(self, opened: Reply, secret: Reply) -> Mark:
-        chosen = _letters(opened)
+        chosen = letters_in(opened)
         if chosen == "":
             return self._zero("not attempted", f"`{self.answer}` has no letter yet.")
-        masked = self.verdicts.get(digest(self.name, self.title, chosen))
-        if chosen is None or masked is None:
-            wanted = 'letters, such as "AC"' if self.several else 'one letter, such as "A"'
-            return self._zero(
-                "wrong", f"`{self.answer}` must be {wanted}, from A to {self.letters[-1]}."
-            )
-        mistake, message = json.loads(self._mask(chosen, base64.b64decode(masked)))
+        if fault := letters_fault(self.answer, opened, self.letters, self.several):
+            return self._zero("wrong", fault)
+        verdict = base64.b64decode(self.verdicts[digest(self.name, self.title, chosen)])
+        mistake, message = json.loads(self._mask(str(chosen), verdict))
         if mistake is None or mistake == "incomplete":
             return self._share(float(mistake is None), message, mistake=mistake, chosen=chosen)
-        verdict, _, why = message.partition(". ")
-        return self._zero("wrong", f"{verdict}.", mistake=mistake, chosen=chosen, cause=why)
+        lead, _, why = message.partition(". ")
+        return self._zero("wrong", f"{lead}.", mistake=mistake, chosen=chosen, cause=why)
 
 
 def _verdict(options: dict[str, Option], chosen: str) -> tuple[str | None, str]:
@@ -112,12 +112,3 @@ def _verdict(options: dict[str, Option], chosen: str) -> tuple[str | None, str]:
     if len(chosen) < sum(option.is_right for option in options.values()):
         return "incomplete", "All that you chose is right, but you left out a right option."
     return None, " ".join(options[letter].explanation for letter in chosen)
-
-
-def _letters(reply: Reply) -> str | None:
-    """The letters in "b", "(B)", "a, c", "A and C" or ["a", "c"], sorted."""
-    try:
-        text = " ".join(map(str.upper, [v] if isinstance(v := decode(reply["value"]), str) else v))
-    except Exception:  # whatever a student's process sent
-        return None
-    return "".join(sorted(set(re.sub(r"\bAND\b|[\W_]", "", text))))

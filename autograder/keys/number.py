@@ -5,7 +5,6 @@ import itertools
 import json
 import math
 import textwrap
-import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
@@ -26,6 +25,9 @@ from autograder.keys.base import (
     mark_here,
     require,
 )
+from autograder.keys.forms import NO_ID, normal_id, number_in, variant_for
+from autograder.keys.sealed import SealedKey
+from autograder.keys.targets import by_repair
 from autograder.questions import Mistake
 from autograder.seeds import Edition
 from autograder.storage import digest
@@ -33,12 +35,8 @@ from autograder.values import decode, encode
 
 VARIANTS = 100
 MOST_SKIPPED = 100
+CLOSE = 5  # tolerances, within which early rounding is the likely cause
 TICKS = 100  # per tolerance: values are rounded to this grid before they are digested
-
-
-def normal_id(student_id: str) -> str:
-    """An id without the differences of case, spacing and width that typing brings."""
-    return "".join(unicodedata.normalize("NFKC", student_id).casefold().split())
 
 
 class StableRandom(np.random.RandomState):
@@ -53,8 +51,8 @@ class Number(Question):
     solution: Callable[..., float]
     _: KW_ONLY
     points: float
-    draw: Callable[[StableRandom], Mapping[str, Any]]
     tolerance: float
+    draw: Callable[[StableRandom], Mapping[str, Any]] | None = None  # None: the same for everyone
     mistakes: Sequence[Mistake] = ()
     skip: Collection[int] = ()
     seed: int = field(default=0, init=False)  # a term's edition sets it
@@ -66,7 +64,7 @@ class Number(Question):
             not any(f"def {solution}(" in text for text in whole),
             f"students would get its solution; define {solution} in a grader cell",
         )
-        if setting.edition.secret:
+        if setting.edition.secret and self.draw:
             _draw_for(setting.edition, self, setting.name)
         return NumberKey.build(self, setting)
 
@@ -78,13 +76,13 @@ class NumberKey(Key):
     changed = "was handed out with other numbers: its `draw` or `skip` has changed"
     tolerance: float
     variants: list[dict[str, Any]]  # the given numbers; digests of the result and of each mistake's
-    mistakes: list[dict[str, str]]
+    mistakes: list[dict[str, Any]]
 
     @classmethod
     def build(cls, question: Number, setting: Setting) -> Self:
         name, title = setting.name, setting.title
         require(question.tolerance > 0, "tolerance must be above 0")
-        mistakes = [{"name": m.function.__name__, "hint": m.hint} for m in question.mistakes]
+        mistakes = [wrong.record() for wrong in question.mistakes]
         key = cls(name, title, setting.points, f"answer_{name}", question.tolerance, [], mistakes)
         clashes = []
         for _, given in itertools.islice(_draws(question), VARIANTS):
@@ -99,13 +97,14 @@ class NumberKey(Key):
         within = np.format_float_positional(self.tolerance, trim="-")
         working = textwrap.dedent(inspect.getsource(question.solution))
         require(working.startswith("def "), "its solution must be a function made with def")
-        numbers = f'my_numbers("{self.name}")'
+        numbers = f'my_numbers("{self.name}")' if question.draw else ""
+        arguments = numbers and f"**{numbers}"
         return [
-            same("code", numbers),
+            *[same("code", numbers)] * bool(numbers),
             Pair(
                 "code",
                 f"{self.answer} = None  # a number or a calculation, right to within {within}",
-                f"{working}\n\n{self.answer} = {question.solution.__name__}(**{numbers})",
+                f"{working}\n\n{self.answer} = {question.solution.__name__}({arguments})",
             ),
             *super().cells_after(question),
         ]
@@ -126,7 +125,13 @@ class NumberKey(Key):
             yield caught(self, wrong.function.__name__, mark_here(self, wrong(**given)))
 
     def variant(self, student_id: str) -> dict[str, Any]:
-        return self.variants[int(digest(self.name, normal_id(student_id)), 16) % len(self.variants)]
+        return variant_for(self.name, student_id, self.variants)
+
+    def given_numbers(self, student_id: str) -> Any:
+        return self.variant(student_id)["given"]
+
+    def sealed(self) -> Key:
+        return SealedKey.of(self, "one number", numbers=[each["given"] for each in self.variants])
 
     def edition(self) -> list[str]:
         return [_rounded([variant["given"] for variant in self.variants])]
@@ -140,28 +145,38 @@ class NumberKey(Key):
 
     def _mark(self, opened: Reply, secret: Reply) -> Mark:
         student_id = str(opened.get("student_id", ""))
-        if not normal_id(student_id):
-            return self._zero("wrong", "Set `student_id` first: your numbers depend on it.")
-        tick = self._tick(_number(opened))
-        if tick is None:
+        if len(self.variants) > 1 and not normal_id(student_id):
+            return self._zero("wrong", NO_ID)
+        value, variant = number_in(opened), self.variant(student_id)
+        if self._tick(value) is None:
             return self._zero("wrong", f"`{self.answer}` must be one finite number, such as 0.25.")
-        variant = self.variant(student_id)
-        given = str(variant["given"])
-        nearby = {self._digest(given, tick + step) for step in range(-TICKS, TICKS + 1)}
-        if variant["digests"][0] in nearby:
+        right, *mistaken = variant["digests"]
+        nearby = self._near(variant, value)
+        if right in nearby:
             return self._share(1, "Right.")
-        for wrong, result in zip(self.mistakes, variant["digests"][1:]):
+        message = f"That is not within {self.tolerance:g} of the right value."
+        for wrong, result in zip(self.mistakes, mistaken):
             if result in nearby:
-                return self._zero("wrong", "That is not the right value.", **listed(wrong))
-        return self._zero(
-            "wrong",
-            f"That is not within {self.tolerance:g} of the right value. Use the numbers shown for "
-            "your id, and round only at the end.",
-        )
+                return self._share(wrong.get("credit", 0), message, **listed(wrong))
+        if cause := by_repair(value, lambda v: right in self._near(variant, v)):
+            return self._zero("wrong", message, **cause.fields())
+        if right in self._near(variant, value, CLOSE):
+            return self._zero("wrong", f"{message} It is close: round only at the end.")
+        own = " Are you using the numbers shown for your id?" * (len(self.variants) > 1)
+        return self._zero("wrong", message + own)
+
+    def _near(self, variant: dict[str, Any], value: float, tolerances: int = 1) -> set[str]:
+        """The digests of the results that are this near to a value."""
+        given, tick, reach = str(variant["given"]), self._tick(value), tolerances * TICKS
+        steps = range(0) if tick is None else range(tick - reach, tick + reach + 1)
+        return {self._digest(given, step) for step in steps}
 
 
 def _draws(question: Number) -> Iterator[tuple[int, Any]]:
     """Numbered draws. Only `draw` and `skip` decide them, so other edits leave them as they are."""
+    if not question.draw:
+        yield 0, encode({})
+        return
     rng = StableRandom(question.seed)
     for n in itertools.count():
         given = encode(dict(question.draw(rng)))
@@ -172,7 +187,7 @@ def _draws(question: Number) -> Iterator[tuple[int, Any]]:
 def _results(question: Number, given: Any) -> list[float]:
     right = float(question.solution(**decode(given)))
     require(math.isfinite(right), f"the solution gives {right} for {decode(given)}")
-    return [right, *(_number(call(wrong, [[], given])) for wrong in question.mistakes)]
+    return [right, *(number_in(call(wrong, [[], given])) for wrong in question.mistakes)]
 
 
 def _clash(question: Number, results: list[float]) -> str:
@@ -214,10 +229,3 @@ def _rounded(draws: list[Any]) -> str:
     text = json.dumps(draws)
     plain = json.loads(text, object_hook=lambda d: decode(d).tolist() if "array" in d else d)
     return str(json.loads(json.dumps(plain, default=str), parse_float=lambda x: f"{float(x):.9g}"))
-
-
-def _number(outcome: dict[str, Any]) -> float:
-    try:
-        return float(np.asarray(decode(outcome["value"])).item())
-    except Exception:  # whatever a student's process sent
-        return math.nan

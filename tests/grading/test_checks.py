@@ -86,7 +86,7 @@ def test_numbers_depend_on_the_id_and_the_value_is_not_shown(run):
     for answer, verdict in [
         ("cost / gift + 0.00099", "solved"),
         ("[np.float32(cost / gift - 0.00099)]", "solved"),
-        ("cost / gift + 0.00102", "wrong. That is not within 0.001 of the right value. Use"),
+        ("cost / gift + 0.00102", "wrong. That is not within 0.001 of the right value."),
         ("gift / cost", "upside down"),
         ("float('inf')", "one finite number"),
         ("'a half'", "one finite number"),

@@ -25,7 +25,7 @@ TEXT = QUIZ.read_text(encoding="utf-8")
         ("points=3", "point=3", "q1 = ", "unexpected keyword argument 'point'"),
         ("metrics.rmse", "metrics.rmsq", "q1 = ", "does not exist"),
         ("case(rng.normal(size=5))", "case(np.ones(5))", "q2 = ", "same result every time"),
-        ("case([2])", "case(len)", "q1 = ", "not plain data"),
+        ("case([2])", "case(object())", "q1 = ", "not plain data"),
         ("return gift / cost", "return cost / gift", "q3 = ", "within twice the tolerance"),
         ('# %% tags=["grader"]\nq6', "# %%\nq6", "q6 = ", "belongs in"),
     ],

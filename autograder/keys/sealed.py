@@ -1,0 +1,103 @@
+"""What a sealed release has in place of a key. It can tell only whether an answer has a form."""
+
+import math
+from dataclasses import dataclass, field
+from numbers import Number
+from typing import Any, Self
+
+import numpy as np
+
+from autograder.answers import Reply, Request
+from autograder.keys.base import Key, Mark, broken_rule, is_stub, outcomes_of
+from autograder.keys.forms import (
+    NO_ID,
+    interval_fault,
+    letters_fault,
+    normal_id,
+    number_in,
+    variant_for,
+)
+from autograder.keys.showing import outcome_text
+from autograder.values import decode
+
+RECORDED = "This answer has the right form. Whether it is right is decided after you hand it in."
+
+
+def form_of(encoded: Any) -> str:
+    """Too coarse to be a clue: even a length could be one."""
+    value = decode(encoded)
+    if isinstance(value, str):
+        return "text"
+    if isinstance(value, Number | np.bool_):
+        return "one number"
+    return "anything" if value is None else "a collection of values"
+
+
+@dataclass
+class SealedKey(Key):
+    kind = "sealed"
+    form: str  # as `form_of`; "defined", "letters" or "interval"
+    stamp: list[str]  # the edition of the key that it stands for
+    takes: Any
+    request: Request | None = None
+    given: dict[str, Any] = field(default_factory=dict)  # what the hand-out's cells ask for
+
+    @classmethod
+    def of(cls, key: Key, form: str, request: Request | None = None, **given: Any) -> Self:
+        common = key.name, key.title, key.points, key.answer
+        return cls(*common, form, key.edition(), key.signature(), request, given)
+
+    def edition(self) -> list[str]:
+        return self.stamp
+
+    def sealed(self) -> Self:
+        return self
+
+    def signature(self) -> tuple[int, list[str]] | None:
+        return self.takes and tuple(self.takes)
+
+    def given_numbers(self, student_id: str) -> Any:
+        draws = self.given.get("numbers")
+        return draws and variant_for(self.name, student_id, draws)
+
+    def given_data(self) -> Any:
+        return self.given.get("data")
+
+    def open_request(self) -> Request:
+        return self.request or {"answer": self.answer}
+
+    def _mark(self, opened: Reply, secret: Reply) -> Mark:
+        outcome = outcomes_of(opened, 1)[0] if self.request else opened
+        if is_stub([outcome]):
+            return self._zero("not attempted", f"`{self.answer}` is not written yet.")
+        if name := self.request and broken_rule(self.request.get("forbid", []), opened):
+            return self._zero("refused", f"Your answer calls `{name}`, which it may not.")
+        if "error" in outcome:
+            details = [("error", outcome_text(outcome))]
+            return self._zero(
+                "wrong", "Your answer raised an error on an example.", details=details
+            )
+        if fault := self._fault(outcome):
+            return self._zero("wrong", fault)
+        return Mark(self.name, "recorded", self.points, RECORDED)
+
+    def _fault(self, outcome: Reply) -> str:
+        if self.form == "letters":
+            return letters_fault(self.answer, outcome, **self.given)
+        if self.form == "interval":
+            return interval_fault(self.answer, outcome)
+        if len(self.given.get("numbers", [])) > 1 and not normal_id(
+            str(outcome.get("student_id", ""))
+        ):
+            return NO_ID
+        if self.form in ("defined", "anything"):
+            return ""
+        try:
+            found = form_of(outcome["value"])
+        except Exception:  # whatever a student's process sent
+            found = "anything"
+        is_single = not math.isnan(number_in(outcome))  # perhaps in a list
+        if found == self.form or (is_single and self.form == "one number"):
+            return ""
+        found = "None" if found == "anything" else found
+        return f"`{self.answer}` {'gives' if self.takes else 'is'} {found}, not {self.form}."

@@ -1,0 +1,340 @@
+"""Questions about a variable that the notebook computes: a number, an array or a table.
+
+The expected value would be the whole answer, so a key has only locks on it, and no card shows it.
+"""
+
+import base64
+import copy
+import inspect
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from autograder import probes
+from autograder.answers import Reply, Request
+from autograder.compare import FREEDOMS, Comparison, Outcome
+from autograder.diagnosis import Cause
+from autograder.keys import showing
+from autograder.keys.base import (
+    Finding,
+    Key,
+    Mark,
+    Question,
+    Setting,
+    caught,
+    listed,
+    mark_here,
+    outcomes_of,
+    part_of,
+    require,
+)
+from autograder.keys.properties import packed, satisfied
+from autograder.keys.sealed import SealedKey, form_of
+from autograder.keys.targets import Target, fault_in, holds, is_informative, target_for
+from autograder.locks import masked
+from autograder.portable import pack, unpack
+from autograder.questions import Mistake, Property
+from autograder.values import as_arrays, decode, encode
+
+Values = dict[str, Any]
+
+
+@dataclass
+class Variable(Question):
+    names: str | Sequence[str]
+    _: KW_ONLY
+    points: float
+    mistakes: Sequence[Mistake] = ()
+    properties: Sequence[Property] = ()
+    hidden: Sequence[Property] = ()
+    rtol: float = 1e-6
+    atol: float = 1e-8
+    up_to: str | None = None
+    probe: Callable[..., Any] | None = None
+    probes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    rule: Callable[..., Any] | None = field(default=None, init=False)
+    # For `validate`: the variables where the question stands, and as each mistake has them.
+    notebook: Values = field(default_factory=dict, init=False)
+    wrong_answers: dict[str, Values] = field(default_factory=dict, init=False)
+
+    @property
+    def variables(self) -> list[str]:
+        require(
+            all(isinstance(name, str) and name.isidentifier() for name in self._names()),
+            f'name the variable, as in {type(self).__name__}("mean_age", …)',
+        )
+        return self._names()
+
+    def _names(self) -> list[Any]:
+        return list(self.names) if isinstance(self.names, list | tuple) else [self.names]
+
+    @property
+    def defines(self) -> str:
+        return self.variables[-1]
+
+    def compile(self, setting: Setting) -> Key:
+        return VariableKey.build(self, setting)
+
+
+class Step(Variable):
+    """`rule` makes the result from earlier ones, which its parameters name."""
+
+    def __init__(
+        self, names: str | Sequence[str], rule: Callable[..., Any], **options: Any
+    ) -> None:
+        super().__init__(names, **options)
+        self.rule = rule
+
+
+def parameters(function: Callable[..., Any]) -> list[str]:
+    given = inspect.signature(function).parameters.items()
+    return [name for name, parameter in given if parameter.default is parameter.empty]
+
+
+def applied(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
+    return function(**{name: values[name] for name in parameters(function)})
+
+
+@dataclass
+class VariableKey(Key):
+    kind = "variable"
+    is_code = True
+    variables: list[str]
+    probe: Any  # packed
+    reads: list[str]  # the parts that it returns
+    comparison: dict[str, Any]
+    form: str
+    target: Target | None = None  # None if it is judged by its properties alone
+    properties: list[dict[str, Any]] = field(default_factory=list)
+    hidden: list[dict[str, Any]] = field(default_factory=list)  # never released
+    mistakes: list[dict[str, Any]] = field(default_factory=list)
+    rules: str = ""  # a step's rule and its mistakes', packed and masked
+    uses: list[str] = field(default_factory=list)
+
+    @classmethod
+    def build(cls, question: Variable, setting: Setting, **more: Any) -> Self:
+        require(question.up_to in FREEDOMS, f"up_to must be one of {FREEDOMS}")
+        require(all(isinstance(m, Mistake) for m in question.mistakes), "a mistake lacks @mistake")
+        require(
+            not (question.rule and (question.properties or question.probe)),
+            "a step is judged by its rule; give it `probes` to read earlier results",
+        )
+        views = cls._views(question)
+        uses = {
+            n for view in views.values() for n in ([view] if isinstance(view, str) else view[1])
+        }
+        for name in sorted(uses):
+            require(setting.namespace.get(name) is not None, f"`{name}` has no value above it")
+            require(
+                name in setting.given | setting.withheld,
+                f"students have no `{name}`; a parameter names a variable of their notebook",
+            )
+        rule = Comparison(question.rtol, question.atol, question.up_to)
+        key = cls(
+            setting.name,
+            setting.title,
+            setting.points,
+            question.defines,
+            question.variables,
+            pack(partial(probes.variables, views), setting.withheld),
+            list(views),
+            asdict(rule),
+            form="anything",
+            properties=[packed(must, setting) for must in question.properties],
+            hidden=[packed(must, setting) for must in question.hidden],
+            uses=sorted(uses),
+            **more,
+        )
+        question.notebook = {name: _snapshot(setting.namespace[name]) for name in uses}
+        key._add_targets(question, setting)
+        return key
+
+    @staticmethod
+    def _views(question: Variable) -> dict[str, Any]:
+        """The answer, and whatever its properties, its rule and that rule's mistakes are given."""
+        judges = [must.test for must in [*question.properties, *question.hidden]]
+        judges += [question.rule, *(m.function for m in question.mistakes)] if question.rule else []
+        views: dict[str, Any] = {name: name for judge in judges for name in parameters(judge)}
+        views |= {name: name for name in question.variables}
+        views |= {name: [probe, parameters(probe)] for name, probe in question.probes.items()}
+        if question.probe:
+            require(len(question.variables) == 1, "with a probe, name one variable")
+            others = parameters(question.probe)[1:]
+            views[question.defines] = [question.probe, [question.defines, *others]]
+        return views
+
+    def _add_targets(self, question: Variable, setting: Setting) -> None:
+        values = self._read_from(setting.namespace)
+        self.form = "defined" if question.probe else form_of(encode(values[self.answer]))
+        given = [setting.namespace.get(name) for name in setting.given - setting.withheld]
+        if not self.properties:
+            self.target = self._target(self._answer_in(values), given)
+        for wrong in question.mistakes:
+            name = wrong.function.__name__
+            result = applied(wrong.function, setting.namespace | (values if question.rule else {}))
+            question.wrong_answers[name] = found = self._spread(result)
+            read = self._read_from(setting.namespace | found)
+            target = self._target(self._answer_in(read), [])
+            self.mistakes.append(wrong.record() | {"target": target})
+        if question.rule:
+            follows = self._target(self._by_rule(question.rule, values), given)
+            require(
+                all(holds(follows, self._answer_in(values)).values()),
+                "its rule does not give the solution's result",
+            )
+            rules = [question.rule, *(wrong.function for wrong in question.mistakes)]
+            text = json.dumps(pack(rules, setting.withheld)).encode()
+            self.rules = base64.b64encode(masked(text, self.name)).decode()
+
+    def _read_from(self, namespace: Values) -> Values:
+        """As the values would arrive from a student's notebook."""
+        parts = unpack(self.probe)(None, **{n: namespace[n] for n in self.uses})
+        values = {name: encode(read()) for name, read in parts.items()}
+        for name, value in values.items():
+            require(
+                '"opaque"' not in json.dumps(value),
+                f"`{name}` is not plain data; give the question a probe that reads it",
+            )
+        return {name: decode(value) for name, value in values.items()}
+
+    def _target(self, value: Any, given: Sequence[Any]) -> Target:
+        return target_for(value, Comparison(**self.comparison), given)
+
+    def _holds(self, target: Target, value: Any) -> dict[str, bool]:
+        return holds(target, value)
+
+    def _fault(self, target: Target, value: Any) -> Cause | None:
+        return fault_in(target, value)
+
+    def _is_like(self, target: Target, value: Any) -> bool:
+        return all(self._holds(target, value).values())
+
+    def _yours(self, values: Values, failing: list[str]) -> list[tuple[str, str]]:
+        names = [name for name in self.variables if name in failing] or self.variables
+        return [("yours", "\n".join(showing.with_shape(values[name]) for name in names))]
+
+    def _answer_in(self, values: Values) -> Any:
+        several = {name: values[name] for name in self.variables}
+        return several if len(several) > 1 else values[self.answer]
+
+    def _spread(self, result: Any) -> Values:
+        """A rule's or a mistake's result, by variable."""
+        results = result if len(self.variables) > 1 else [result]
+        return dict(zip(self.variables, results, strict=True))
+
+    def _by_rule(self, rule: Callable[..., Any], values: Values) -> Any:
+        result = applied(rule, {name: as_arrays(decode(encode(v))) for name, v in values.items()})
+        return self._answer_in(self._spread(decode(encode(result))))
+
+    def released(self) -> Self:
+        return replace(self, hidden=[])
+
+    def sealed(self) -> Key:
+        return SealedKey.of(self, self.form)
+
+    def findings(self, question: Variable) -> Iterator[Finding]:
+        for name, found in question.wrong_answers.items():
+            yield caught(self, name, mark_here(self, found[self.answer], question.notebook | found))
+
+    def open_request(self) -> Request:
+        asked = {"calls": [encode(((), {}))], "forbid": [], "in_parts": True}
+        return {"answer": self.answer, "probe": self.probe, "uses": self.uses} | asked
+
+    def _mark(self, opened: Reply, secret: Reply) -> Mark:
+        (outcome,) = outcomes_of(opened, 1)
+        parts = {name: part_of(outcome, name) for name in self.reads}
+        if failed := next((parts[name] for name in self.variables if "error" in parts[name]), None):
+            details = [("error", showing.outcome_text(failed))]
+            return self._zero("wrong", f"`{self.answer}` could not be read.", details=details)
+        values = {name: _value_in(part) for name, part in parts.items()}
+        answer = self._answer_in(values)
+        own = self._own_targets(values)
+        verdicts, followed = self._verdicts(answer, values, own[:1])
+        hidden = {must["name"]: self._has(must, values) for must in self.hidden}
+        verdicts_all = verdicts | hidden
+        essential = self.target["essential"] if self.target else list(verdicts)[:1]
+        share = any(map(verdicts.get, essential)) * sum(verdicts_all.values()) / len(verdicts_all)
+        groups = verdicts_all if hidden and share else {}
+        if all(verdicts.values()):
+            return self._share(share, self._praise(followed, hidden), groups=groups)
+        failing = [name for name, verdict in verdicts.items() if not verdict]
+        details = self._yours(values, failing)
+        message = (
+            showing.standing(list(verdicts), failing)
+            if len(verdicts) > 1
+            else f"`{self.answer}` does not have the right value."
+        )
+        if wrong := self._matching_mistake(answer, own[1:]):
+            share = max(share, wrong["credit"])
+            return self._share(share, message, details=details, groups=groups, **listed(wrong))
+        cause = self._cause(answer, failing, own[:1])
+        fields = cause.fields() if cause else {}
+        return self._share(share, message, details=details, groups=groups, **fields)
+
+    def _own_targets(self, values: Values) -> list[Target | None]:
+        """What a step's rule, and each of its mistakes, makes of the student's earlier results."""
+        if not self.rules:
+            return []
+        targets: list[Target | None] = []
+        for rule in unpack(json.loads(masked(base64.b64decode(self.rules), self.name))):
+            targets.append(None)
+            with (
+                suppress(Exception),
+                np.errstate(all="ignore"),
+            ):  # the earlier results may be of no use at all
+                result = self._by_rule(rule, values)
+                targets[-1] = self._target(result, []) if is_informative(result) else None
+        return targets
+
+    def _verdicts(
+        self, answer: Any, values: Values, own: list[Target | None]
+    ) -> tuple[dict[str, bool], bool]:
+        """By part or property; and whether any part is right only by the student's own results."""
+        if not self.target:
+            return {must["name"]: self._has(must, values) for must in self.properties}, False
+        true = self._holds(self.target, answer)
+        follows = self._holds(own[0], answer) if own and own[0] else {}
+        is_whole = bool(follows) and all(follows.values())
+        verdicts = {name: ok or is_whole or follows.get(name, False) for name, ok in true.items()}
+        return verdicts, verdicts != true
+
+    def _has(self, must: dict[str, Any], values: Values) -> bool:
+        test = unpack(must["test"])
+        return satisfied(test, **{name: as_arrays(values[name]) for name in parameters(test)})
+
+    def _praise(self, followed: bool, hidden: dict[str, bool]) -> str:
+        if missed := [must["text"] for must in self.hidden if not hidden[must["name"]]]:
+            return f"Right as far as `check` looks, but this does not hold: {' '.join(missed)}"
+        return "Right, given your own earlier results." if followed else "Right."
+
+    def _matching_mistake(self, answer: Any, own: list[Target | None]) -> dict[str, Any] | None:
+        for n, wrong in enumerate(self.mistakes):
+            targets = filter(None, [wrong["target"], *own[n : n + 1]])
+            if any(self._is_like(target, answer) for target in targets):
+                return wrong
+        return None
+
+    def _cause(self, answer: Any, failing: list[str], own: list[Target | None]) -> Cause | None:
+        if not self.target:
+            (text,) = (must["text"] for must in self.properties if must["name"] == failing[0])
+            return Cause(f"not {failing[0]}", f"This does not hold: {text}")
+        return self._fault(own[0] if own and own[0] else self.target, answer)
+
+
+def _snapshot(value: Any) -> Any:
+    """Later cells may change it in place."""
+    try:
+        return copy.deepcopy(value)
+    except Exception:  # such as a module
+        return value
+
+
+def _value_in(outcome: Outcome) -> Any:
+    with suppress(Exception):  # an error, or whatever a student's process sent
+        return decode(outcome["value"])
+    return None
