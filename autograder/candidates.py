@@ -20,6 +20,7 @@ class Candidates:
     def __init__(self, key: Key, is_sealed: bool = False) -> None:
         self.key, self.released = key, key.released()
         self.is_blind = is_sealed or not key.is_checked
+        self.doubt = ""  # why the mark that `settle` gave should be held
         self.sittings: list[Sitting] = []
         self.tried: list[Moment] = []
         self._untried: Iterator[Moment] = iter(())
@@ -51,6 +52,10 @@ class Candidates:
     def _candidates(self, moments: list[Moment]) -> Iterator[Moment]:
         """The last check, the last definition below it, and what completes them. Never a blank."""
         *later, end = moments
+        if self.key.at_checks:
+            checks = [moment for moment in later[::-1] if moment.why == "checked"]
+            yield from (checks[:1] if self.is_blind else checks) or [end]
+            return
         for why in ("checked", "defined"):
             if found := next(
                 (m for m in later[::-1] if m.why == why and self._is_attempt(m)), None
@@ -93,7 +98,7 @@ class Candidates:
 
         best = max(marks, key=merit)
         if self.is_blind:
-            marks[best].held = marks[best].held or self._taken_back(best, marks[best])
+            self.doubt = self._taken_back(best, marks[best])
         return best, marks[best]
 
     def _taken_back(self, best: Moment, mark: Mark) -> str:

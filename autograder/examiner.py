@@ -11,6 +11,7 @@ from autograder.assignment import Assignment, Cell
 from autograder.candidates import Candidates
 from autograder.doubts import Doubts
 from autograder.edition import changed_questions
+from autograder.importing.restoring import code_to_run
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.limits import Limits
 from autograder.keys import Key, Mark
@@ -68,7 +69,7 @@ class Examiner:
     ) -> Examination:
         """`files` were handed in beside it. `report` gets marks as they come, some provisional."""
         notebook = notebook if isinstance(notebook, Notebook) else Notebook(list(notebook))
-        code = {n: text for n, (kind, text) in enumerate(notebook.cells, 1) if kind == "code"}
+        code = code_to_run(notebook, self.assignment)
         checks = f"{self.assignment.name}.checks"
         own = (files or {}).items() - self.assignment.files.items()
         brought = sorted(name for name, data in own if may_hold_labels(name, data))
@@ -107,6 +108,7 @@ class _Judgement(ExitStack):
             answer.look_in(exact)
         problems = list(exact.problems)
         unsolved = [a for a in self.answers if a.share < 1 and not self._was_stopped(a)]
+        unsolved = [answer for answer in unsolved if not answer.key.at_checks]
         if unsolved and exact.cut:
             lenient = self.enter_context(Sitting(self.paper, [a.key for a in unsolved], True))
             code = self.paper.code
@@ -162,8 +164,7 @@ class _Judgement(ExitStack):
         key, doubts = answer.key, self.doubts
         if key.name in self.changed:
             yield f"{self.changed[key.name]}."
-        if mark.held:
-            yield mark.held
+        yield from filter(None, [mark.held, answer.doubt])
         if mark.score == key.points or (mark.status == "refused" and answer.share == 1):
             return
         if mark.status != "refused":

@@ -198,8 +198,8 @@ def data_fault(
         for change in ways if isinstance(ways, list) else [ways]:
             with np.errstate(all="ignore"):
                 mended = [{"series": [in_order(change(s)) for s in p["series"]]} for p in panels]
-            if has_data(expected, mended, fits):
-                return text
+                if has_data(expected, mended, fits):
+                    return text
     for wanted, panel in zip(expected, panels):
         drawn = candidates(panel)
         found = sum(any(fits(series, points) for points in drawn) for series in wanted[:-1])

@@ -25,9 +25,10 @@ def _replaced(namespace: dict[str, Any], functions: dict[str, Any]) -> Iterator[
 
 
 def _arguments(function: Any, args: Any, kwargs: Any) -> list[Any]:
-    bound = inspect.signature(function).bind(*args, **kwargs)
-    bound.apply_defaults()
-    return list(bound.arguments.values())
+    """In the order of its parameters, however they were passed."""
+    if not (kwargs and callable(function)):
+        return list(args)
+    return list(inspect.signature(function).bind(*args, **kwargs).arguments.values())
 
 
 def recording(namespace: dict[str, Any], tables: Tables) -> Any:
@@ -51,7 +52,7 @@ def standing_in(namespace: dict[str, Any], tables: Tables) -> Any:
         by_text = {str(given): result for given, result in table}
 
         def look_up(*args: Any, **kwargs: Any) -> Any:
-            asked = encode(_arguments(own, args, kwargs) if callable(own) else list(args))
+            asked = encode(_arguments(own, args, kwargs))
             if str(asked) in by_text:
                 return decode(by_text[str(asked)])
             for given, result in table:

@@ -14,13 +14,14 @@ MOST_DEALS = 10
 
 
 def validate(source: Source) -> list[Finding]:
-    assignment = source.assignment
+    assignment = source.assignment.with_practice()
     with Examiner(assignment, private=source.private) as examiner:
         solved, blank = examiner.examine(source.solved), examiner.examine(assignment.starter)
     findings = [
         Finding(False, f"the {which} notebook fails in cell {cell}: {' '.join(problem.split())}")
         for which, examination in (("solved", solved), ("blank", blank))
         for cell, problem in examination.problems
+        if which == "solved" or not any(key.at_checks for key in assignment.keys)
     ]
     for key in assignment.automatic:
         question: Any = source.questions[key.name]

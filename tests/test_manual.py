@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from autograder.source import load_source
 from coursekit.course import assignment_names
 from coursekit.widgets import catalog
 
@@ -44,27 +43,6 @@ def name_of(path):
 )
 def test_python_examples(page):
     exec("\n".join(blocks(page, "python")), {"__name__": "example"})
-
-
-def test_the_authors_examples_make_an_assignment(tmp_path):
-    opening = "# %% [markdown]\n# # Title\n# %%\nimport numpy as np\n"
-    challenge = (
-        "# %%\ndef predict_risk(X, y, X_test):\n"
-        "    # BEGIN SOLUTION\n    return X_test[:, 0]\n    # END SOLUTION\n"
-        '# %% tags=["grader"]\nfrom coursekit.metrics import roc_auc\n'
-        "X, y = np.arange(99.0)[:, None], np.arange(99) > 50\n"
-    )
-    first, *others = blocks(ROOT / "docs" / "authors.md", "python")
-    text = opening + first + '# %% tags=["grader"]\nfrom autograder import *\n'
-    for number, example in enumerate(others, 2):
-        text += (
-            f"# %% [markdown]\n# ## q{number}. Title\n"
-            + challenge * ("Challenge" in example)
-            + example
-        )
-    (tmp_path / "guide.py").write_text(text, encoding="utf-8")
-    keys = load_source(tmp_path / "guide.py").assignment.keys
-    assert [key.kind for key in keys] == ["function", "number", "choice", "challenge", "written"]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")

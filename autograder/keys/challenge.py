@@ -33,6 +33,7 @@ from autograder.keys.base import (
     require,
     signature_of,
 )
+from autograder.keys.sealed import SealedKey
 from autograder.outcomes import describe
 from autograder.questions import Case, case
 from autograder.seeds import edition_seed
@@ -197,6 +198,12 @@ class ChallengeKey(Key):
     def signature(self) -> tuple[int, list[str]]:
         return signature_of(self.practice["call"])
 
+    def sealed(self) -> Key:
+        return SealedKey.of(self, "anything", self.open_request(), data=self.practice["call"])
+
+    def given_data(self) -> Any:
+        return self.practice["call"]
+
     def label_files(self) -> list[str]:
         return self.labels
 
@@ -260,7 +267,7 @@ class ChallengeKey(Key):
         if reached < len(self.levels):
             message += f" The next is {self.levels[reached]:g}."
         held = TOO_GOOD if self._is_beyond(value) else ""
-        return self._share(reached / len(self.levels), message, held=held)
+        return self._share(reached / len(self.levels), message, held=held, value=value)
 
 
 def _as_array(result: Any) -> Any:

@@ -385,7 +385,7 @@ class FunctionKey(Key):
 
     def _cause(self, aspect: str, runs: list[Run], shown: Run) -> dict[str, str]:
         """What the results alone show, when they are those of no listed mistake."""
-        return self._error_cause(shown)
+        return self._error_cause((shown[0], part_of(shown[1], aspect)))
 
     def _error_cause(self, shown: Run) -> dict[str, str]:
         """An exception that was raised, in words."""
