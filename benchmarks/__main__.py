@@ -7,22 +7,27 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import algorithms, explorers, grading, term
+from benchmarks import algorithms, diagnosis, explorers, grading, term
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument(
-    "parts", nargs="*", help="algorithms, growth, explorers, grading or term (default: all)"
+    "parts",
+    nargs="*",
+    help="algorithms, growth, explorers, grading, diagnosis or term (default: all)",
 )
 parser.add_argument(
     "--only", default="", help="only the pairs or explorers with this in their name"
 )
 parser.add_argument("--nbgrader", default="nbgrader", help="the nbgrader command")
+parser.add_argument("--attempts", default=diagnosis.ATTEMPTS, help="for diagnosis, a JSON file")
+parser.add_argument("--causes", action="store_true", help="print each true cause and the card's")
 options = parser.parse_args()
 parts = {
     "algorithms": partial(algorithms.report, 1, options.only),
     "growth": partial(algorithms.report, 10, options.only),
     "explorers": partial(explorers.report, options.only),
     "grading": partial(grading.report, options.nbgrader),
+    "diagnosis": partial(diagnosis.report, options.attempts, options.causes, options.only),
     "term": term.report,
 }
 if unknown := set(options.parts) - parts.keys():

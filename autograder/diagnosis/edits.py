@@ -47,8 +47,8 @@ class Edit:
                 holder[key] = old
 
 
-def edits_of(definition: Definition, sorts: Sorts | None = None) -> list[Edit]:
-    """`sorts` says what each expression was seen to be. Without it, little is added to the code."""
+def edits_of(definition: Definition, sorts: Sorts | None = None, adding: bool = True) -> list[Edit]:
+    """`sorts` says what each expression was seen to be. `adding` supplies what may be missing."""
     edits, alike = [], defaultdict[Any, list[Edit]](list)
     for scope, holder, key, node in slots(definition.tree, Scope(definition.tree, sorts or {})):
         if isinstance(node, list):
@@ -57,7 +57,8 @@ def edits_of(definition: Definition, sorts: Sorts | None = None) -> list[Edit]:
             continue
         old = ast.unparse(node)
         offered = {old}
-        for kind, cost, new, *label in (*replacements(node, scope), *additions(node, old, scope)):
+        added = additions(node, old, scope) if adding else ()
+        for kind, cost, new, *label in (*replacements(node, scope), *added):
             if new not in offered:
                 offered.add(new)
                 edit = Edit(kind, cost, definition, (node.lineno,), ((holder, key, new),))

@@ -120,8 +120,8 @@ def slots(tree: ast.AST, scope: Scope) -> Iterator[tuple[Scope, Any, Any, Any]]:
 
 
 def is_idle(node: ast.AST) -> bool:
-    """A docstring, or a call of `print`: nothing in it reaches the result."""
+    """A docstring, a call of `print`, or the count of turns: nothing in it reaches the result."""
     match node:
-        case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
+        case ast.Expr(ast.Constant() | ast.Call(ast.Name("print" | "_turn_"))):
             return True
     return False

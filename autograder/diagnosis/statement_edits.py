@@ -83,7 +83,7 @@ def _rewritten(node: ast.stmt, owner: ast.AST, scope: Scope) -> Iterator[tuple[s
     match node:
         case ast.Expr(ast.Call(ast.Name("print"), [_, *_] as shown)):
             yield "printed", 1, _parse(f"return {', '.join(map(ast.unparse, shown))}")
-        case ast.Expr(ast.Constant()):
+        case ast.Expr() if is_idle(node):
             return
         case ast.Expr(value):
             yield "no return", 1, _parse(f"return {ast.unparse(value)}")
