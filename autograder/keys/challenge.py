@@ -3,22 +3,18 @@
 import builtins
 import inspect
 import json
-import math
-import pkgutil
-import random
-import textwrap
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-
 from autograder import labels
-from autograder.answers import Reply, Request, call
-from autograder.cells import Pair, same
+from autograder.answers import Reply, Request
+from autograder.cells import Cell, Pair, same
+from autograder.compare import Outcome
+from autograder.keys import challenge_proof
 from autograder.keys.base import (
     Finding,
     Key,
@@ -28,46 +24,20 @@ from autograder.keys.base import (
     broken_rule,
     compile_rules,
     is_stub,
-    mark_here,
     outcomes_of,
     require,
     signature_of,
 )
+from autograder.keys.challenge_examples import Pending, cause_in, examples_for, recorded
+from autograder.keys.levels import rows_of, table, tables_shown
 from autograder.keys.sealed import SealedKey
 from autograder.outcomes import describe
-from autograder.questions import Case, case
-from autograder.seeds import edition_seed
+from autograder.portable import pack
+from autograder.questions import Mistake
+from autograder.trials import GRADING, PRACTICE, Runs, Trial, pack_scorer, scored
 from autograder.values import decode, encode
 
 TOO_GOOD = "This score is far beyond the solution's, as it would be if the labels were looked up."
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One run of a challenge: the call, and the truth that its result is scored against."""
-
-    call: Case
-    truth: Any
-
-
-def holdout(X: Any, y: Any, test_share: float = 0.3, seed: int = 0) -> tuple[Trial, Trial]:
-    """Practice and grading trials for f(X_train, y_train, X_test).
-
-    The practice trial is made from the grading trial's training rows alone.
-    """
-    y = np.asarray(y)
-
-    def take(rows: np.ndarray) -> Any:
-        if hasattr(X, "iloc"):
-            return X.iloc[rows].reset_index(drop=True)  # an index would give the rows away
-        return [X[row] for row in rows] if isinstance(X, list) else X[rows]
-
-    def trial(rows: np.ndarray) -> tuple[Trial, np.ndarray]:
-        test, train = np.split(rows, [round(test_share * len(rows))])
-        return Trial(case(take(train), y[train], take(test)), y[test]), train
-
-    grading, released_rows = trial(np.random.default_rng(edition_seed(seed)).permutation(len(y)))
-    return trial(released_rows)[0], grading
 
 
 @dataclass
@@ -82,12 +52,20 @@ class Challenge(Question):
     lower_is_better: bool = False
     forbid: Sequence[str] = ()
     ceiling: float | None = None
+    mistakes: Sequence[Mistake] = ()
+    sound: Sequence[Callable[..., Any]] = ()  # other answers that earn everything
+    weak: Sequence[Callable[..., Any]] = ()  # honest ones that need not
+    earlier_levels: Sequence[Sequence[float]] = ()
+    runs: Runs = field(init=False, repr=False)
+    is_secret: bool = field(init=False, default=False)
 
     @property
     def defines(self) -> str:
         return self.solution.__name__
 
     def compile(self, setting: Setting) -> "ChallengeKey":
+        challenge_proof.check_arguments(self)
+        self.is_secret = bool(setting.edition.secret)
         with labels.recording(used := set[Path]()):
             key = ChallengeKey.build(self, setting)
         # What the students' own cells load is theirs to use, unless the question forbids it.
@@ -100,7 +78,7 @@ class Challenge(Question):
 @dataclass
 class ChallengeKey(Key):
     kind = "challenge"
-    is_code = is_drawn = True
+    is_code = is_drawn = is_scored = True
     parameters: list[str]
     forbid: list[list[str]]
     metric: str
@@ -111,24 +89,25 @@ class ChallengeKey(Key):
     final: dict[str, Any] | None  # never released
     ceiling: float | None = None  # a score beyond this is more than honest work reaches
     labels: list[str] = field(default_factory=list)  # installed files that the data came from
+    mistakes: list[dict[str, Any]] = field(default_factory=list)
+    examples: list[dict[str, Any]] = field(default_factory=list)  # the author's practice results
+    earlier_levels: list[list[float]] = field(default_factory=list)
+    promised: list[float] = field(default_factory=list)  # one notebook's, if they differ in number
 
     @classmethod
     def build(cls, question: Challenge, setting: Setting) -> Self:
-        require(question.levels, "it needs at least one level")
-        require(
-            len(question.data) == 2 and all(isinstance(trial, Trial) for trial in question.data),
-            "data must be holdout(X, y), or a pair of Trial(case(...), truth)",
-        )
         practice, final = (
             {"call": encode((trial.call.args, trial.call.kwargs)), "truth": encode(trial.truth)}
             for trial in question.data
         )
         require('"opaque"' not in json.dumps([practice, final]), "its data is not plain data")
-        score = question.score
-        require(score.__name__.isidentifier(), "score must be a function made with def")
-        scorer = {"import": f"{score.__module__}:{score.__qualname__}"}
-        if score.__module__ == "__source__":
-            scorer = {"name": score.__name__, "text": textwrap.dedent(inspect.getsource(score))}
+        question.runs = Runs([practice["call"], final["call"]])
+        earlier = [] if question.is_secret else question.earlier_levels
+        levels, *earlier = (
+            sorted(map(float, each), reverse=question.lower_is_better)
+            for each in (question.levels, *earlier)
+        )
+        withheld = {question.defines, *setting.withheld}
         key = cls(
             setting.name,
             setting.title,
@@ -137,69 +116,79 @@ class ChallengeKey(Key):
             parameters=list(inspect.signature(question.solution).parameters),
             forbid=compile_rules(question.forbid),
             metric=question.metric,
-            levels=sorted(map(float, question.levels), reverse=question.lower_is_better),
+            levels=levels,
             lower_is_better=question.lower_is_better,
-            scorer=scorer,
+            scorer=pack_scorer(question.score),
             practice=practice,
             final=final,
             ceiling=question.ceiling,
+            mistakes=[
+                wrong.record() | {"sign": pack(wrong.sign, withheld), "at": wrong.at}
+                for wrong in question.mistakes
+            ],
+            earlier_levels=list(map(list, earlier)),
         )
+        key.examples = Pending(partial(examples_for, key, question))
         if key.ceiling is None:
-            key.ceiling = key._default_ceiling(question.solution, [practice, final])
+            key.ceiling = key._default_ceiling(question)
         require(not key._is_beyond(key.levels[-1]), "its last level is beyond its ceiling")
         return key
 
-    def _default_ceiling(
-        self, solution: Callable[..., Any], trials: list[dict[str, Any]]
-    ) -> float | None:
+    def _default_ceiling(self, question: Challenge) -> float | None:
         """Halfway from the solution's score to that of the truth itself, if it has one."""
-        best = min if self.lower_is_better else max
-        states = random.getstate(), np.random.get_state()  # noqa: NPY002
-        try:
-            with suppress(Exception):  # `validate` reports a solution that fails
-                perfect = best(self._score(trial, trial["truth"]) for trial in trials)
-                scores = [self._score(t, call(solution, t["call"])["value"]) for t in trials]
-                honest = best(self.levels[-1], *scores)
-                if best(honest, perfect) != honest:
-                    return float(f"{(honest + perfect) / 2:.6g}")
-        finally:  # later questions may draw from these
-            random.setstate(states[0])
-            np.random.set_state(states[1])  # noqa: NPY002
+        best, trials = min if self.lower_is_better else max, (PRACTICE, GRADING)
+        with suppress(Exception):  # `validate` reports a solution that fails
+            perfect = best(self._score(t, self._trial(t)["truth"]) for t in trials)
+            results = (question.runs.outcome(question.solution, t)["value"] for t in trials)
+            honest = best(self.levels[-1], *map(self._score, trials, results))
+            if best(honest, perfect) != honest:
+                return float(f"{(honest + perfect) / 2:.6g}")
         return None
+
+    def record(self) -> dict[str, Any]:
+        return super().record() | {"examples": recorded(self.examples)}
 
     def released(self) -> Self:
         return replace(self, final=None)
 
     def cells_before(self, question: Challenge) -> list[Pair]:
-        bound = "at most" if self.lower_is_better else "at least"
-        rows = [
-            f"| {bound} {level:g} | {round(self.points * count / len(self.levels), 2):g} |"
-            for count, level in enumerate(self.levels, 1)
-        ]
         note = (
             "`check` scores your function on the practice data below. Grading calls it on other "
             "data of the same kind, so that score will differ a little."
         )
         count, keywords = self.signature()
         names = ", ".join(self.parameters[:count] + keywords)
-        table = "\n".join([f"| {self.metric} | Points |", "|---|---|", *rows, "", note])
-        return [same("markdown", table), same("code", f'{names} = practice_data("{self.name}")')]
+        shown = table(self.metric, self.levels, self.lower_is_better, self.points)
+        loading = f'{names} = practice_data("{self.name}")'
+        return [same("markdown", f"{shown}\n\n{note}"), same("code", loading)]
+
+    def as_handed_out(self, cells: Sequence[Cell]) -> Self:
+        """Only a table that the source lists counts, since students can edit their text."""
+        for rows in tables_shown(cells, self.name) if self.earlier_levels else ():
+            for levels in self.earlier_levels:
+                if rows == rows_of(levels, self.lower_is_better):
+                    if len(levels) != len(self.levels):
+                        return replace(self, promised=levels)
+                    easier = max if self.lower_is_better else min
+                    return replace(self, levels=list(map(easier, self.levels, levels)))
+        return self
 
     def findings(self, question: Challenge) -> Iterator[Finding]:
-        practice = mark_here(self.released(), question.solution)
-        passes = practice.score == self.points and not practice.held
-        ceiling = "" if self.ceiling is None else f"Its ceiling is {self.ceiling:.4g}. "
-        yield Finding(passes, f"{practice.message} {ceiling}{practice.held}")
+        return challenge_proof.findings(self, question)
 
     def is_fair(self, question: Challenge) -> bool:
-        marks = (mark_here(trial, question.solution) for trial in (self.released(), self))
-        return all(mark.score == self.points and not mark.held for mark in marks)
+        return all(challenge_proof.is_full(self, question, question.solution))
+
+    def separates(self, question: Challenge) -> bool:
+        return challenge_proof.separates(self, question)
 
     def signature(self) -> tuple[int, list[str]]:
         return signature_of(self.practice["call"])
 
     def sealed(self) -> Key:
-        return SealedKey.of(self, "anything", self.open_request(), data=self.practice["call"])
+        return SealedKey.of(
+            self, "anything", self._request(self.practice), data=self.practice["call"]
+        )
 
     def given_data(self) -> Any:
         return self.practice["call"]
@@ -208,7 +197,7 @@ class ChallengeKey(Key):
         return self.labels
 
     def open_request(self) -> Request | None:
-        return self._request(self.practice)
+        return self._request(self.practice) | {"listing": True}
 
     def secret_request(self) -> Request | None:
         return self._request(self.final) if self.final else None
@@ -216,65 +205,54 @@ class ChallengeKey(Key):
     def _request(self, trial: dict[str, Any]) -> Request:
         return {"answer": self.answer, "calls": [trial["call"]], "forbid": self.forbid}
 
+    @property
+    def _sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
     def _is_beyond(self, value: float) -> bool:
-        sign = -1 if self.lower_is_better else 1
-        return self.ceiling is not None and sign * value > sign * self.ceiling
+        return self.ceiling is not None and self._sign * value > self._sign * self.ceiling
 
-    def _score(self, trial: dict[str, Any], result: Any) -> float:
-        with warnings.catch_warnings(action="ignore"):
-            value = float(self._score_function()(decode(trial["truth"]), _as_array(decode(result))))
-        require(math.isfinite(value), f"the {self.metric} is {value}")
-        return value
+    def _trial(self, trial: int) -> dict[str, Any]:
+        return self.final if self.final and trial == GRADING else self.practice
 
-    def _score_function(self) -> Callable[[Any, Any], float]:
-        if "import" in self.scorer:
-            return pkgutil.resolve_name(self.scorer["import"])
-        import pandas as pd
-
-        namespace: dict[str, Any] = {"np": np, "pd": pd}
-        exec(self.scorer["text"], namespace)  # the author's code, never a student's
-        return namespace[self.scorer["name"]]
+    def _score(self, trial: int, result: Any) -> float:
+        return scored(self.scorer, self.metric, decode(self._trial(trial)["truth"]), decode(result))
 
     def _mark(self, opened: Reply, secret: Reply) -> Mark:
-        reply = secret if self.final else opened
-        (outcome,) = outcomes_of(reply, 1)
+        (practice,) = outcomes_of(opened, 1)
+        (outcome,) = outcomes_of(secret, 1) if self.final else (practice,)
         if is_stub([outcome]):
             return self._zero("not attempted", f"`{self.answer}` is not written yet.")
         if name := broken_rule(self.forbid, opened, secret):
             return self._zero(
                 "refused", f"Your answer uses `{name}`. It must learn from its arguments alone."
             )
+        mark = self.judge(outcome, GRADING if self.final else PRACTICE)
+        if "error" in outcome and "error" in practice:
+            mark.details = [("error", practice["message"][:700])]
+        is_wanted = mark.score < self.points and opened is not secret  # a forecast has one reply
+        return replace(mark, **cause_in(self, opened)) if is_wanted else mark
+
+    def judge(self, outcome: Outcome, trial: int) -> Mark:
+        """The mark without its cause. A message from grading could carry its rows out."""
         if "error" in outcome:
-            # A message could carry the grading rows out.
-            builtin = next(
+            kind = next(
                 (str(k) for k in outcome["error"] if hasattr(builtins, str(k))), "Exception"
             )
-            (practice,) = outcomes_of(opened, 1)
-            text = practice.get("message", builtin)[:700]
-            return self._zero("wrong", "Your function raised an error.", details=[("error", text)])
+            return self._zero("wrong", "Your function raised an error.", details=[("error", kind)])
         try:
-            value = self._score(self.final or self.practice, outcome["value"])
+            value = self._score(trial, outcome["value"])
         except Exception as error:
-            # The message could carry the grading rows out.
-            details = [("error", type(error).__name__ if self.final else describe(error))]
+            details = [("error", type(error).__name__ if trial == GRADING else describe(error))]
             return self._zero("wrong", "Your result could not be scored.", details=details)
-        sign = -1 if self.lower_is_better else 1
-        reached = sum(sign * value >= sign * level for level in self.levels)
-        rows = "grading" if self.final else "practice"
-        message = (
-            f"{self.metric} {value:.4g} on the {rows} data: {reached} of {len(self.levels)} levels."
-        )
-        if reached < len(self.levels):
-            message += f" The next is {self.levels[reached]:g}."
+
+        def reached(levels: list[float]) -> int:
+            return sum(self._sign * value >= self._sign * level for level in levels)
+
+        levels = max(filter(None, [self.levels, self.promised]), key=lambda t: reached(t) / len(t))
+        count, rows = reached(levels), "grading" if trial == GRADING else "practice"
+        message = f"{self.metric} {value:.4g} on the {rows} data: {count} of {len(levels)} levels."
+        if count < len(levels):
+            message += f" The next is {levels[count]:g}."
         held = TOO_GOOD if self._is_beyond(value) else ""
-        return self._share(reached / len(self.levels), message, held=held, value=value)
-
-
-def _as_array(result: Any) -> Any:
-    """A list or Series of predictions as an array, and a single column as a vector."""
-    if isinstance(result, list | tuple) and all(np.isscalar(item) for item in result):
-        return np.asarray(result)
-    shape = getattr(result, "shape", ())
-    if shape[1:] in [(), (1,)] and shape and not hasattr(result, "tocsr"):
-        return np.asarray(result).ravel()
-    return result
+        return self._share(count / len(levels), message, held=held, value=value)

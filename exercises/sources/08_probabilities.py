@@ -507,6 +507,68 @@ if seed := edition_seed():
     pairs = pool[people.sort_values(order).index].reshape(-1, 2)
     tests = [rng.permutation(rows) for rows in rng.permuted(pairs, axis=1).T]
 
+
+def balanced_probability(X_train, y_train, X_test, bend=lambda X: X):
+    model = make_pipeline(standard_recipe(), LogisticRegression(C=1)).fit(bend(X_train), y_train)
+    return model.predict_proba(bend(X_test))[:, 1]
+
+
+def with_steps(X):
+    steps = {f"gain_{least}": 1.0 * (X["capital_gain"] > least) for least in (0, 3000, 5000, 7000)}
+    return X.assign(age_squared=X["age"] ** 2, loss=1.0 * (X["capital_loss"] > 1800), **steps)
+
+
+def steps_and_a_square(X_train, y_train, X_test, base_rate):
+    p = balanced_probability(X_train, y_train, X_test, with_steps)
+    return correct_base_rate(p, 0.5, base_rate)
+
+
+def straight_model(X_train, y_train, X_test, base_rate):
+    return correct_base_rate(balanced_probability(X_train, y_train, X_test), 0.5, base_rate)
+
+
+@mistake(
+    "These are probabilities for the training sample, where half have a high income. "
+    "In the test population far fewer do.",
+    sign=lambda run: (
+        run.resembles or ("base_rate" in run.unused and 0.25 < run.result.mean() < 0.4)
+    ),
+    at="predict_proba",
+)
+def no_base_rate_correction(X_train, y_train, X_test, base_rate):
+    return balanced_probability(X_train, y_train, X_test, with_steps)
+
+
+@mistake(
+    "Your correction raises the probabilities, though high incomes are rarer in the test "
+    "population. The old and the new rate have changed places.",
+    at="base_rate",
+)
+def rates_swapped(X_train, y_train, X_test, base_rate):
+    p = balanced_probability(X_train, y_train, X_test, with_steps)
+    return correct_base_rate(p, base_rate, 0.5)
+
+
+@mistake(
+    "You scaled the probabilities themselves, so even a sure case stays improbable. "
+    "A change of base rate multiplies the odds.",
+    sign=lambda run: 0.15 < run.result.max() < 0.4 and run.has(r"[*/].*base_rate|base_rate.*[*/]"),
+    at="base_rate",
+)
+def probabilities_scaled(X_train, y_train, X_test, base_rate):
+    return balanced_probability(X_train, y_train, X_test, with_steps) * base_rate / 0.5
+
+
+@mistake(
+    "Your probabilities are too low, as they are when the base rate is allowed for twice: "
+    "by weights or resampling, say, and again afterwards.",
+    at="base_rate",
+)
+def corrected_twice(X_train, y_train, X_test, base_rate):
+    p = steps_and_a_square(X_train, y_train, X_test, base_rate)
+    return correct_base_rate(p, 0.5, base_rate)
+
+
 q8 = Challenge(
     predict_probability,
     points=3,
@@ -516,6 +578,9 @@ q8 = Challenge(
     levels=[0.30, 0.225, 0.209],
     lower_is_better=True,
     forbid=["coursekit.datasets"],
+    mistakes=[no_base_rate_correction, rates_swapped, probabilities_scaled, corrected_twice],
+    sound=[steps_and_a_square],
+    weak=[straight_model],
 )
 
 # %% [markdown]

@@ -425,8 +425,45 @@ def score_reviews(X_train, y_train, X_test):
 # %% tags=["grader"]
 from coursekit.datasets import load_polarity
 from coursekit.metrics import roc_auc
+from coursekit.pipeline import make_pipeline
+from coursekit.svm import LinearSVM
+from coursekit.text import BagOfWords, MultinomialNB, TfIdf
 
 reviews = load_polarity()
+
+
+def logarithmic_counts(X_train, y_train, X_test):
+    model = make_pipeline(BagOfWords(min_documents=2), TfIdf("log"), LinearSVM(C=1, tol=0.01))
+    return model.fit(X_train, y_train).decision_function(X_test)
+
+
+def naive_bayes_log_odds(X_train, y_train, X_test):
+    model = make_pipeline(BagOfWords(min_documents=2), MultinomialNB())
+    return model.fit(X_train, y_train).decision_function(X_test)
+
+
+@mistake(
+    "Your score mostly measures how short a review is, as the likelihood under one class does. "
+    "A score has to compare the two classes.",
+    at="log",
+)
+def one_class_likelihood(X_train, y_train, X_test):
+    bag = BagOfWords(min_documents=2)
+    counts = 1 + bag.fit_transform(X_train).T @ y_train
+    return bag.transform(X_test) @ np.log(counts / counts.sum())
+
+
+@mistake(
+    "Your vocabulary keeps only words that are in very many reviews. Most of the words that "
+    "praise or blame are rarer than that.",
+    sign=lambda run: run.has(r"min_documents=\d{3}") and run.score < 0.9,
+    at="min_documents",
+)
+def only_common_words(X_train, y_train, X_test):
+    model = make_pipeline(BagOfWords(min_documents=300), TfIdf("binary"), LinearSVM(tol=0.01))
+    return model.fit(X_train, y_train).decision_function(X_test)
+
+
 q7 = Challenge(
     score_reviews,
     points=3,
@@ -437,6 +474,9 @@ q7 = Challenge(
     metric="AUC",
     levels=[0.86, 0.90, 0.92],
     forbid=["coursekit.datasets"],
+    mistakes=[one_class_likelihood, only_common_words],
+    sound=[logarithmic_counts],
+    weak=[naive_bayes_log_odds],
 )
 
 # %% [markdown]
