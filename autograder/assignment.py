@@ -26,6 +26,7 @@ class Assignment:
     edition: str = ""  # the tag of the term that it was compiled for
     practice: list[Key] = field(default_factory=list)  # for `check` alone, and worth nothing
     sealed: bool = False  # `check` confirms only the form of an answer
+    formerly: dict[str, Any] = field(default_factory=dict)  # the hand-out that it was imported from
 
     @property
     def automatic(self) -> list[Key]:
@@ -76,6 +77,7 @@ class Assignment:
             record.get("edition", ""),
             [key_from(key) for key in record.get("practice", [])],
             record.get("sealed", False),
+            record.get("formerly", {}),
         )
 
     def _json(self) -> str:

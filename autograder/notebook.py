@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.answers import typed_id
+from autograder.answers import collect, typed_id
 from autograder.assignment import Assignment
 from autograder.cards import Page, card, checked
 from autograder.errors import GraderError
@@ -59,6 +59,9 @@ class Session:
         if in_grader:
             return in_grader.check(name)
         if os.environ.get(SILENT):
+            with suppress(GraderError):  # later cells may use what its tests define
+                if name and getattr(key := self._key(name), "in_place", False):
+                    collect(key.open_request() or {}, self.namespace)
             return
         from IPython.display import display
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 HERE = "# your code here"
+IN_ITS_PLACE = "#>"  # inside a solution, it starts a line that students get instead
 CELL_START = re.compile(r"^#\s*%%+(?:\s+|$|(?=\[|tags))(.*?)\s*$")
 MARKER = re.compile(r"^(\s*)#+\s*(BEGIN|END) SOLUTION\s*$", re.IGNORECASE)
 SECRET = (
@@ -127,6 +128,10 @@ def code_for_students(block: Block) -> tuple[str, str]:
                 raise SourceFault(
                     number, 'students would get this; use a cell with tags=["grader"]'
                 )
+            if opened and (own := re.fullmatch(rf"(\s*){IN_ITS_PLACE}(?: (.*))?", line)):
+                del blank[len(blank) - (number == opened + 1) :]  # the usual blank
+                blank += [own[1] + own[2]] if own[2] else []
+                continue
             solved.append(line)
             blank += [line] * (opened is None)
             continue

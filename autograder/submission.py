@@ -33,6 +33,8 @@ class Notebook:
     attachments: dict[int, dict[str, Any]] = field(default_factory=dict)
     released_cells: str = ""  # a digest of the hand-out that it began as
     given_cells: str = ""  # the stamps of that hand-out's cells, in case their wording changes
+    origins: dict[int, str] = field(default_factory=dict)  # the ids that nbgrader gave its cells
+    ignored: set[int] = field(default_factory=set)  # the cells that otter-grader would not run
 
 
 def read_notebook(data: bytes) -> Notebook:
@@ -60,6 +62,10 @@ def read_notebook(data: bytes) -> Notebook:
             ]
         if isinstance(attachments := cell.get("attachments"), dict):
             notebook.attachments[number] = attachments
+        with suppress(KeyError, TypeError):
+            notebook.origins[number] = str(cell["metadata"]["nbgrader"]["grade_id"])
+        with suppress(KeyError, TypeError):
+            notebook.ignored |= {number} if "otter_ignore" in cell["metadata"]["tags"] else set()
     with suppress(KeyError, TypeError):
         notebook.released_cells = str(record["metadata"]["autograder"]["released_cells"])
         notebook.given_cells = str(record["metadata"]["autograder"]["given_cells"])
@@ -80,6 +86,15 @@ def cell_stamp(text: str) -> str:
     return digest(text.split())[:10]
 
 
+def bare_text(text: str) -> str:
+    """Without spacing, HTML comments or the addresses of links, which converting may change."""
+    return "".join(re.sub(r"<!--[^>]{0,999}-->|(?<=\])\([^)\n]{0,999}\)", "", text).split()).lower()
+
+
+def text_stamp(text: str) -> str:
+    return digest(bare_text(text))[:6]
+
+
 def joined(text: Any) -> str:
     """A notebook stores text whole, or as a list of lines."""
     lines = text if isinstance(text, list) else [text or ""]
@@ -89,6 +104,11 @@ def joined(text: Any) -> str:
 def started_assignments(cells: Sequence[Cell]) -> list[str]:
     """The names in the notebook's setup cell."""
     return [name for _, text in cells if "autograder" in text for name in START.findall(text)]
+
+
+def is_foreign(cells: Sequence[Cell], assignment: Assignment) -> bool:
+    """Whether it began as the hand-out of the grader that this source was imported from."""
+    return bool(assignment.formerly) and not started_assignments(cells)
 
 
 def require_assignment(cells: Sequence[Cell], assignment: Assignment) -> None:
@@ -101,7 +121,12 @@ def require_assignment(cells: Sequence[Cell], assignment: Assignment) -> None:
     lines = {line for _, text in cells for line in text.splitlines()}
     headings = [f"{key.name}. {key.title}" for key in assignment.keys]
     headed = 2 * sum(any(heading in line for line in lines) for heading in headings) > len(headings)
-    if (
+    if is_foreign(cells, assignment):  # the notebooks of one problem set may share a title
+        given = set(" ".join(assignment.formerly.get("text", [])).split())
+        kept = given & {text_stamp(text) for _, text in cells}
+        if 2 * len(kept) > len(given) or headed or defined == len(functions) > 0:
+            return
+    elif (
         assignment.name in started
         or 2 * defined > len(functions)
         or (titled and (headed or not started))

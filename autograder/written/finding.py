@@ -11,12 +11,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.assignment import Assignment
+from autograder.importing.answering import with_headings
 from autograder.keys.written import PLACEHOLDER
+from autograder.source_cells import HERE
 from autograder.storage import digest
-from autograder.submission import Notebook, cell_stamp, joined
+from autograder.submission import Notebook, cell_stamp, is_foreign, joined
 
 ONLY_CHECKS = re.compile(r"""(\s*+check\(\s*+(["']\w+["']\s*)?\))++\s*""")
-POINTS = re.compile(r" ?\([\d.]{1,9} points?\)")
+POINTS = re.compile(r" ?\((?:[\d.]{1,9} points?|practice)\)")
 
 
 @dataclass(eq=False)
@@ -72,13 +74,16 @@ def find_answers(notebook: Notebook, assignment: Assignment) -> Found:
     names = [key.name for key in assignment.written]
     if not names:
         return Found({}, Answer())
+    if is_foreign(notebook.cells, assignment):
+        notebook = with_headings(notebook, assignment)
     sure: dict[str, list[Part]] = {name: [] for name in names}
     possible: dict[str, list[Part]] = {name: [] for name in names}  # if there is nothing surer
     everything: list[Part] = []
     run: list[Part] = []  # added since the last text of the hand-out
     headed: set[str] = set()
+    practice = {key.name for key in assignment.practice}
     section = named = ""
-    for kind, item in _Reader(notebook, assignment).read():
+    for kind, item in _Reader(notebook, assignment.with_practice()).read():
         if kind in ("heading", "label") and item in sure and item != section:
             run = [part for part in run if part not in sure.get(section, [])[:1]]
             above = run[next((n for n, part in enumerate(run) if part.is_prose), len(run)) :]
@@ -87,6 +92,8 @@ def find_answers(notebook: Notebook, assignment: Assignment) -> Found:
             headed.add(item)
         if kind in ("heading", "label", "given"):
             section, named, run = item or section, "", []
+        elif section in practice and not (named or _questions_named(item, names)):
+            continue
         elif kind == "reworded":
             if section in possible:
                 everything.append(item)
@@ -174,6 +181,16 @@ class _Reader:
         self.names = {key.name.lower(): key.name for key in assignment.keys}
         answers = "|".join(["student_id", *(key.answer for key in assignment.automatic)])
         self.other_answer = re.compile(rf"^(def +({answers}) *\(|({answers}) *=)", re.MULTILINE)
+        self.coded = set[str]()  # the written questions whose answer is code
+        section = ""
+        for kind, text in assignment.starter:
+            section = [section, *filter(None, map(self._heading, text.splitlines()))][-1]
+            if kind == "code" and section in self.written and re.search(rf"{HERE}|\.\.\.", text):
+                self.coded.add(section)
+
+    def _heading(self, line: str) -> str:
+        titled = self.titled.match(line)
+        return self.headings.get(_plain(line)) or (titled[1] if titled else "")
 
     def read(self) -> Iterator[tuple[str, Any]]:
         """Landmarks with their question, "given" for the hand-out's text, and added parts."""
@@ -190,7 +207,7 @@ class _Reader:
                     part = Part(kind, text, outputs)
                     explains = section in self.written and ("#" in text or part.pictures)
                     if _plain(text) not in self.given and (
-                        explains or _questions_named(part, self.written)
+                        explains or section in self.coded or _questions_named(part, self.written)
                     ):
                         yield "added", part
                         yield "given", ""
@@ -215,8 +232,7 @@ class _Reader:
         """The cell cut at each heading and label of the hand-out: (landmark, question, text)."""
         landmark, name, lines = "", "", list[str]()
         for line in text.splitlines():
-            titled, label = self.titled.match(line), self.label.match(line)
-            heading = self.headings.get(_plain(line)) or (titled and titled[1])
+            heading, label = self._heading(line), self.label.match(line)
             if heading or label:
                 yield landmark, name, "\n".join(lines)
             if heading:

@@ -8,7 +8,16 @@ import typer
 
 from autograder import GraderError
 from coursekit import __version__
-from coursekit.cli import authoring, gradescope, grading, marking, returning, studying, term
+from coursekit.cli import (
+    authoring,
+    gradescope,
+    grading,
+    importing,
+    marking,
+    returning,
+    studying,
+    term,
+)
 
 app = typer.Typer(
     help="A course in predictive analytics: lessons, assignments and grading.",
@@ -20,6 +29,7 @@ PASS_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=PASS_OPTIONS_ON)(studying.lab)
 app.command()(studying.init)
 app.command()(authoring.new)
+app.command(name="import")(importing.import_source)
 app.command()(authoring.validate)
 app.command()(authoring.release)
 app.command()(grading.grade)
