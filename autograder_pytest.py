@@ -41,6 +41,9 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         terminalreporter.section(f"score: {notebook}")
         width = max(len(row[1]) for row in rows)
         for _, title, status, score, points in sorted(rows):
-            terminalreporter.line(f"{title:<{width}}  {status:<13}  {score:>4g} / {points:g}")
-        score, points = (round(sum(row[column] for row in rows), 2) for column in (3, 4))
-        terminalreporter.line(f"{'Total':<{width}}  {'':<13}  {score:>4g} / {points:g}", bold=True)
+            earned = "" if points is None else f"{score:>4g} / {points:g}"  # None if only recorded
+            terminalreporter.line(f"{title:<{width}}  {status:<13}  {earned}".rstrip())
+        if any(row[4] for row in rows):
+            score, points = (round(sum(row[n] or 0 for row in rows), 2) for n in (3, 4))
+            total = f"{'Total':<{width}}  {'':<13}  {score:>4g} / {points:g}"
+            terminalreporter.line(total, bold=True)

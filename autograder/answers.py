@@ -7,7 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from autograder.asserting import run_tests
 from autograder.compare import Outcome
+from autograder.diagnosis.challenge_code import listing
 from autograder.guard import Guard
 from autograder.outcomes import attempt
 from autograder.portable import unpack
@@ -18,6 +20,8 @@ Reply = dict[str, Any]
 
 
 def collect(request: Request, namespace: dict[str, Any]) -> Reply:
+    if "in_place" in request:
+        return run_tests(request, namespace)
     answer = namespace.get(request["answer"])
     if answer is None or answer is Ellipsis:
         return {"missing": True}
@@ -33,7 +37,9 @@ def collect(request: Request, namespace: dict[str, Any]) -> Reply:
             for outcome, arguments in zip(outcomes, request["calls"]):
                 if (helped := call(answer, arguments, guard, in_parts)) != outcome:
                     outcome["helped"] = helped
-    return {"outcomes": outcomes, "broken_rule": guard.broken, "unwatched": guard.switched_off}
+    code = {"listing": listing(request["answer"], namespace)} if "listing" in request else {}
+    watched = {"broken_rule": guard.broken, "unwatched": guard.switched_off}
+    return {"outcomes": outcomes} | watched | code
 
 
 def call(

@@ -67,7 +67,7 @@ class Candidates:
         if self.share == 0:  # something may have changed in a way that cannot be watched
             yield end
 
-    def _finalists(self) -> list[Moment]:
+    def finalists(self) -> list[Moment]:
         attempts = [moment for moment in self.tried if self._is_attempt(moment)] or self.tried[:1]
         best = max(self.seen(moment).score for moment in attempts)
         leading = [moment for moment in attempts if self.seen(moment).score == best]
@@ -84,13 +84,16 @@ class Candidates:
             mark = self.key.mark(moment.sitting.opened(moment), moment.sitting.secret(moment))
         if not moment.quotable:
             mark.details = [detail for detail in mark.details if detail[0] not in QUOTED]
+            # The cause quotes the student's lines and values.
+            if self.key.is_scored or (self.key.is_code and not mark.mistake):
+                mark.cause = mark.cause_name and f"{mark.cause_name.capitalize()}."
         return mark
 
     def settle(self) -> tuple[Moment, Mark]:
-        marks = {moment: self.mark_at(moment) for moment in self._finalists()}
+        marks = {moment: self.mark_at(moment) for moment in self.finalists()}
         if self.is_blind or all(mark.score < self.key.points for mark in marks.values()):
             self.tried += self._untried
-            marks = {m: marks.get(m) or self.mark_at(m) for m in self._finalists()}
+            marks = {m: marks.get(m) or self.mark_at(m) for m in self.finalists()}
 
         def merit(moment: Moment) -> tuple[float, bool, bool]:
             raised = any("error" in outcome for outcome in outcomes_in(moment.opened))

@@ -7,14 +7,17 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Self
 
+from autograder.answers import Reply
 from autograder.assignment import Assignment, Cell
 from autograder.candidates import Candidates
+from autograder.diagnosis import slips
 from autograder.doubts import Doubts
 from autograder.edition import changed_questions
 from autograder.importing.restoring import code_to_run
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.limits import Limits
 from autograder.keys import Key, Mark
+from autograder.keys.challenge_examples import without_examples
 from autograder.labels import installed_paths, may_hold_labels
 from autograder.needs import without_cell_magic
 from autograder.preload import Preload
@@ -22,6 +25,7 @@ from autograder.sitting import Moment, Paper, Sitting
 from autograder.submission import Notebook
 
 MAX_PROBLEMS = 30
+SEARCH_SECONDS = 8.0  # by the clock, on a busy machine; the search bounds its own computing
 PATIENCE = 2.0  # seconds before marks that are wanted as they come start to come
 
 
@@ -53,7 +57,8 @@ class Examiner:
         )
         limits = limits or Limits(**assignment.limits)
         self.launcher = Launcher(limits, private, self.labels, as_nobody)
-        self.checks = assignment.released().to_bytes(preset=0)
+        with without_examples():
+            self.checks = assignment.released().to_bytes(preset=0)
 
     def __enter__(self) -> Self:
         return self
@@ -96,7 +101,7 @@ class _Judgement(ExitStack):
         self.changed = changed_questions(notebook.cells, assignment) or {}
         self.exact = self.enter_context(Sitting(paper, keys))
         self.started, self.reported = monotonic(), set[Moment]()
-        self.is_running = True
+        self.is_running, self.is_sealed = True, assignment.sealed
         if report:
             paper.waiting = self._report_early
 
@@ -122,16 +127,29 @@ class _Judgement(ExitStack):
                 answer.look_in(lenient)
             problems = lenient.problems
         self.is_running = False
+        found = {} if self.is_sealed else dict(self._searches())
         noted = dict.fromkeys((p.cell, p.text) for p in sorted(problems, key=lambda p: p.cell))
         result = Examination({}, exact.typed_id, list(noted)[:MAX_PROBLEMS], exact.output)
         for answer in self.answers:
             moment, mark = answer.settle()
+            if moment in found and slips.can_search(answer.released, mark):
+                mark = slips.with_findings(mark, found[moment])
             mark = self._without_labels(answer, moment, mark)
             mark.held = next(self._reasons_to_hold(answer, mark), "")
             result.marks[mark.question], result.defined_in[mark.question] = mark, moment.defined_in
             result.typed_id = str((moment.opened or {}).get("student_id") or result.typed_id)[:200]
             self.report(mark)
         return result
+
+    def _searches(self) -> Iterator[tuple[Moment, Reply]]:
+        """Edits of each answer whose results alone do not show what is wrong."""
+        for answer in self.answers:
+            for moment in answer.finalists() if answer.tried and answer.share < 1 else []:
+                key, seen = answer.released, answer.seen(moment)
+                if slips.can_search(key, seen) and slips.needs_search(seen):
+                    request = {"search": key.record(), "within": [SEARCH_SECONDS, slips.ANY]}
+                    reply = moment.sitting.aside(moment, request)
+                    yield moment, reply | {"unquotable": self.paper.secret_sent}
 
     @staticmethod
     def _was_stopped(answer: Candidates) -> bool:

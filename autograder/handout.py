@@ -7,6 +7,7 @@ from autograder.cells import SAMPLE_ID, Pair, same
 from autograder.edition import edition_comment
 from autograder.errors import GraderError
 from autograder.keys import Key
+from autograder.keys.challenge import SCORED, UNSCORED
 from autograder.source_cells import HERE
 from autograder.statements import defined_by, statements
 
@@ -45,6 +46,10 @@ def opening_cells(name: str, keys: Sequence[Key], tag: str, sealed: bool) -> lis
         Pair("code", 'student_id = ""  # between the quotes', f'student_id = "{SAMPLE_ID}"'),
         same("code", setup),
     ]
+
+
+def sealed(cell: Pair) -> Pair:
+    return Pair(cell.kind, *(text.replace(SCORED, UNSCORED) for text in cell[1:]))
 
 
 def find_heading(cells: Sequence[Pair], name: str) -> tuple[int, re.Match[str]] | None:

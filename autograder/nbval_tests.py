@@ -14,6 +14,7 @@ from typing import Any
 import pytest
 
 from autograder.assignment import Assignment
+from autograder.cards import reasons
 from autograder.classroom import companions
 from autograder.classroom.entries import entries_beside
 from autograder.errors import GraderError
@@ -125,12 +126,11 @@ class QuestionTest(pytest.Item):
             self.nodeid.partition("::")[0],
             f"{key.name}. {key.title}",
             status,
-            score,
-            key.points,
+            *((None, None) if status == "recorded" else (score, key.points)),
         ]
         self.user_properties.append((self.row_name, row))  # this travels from xdist's workers too
-        if status != "solved":
-            details = [f"  {label}: {text}" for label, text in mark.details]
+        if status not in ("solved", "recorded"):
+            details = [f"  {line}" for line in reasons(mark)]
             verdict = f"{status}: {mark.message} {mark.held}".strip()
             pytest.fail("\n".join([verdict, *details]), pytrace=False)
 

@@ -190,7 +190,8 @@ def _node_of(value: Any, code: CodeType) -> ast.AST | None:
         for node in nodes
         if isinstance(node, ast.FunctionDef)
         and node.name == code.co_name
-        and (node.decorator_list or [node])[0].lineno == code.co_firstlineno
+        and min([node.lineno, *(each.lineno for each in node.decorator_list)])
+        == code.co_firstlineno
         or isinstance(node, ast.Lambda)
         and code.co_name == "<lambda>"
         and node.lineno == code.co_firstlineno

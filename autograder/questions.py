@@ -26,6 +26,8 @@ class Mistake:
     function: Callable[..., Any]
     hint: str
     credit: float = 0.0  # the share of the points that a value made this way still earns
+    sign: Callable[[Any], Any] | None = None  # in a challenge, true of a practice run that made it
+    at: str = ""  # and a regular expression for the student's statement to point to
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs)
@@ -34,13 +36,15 @@ class Mistake:
         return {"name": self.function.__name__, "hint": self.hint, "credit": self.credit}
 
 
-def mistake(hint: str, *, credit: float = 0.0) -> Callable[[Callable[..., Any]], Mistake]:
+def mistake(
+    hint: str, *, credit: float = 0.0, sign: Callable[[Any], Any] | None = None, at: str = ""
+) -> Callable[[Callable[..., Any]], Mistake]:
     """Mark a wrong implementation. A student whose results match it is given the hint."""
     if not isinstance(hint, str):
         raise TypeError('mistake needs a hint, as in @mistake("You divided by n − 1.")')
     if not 0 <= credit < 1:
         raise ValueError("a mistake's credit is a share of the points, from 0 to below 1")
-    return lambda function: Mistake(function, hint, credit)
+    return lambda function: Mistake(function, hint, credit, sign, at)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import builtins
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
@@ -33,6 +33,7 @@ LEFT_OUT = {
 MAX_COPIES = 6  # for one question
 MAX_PAUSES = 500  # in one statement, which is then taken to be an endless loop of checks
 QUICK = 0.3  # seconds; up to here a replay now and then costs less than a fork at every check
+WORTH_A_REPLAY = 10  # seconds of a notebook; a longer one is not run again for a mere diagnosis
 WHOLE_CELL = range(10**9)
 
 
@@ -99,6 +100,7 @@ class Sitting(ExitStack):
         self.left_out: dict[tuple[int, ...], str] = {}  # (cell, statement) or (cell,): its cause
         self.moments: dict[str, list[Moment]] = defaultdict(list)
         self._stops: dict[tuple[str, int], Reply] = {}  # by question and version
+        self._hidden: dict[tuple[str, tuple[int, ...]], Reply] = {}  # by question and place
         self._last_check = {name: _last_check(paper.code, name) for name in self.keys}
 
     def run(self) -> None:
@@ -125,6 +127,9 @@ class Sitting(ExitStack):
         for moment, calm in self._play(kernel, recording=True):
             earlier = self.moments[moment.key.name]
             calls = "calls" in self.requests[moment.key.name]
+            if moment.key.at_checks and moment.why != "checked":
+                earlier.append(moment)
+                continue
             if moment.why == "end":
                 moment.kernel = kernel
             elif calls:
@@ -134,11 +139,12 @@ class Sitting(ExitStack):
                 moment.opened = self._ask_in_passing(kernel, moment)
                 moment.quotable = not self.paper.secret_sent
             earlier.append(moment)
+        self._seconds = monotonic() - self._started
 
     def _is_worth_a_fork(self, moment: Moment) -> bool:
         """A guess, on which only the speed depends."""
         last, earlier = self._last_check[moment.key.name], self.moments[moment.key.name]
-        if sum(each.kernel is not None for each in earlier) >= MAX_COPIES:
+        if moment.key.at_checks or sum(each.kernel is not None for each in earlier) >= MAX_COPIES:
             return False
         if moment.why == "checked":
             is_quick = moment.key.kind == "function" and monotonic() - self._started < QUICK
@@ -173,10 +179,33 @@ class Sitting(ExitStack):
             if request is None or self.opened(moment).keys() & {"stopped", "missing"}:
                 return {}
             self.paper.secret_sent = True
+            if moment.key.at_checks and moment.why == "checked":
+                moment.secret = self._with_hidden_tests(moment)
+                return moment.secret
             moment.secret = self._ask_at_the_end(moment, request) or self._ask(moment, request)
             if "stopped" in moment.secret and len(request.get("parts", [])) > 1:
                 moment.secret = self._ask_in_parts(moment, request)
         return moment.secret
+
+    def _with_hidden_tests(self, moment: Moment) -> Reply:
+        """One more run, with the hidden tests at every check, as they may build on each other."""
+        place, known = (moment.key.name, moment.place), -1
+        while place not in self._hidden and len(self._hidden) > known:
+            known = len(self._hidden)
+            with suppress(_Stopped), self._kernel() as kernel:
+                self._play_hidden_tests(kernel)
+        return self._hidden.get(place, {"stopped": "lost"})
+
+    def _play_hidden_tests(self, kernel: Kernel) -> None:
+        """Up to a check that stops the kernel, which the next run then passes over."""
+        for now, _ in self._play(kernel, recording=False):
+            name, place = now.key.name, (now.key.name, now.place)
+            stopped = (name, now.version) in self._stops or "stopped" in self._hidden.get(place, {})
+            if now.why == "checked" and not stopped:
+                request = now.key.secret_request() if now.key.at_checks else None
+                self._hidden[place] = kernel.ask(request or self.requests[name])
+                if "stopped" in self._hidden[place]:
+                    return
 
     def _ask_at_the_end(self, moment: Moment, request: Request) -> Reply | None:
         """Save a replay, where the answer and all its released results are still as they were."""
@@ -224,6 +253,16 @@ class Sitting(ExitStack):
             self.paper.opened_labels = True
             reply = self.replay(moment, request)
         return reply
+
+    def aside(self, moment: Moment, request: Request) -> Reply:
+        """Ask a process that is then thrown away, so that nothing else can depend on it."""
+        end = self.moments[moment.key.name][-1]
+        kept = [m.kernel for m in (moment, end) if m.kernel and m.version == moment.version]
+        if copy := next(filter(None, (kernel.copy() for kernel in kept if kernel.usable)), None):
+            reply = copy.ask(request)
+            copy.ask({"resume": True})  # which ends a copy
+            return reply
+        return self.replay(moment, request) if self._seconds < WORTH_A_REPLAY else {}
 
     def replay(self, moment: Moment, request: Request, decoys: bool = False) -> Reply:
         """Ask a new kernel, once it has run up to this moment."""
@@ -280,7 +319,8 @@ class Sitting(ExitStack):
             for place, pause in self._play_cell(kernel, cell, recording):
                 name, why = str(pause["pause"]), str(pause.get("why"))
                 versions[name] += why != "checked"
-                defined_in[name] = cell if why in ("defined", "reused") else defined_in[name]
+                if why in ("defined", "reused") and "in_grader" not in self.paper.code[cell]:
+                    defined_in[name] = cell  # never a check that the grader added
                 moment = Moment(self, self.keys[name], why, place, versions[name], defined_in[name])
                 yield moment, bool(pause.get("calm"))
         for name, key in self.keys.items():

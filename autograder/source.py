@@ -8,7 +8,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -33,6 +33,7 @@ class Source:
     questions: dict[str, Question]
     lines: dict[str, int]  # where each question's grader cell starts
     private: list[Path]  # itself, and the files of its folder that it read and does not hand out
+    namespace: dict[str, Any] = field(default_factory=dict)  # as its last cell left it
 
 
 def load_source(path: Path, edition: Edition | None = None) -> Source:
@@ -71,13 +72,14 @@ def _source_of(compiler: Compiler) -> Source:
     require(keys, "all of its questions are for practice; give one some points")
     sealed = compiler.settings.get("SEALED", False)
     require(isinstance(sealed, bool), "SEALED must be True or False")
-    cells = list(compiler.cells)
+    cells = [handout.sealed(cell) if sealed else cell for cell in compiler.cells]
     cells[1:1] = handout.opening_cells(name, keys, tag, sealed)
     starter = [(cell.kind, cell.blank) for cell in cells]
     files, limits, private = _needs(compiler)
     assignment = Assignment(
         name, compiler.title, keys, starter, files, limits, tag, practice, sealed
     )
+    assignment.formerly = compiler.namespace.get("FORMERLY", {})
     assignment.released()  # so that what cannot be sealed is refused now
     return Source(
         compiler.path,
@@ -86,6 +88,7 @@ def _source_of(compiler: Compiler) -> Source:
         {name: each.question for name, each in asked.items()},
         {name: each.line for name, each in asked.items()},
         list(dict.fromkeys(private)),
+        compiler.namespace,
     )
 
 

@@ -1,8 +1,11 @@
 """Prove that an assignment marks correctly."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autograder.diagnosis.gaps import missing_cases
 from autograder.errors import GraderError
 from autograder.examiner import Examiner
 from autograder.keys import Key, Mark
@@ -11,6 +14,7 @@ from autograder.seeds import Edition
 from autograder.source import Source, load_source
 
 MOST_DEALS = 10
+MOST_FAIR_DEALS = 4  # each costs a fit of every listed mistake
 
 
 def validate(source: Source) -> list[Finding]:
@@ -31,7 +35,10 @@ def validate(source: Source) -> list[Finding]:
                 mark.score == key.points and not mark.held,
                 f"the solution earns {_earned(mark, key)}. {_why(mark, key)}",
             ),
-            Finding(empty.status == "not attempted", f"the blank is {empty.status}"),
+            Finding(
+                empty.status == "not attempted" or getattr(key, "to_fill", None) == [],  # a gift
+                f"the blank is {empty.status}",
+            ),
         ]
         about += key.findings(question)
         place = f"{source.path.name}, line {source.lines[key.name]}: "
@@ -42,6 +49,14 @@ def validate(source: Source) -> list[Finding]:
     return findings
 
 
+def advice(source: Source) -> Iterator[Finding]:
+    """Notes on a source that may be released as it is."""
+    for key in source.assignment.automatic:
+        question = source.questions[key.name]
+        for note in missing_cases(key, question, source.namespace):
+            yield replace(note, text=f"{source.path.name}, {key.name}: {note.text}")
+
+
 def require_valid(source: Source) -> None:
     if faults := [finding.text for finding in validate(source) if not finding.holds]:
         more = f", and {len(faults) - 1} more" if len(faults) > 1 else ""
@@ -49,12 +64,20 @@ def require_valid(source: Source) -> None:
 
 
 def deal_fairly(path: Path, edition: Edition) -> Source:
-    """The source with the first of a term's splits on which its solutions earn every level."""
-    for edition.deal in (*range(MOST_DEALS), 0):
+    """The source with a split on which its solutions earn every level and, if it can be had
+    soon, so do its sound answers and none of its mistakes."""
+    fair = []
+    for edition.deal in range(MOST_DEALS):
         source = load_source(path, edition)
-        if all(key.is_fair(source.questions[key.name]) for key in source.assignment.keys):
+        pairs = [(key, source.questions[key.name]) for key in source.assignment.keys]
+        if all(key.is_fair(question) for key, question in pairs):
+            if all(key.separates(question) for key, question in pairs):
+                return source
+            fair.append(edition.deal)
+        if len(fair) == MOST_FAIR_DEALS:
             break
-    return source
+    edition.deal = min(fair, default=0)
+    return load_source(path, edition)
 
 
 def _earned(mark: Mark, key: Key) -> str:

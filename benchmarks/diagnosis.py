@@ -84,7 +84,8 @@ def report(path: Path | str = ATTEMPTS, causes: bool = False, only: str = "") ->
                 flush=True,
             )
     print(
-        "\n| Questions | Wrong answers | Pass `check` | Cause named | Right answers with a cause | Median card | Slowest card |"
+        "\n| Questions | Wrong answers | Pass `check` | Cause named "
+        "| Right answers with a cause | Median card | Slowest card |"
     )
     print("|---|---|---|---|---|---|---|")
     groups = {name: [r for r in results if r.group == name] for name in ("functions", "challenges")}

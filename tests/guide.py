@@ -35,7 +35,8 @@ def guide():
 def asking(solution, question, given=""):
     """A source whose q1 has this solution at the top level of its cell."""
     return source_from(
-        f"{OPENING}# %% [markdown]\n# ## q1. Title\n# %%\nimport pandas as pd\n{given}\n"
+        f"{OPENING}# %% [markdown]\n# ## q1. Title\n# It has `age` and `twice`.\n"
+        f"# %%\nimport pandas as pd\n{given}\n"
         f'# BEGIN SOLUTION\n{solution}\n# END SOLUTION\n# %% tags=["grader"]\n{question}\n'
     )
 

@@ -45,7 +45,8 @@ def graders_card(result: Record, question: Question) -> Card:
     mark = result["examination"]["marks"][question.name]
     card = Card(question, mark["status"], f"{mark['score']:g} of {question.points:g}")
     card.lines, card.details = [("", mark["message"])], mark["details"]
-    card.lines += [("Cause.", mark["cause"])] if mark.get("cause") else []
+    if mark.get("cause"):
+        card.lines.append(("A common mistake." if mark["mistake"] else "Cause.", mark["cause"]))
     if accident := result.get("accidents", {}).get(question.name):
         card.look, card.lines = "wrong", [("", accident["cause"])]
     if card.look != "not attempted" or mark.get("held"):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.assignment import Assignment
+from autograder.cards import reasons
 from autograder.classroom.entries import list_entries
 from autograder.classroom.inbox import Submission, choose_work
 from autograder.classroom.lms import Origin
@@ -20,6 +21,7 @@ from autograder.keys import Key, Mark
 from autograder.storage import write_atomically
 from autograder.submission import Unreadable, read_notebook
 
+PASSING = ("solved", "recorded")
 KEY_FILE = "assignment.key"
 UNFINISHED = "Grading was stopped before it reached this question."
 
@@ -30,7 +32,7 @@ class OutOfTime(BaseException):
 
 class Results:
     def __init__(self, path: Path, assignment: Assignment) -> None:
-        self.path, self.keys = path, assignment.automatic
+        self.path, self.keys, self.is_sealed = path, assignment.automatic, assignment.sealed
         self.marks = {
             key.name: Mark(key.name, "stopped", 0, "", held=UNFINISHED) for key in self.keys
         }
@@ -42,6 +44,7 @@ class Results:
 
     def write(self) -> None:
         held = ", ".join(name for name, mark in self.marks.items() if mark.held)
+        held = "" if self.is_sealed else held  # only a lost mark is held, so it would be a verdict
         notice = (
             f"Held for a person, and not in this score: {held}. "
             "Mend the cause and hand in again, or ask for a regrade."
@@ -49,7 +52,7 @@ class Results:
         self._save(
             score=round(sum(mark.score for mark in self.marks.values() if not mark.held), 2),
             output="\n".join([notice] * bool(held) + self.notes),
-            tests=[_test(key, self.marks[key.name]) for key in self.keys],
+            tests=[_test(key, self.marks[key.name], self.is_sealed) for key in self.keys],
         )
 
     def refuse(self, reason: str) -> None:
@@ -60,20 +63,18 @@ class Results:
         write_atomically(self.path, json.dumps(results, indent=1))
 
 
-def _test(key: Key, mark: Mark) -> dict[str, Any]:
-    lines = [
-        f"{mark.message} {mark.credit}".strip(),
-        *(f"{label}: {text}" for label, text in mark.details),
-    ]
+def _test(key: Key, mark: Mark, is_sealed: bool) -> dict[str, Any]:
+    lines = [f"{mark.message} {mark.credit}".strip(), *reasons(mark)]
+    # Shown at once, a score on the grading rows could be climbed by handing in again.
+    visibility = "after_due_date" if key.is_scored else "visible"
     return {
         "name": f"{key.name}. {key.title}",
         **({} if mark.held else {"score": mark.score}),
         "max_score": key.points,
-        "status": "passed" if mark.status == "solved" and not mark.held else "failed",
+        "status": "passed" if mark.status in PASSING and not mark.held else "failed",
         "output": "\n".join([f"Held for a person. {mark.held}"] * bool(mark.held) + lines).strip(),
         "output_format": "text",
-        # Shown at once, a score on the grading rows could be climbed by handing in again.
-        "visibility": "after_due_date" if key.kind == "challenge" else "visible",
+        "visibility": "after_published" if is_sealed else visibility,
     }
 
 

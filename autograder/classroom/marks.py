@@ -53,6 +53,8 @@ def answer_in(result: Record, question: Question) -> Answer:
     # With no answer found, any stray text or report may be it.
     text = work.get(name) or work.get(UNPLACED, "")
     stamp = result.get("stamps", {}).get(name, "")
+    if question.anywhere:
+        return Answer(text, stamp + result["code"], None, name in work)
     return Answer(text, stamp, None, name in work, not text and not result.get("reports"))
 
 

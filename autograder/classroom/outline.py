@@ -28,6 +28,7 @@ class Question:
     prompt: str = ""
     options: dict[str, dict[str, Any]] = field(default_factory=dict)  # text, is_right and why
     solution: list[int] = field(default_factory=list)  # its fingerprint, to tell a copy
+    anywhere: bool = False  # a written answer that may be in any cell
 
     @property
     def is_written(self) -> bool:
@@ -122,8 +123,9 @@ def _question(source: Source, key: Key) -> Question:
     starter = answer_cell(assignment.starter, key.answer) if key.answer else prompt
     rubric = getattr(key, "rubric", {})
     question = Question(key.name, key.title, key.points, key.kind, rubric, starter, prompt)
+    asked: Any = source.questions[key.name]
+    question.anywhere = getattr(asked, "anywhere", False)
     if isinstance(key, ChoiceKey):
-        asked: Any = source.questions[key.name]
         question.options = {
             letter: {"text": option.text, "is_right": option.is_right, "why": option.explanation}
             for letter, option in zip(key.letters, asked.options)

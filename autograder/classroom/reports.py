@@ -13,6 +13,7 @@ from autograder.classroom.marks import ticked_lines
 from autograder.classroom.outline import Question
 from autograder.classroom.records import Record, file_stem
 from autograder.classroom.similarity import Fingerprint, copies_of, fingerprint_of, similar_groups
+from autograder.diagnosis.slip_words import MEANINGS
 from autograder.keys.number import normal_id
 from autograder.pages import render
 
@@ -73,7 +74,11 @@ def _automatic_losses(mark: Record, question: Question) -> Iterator[tuple[str, s
             did = "Chose" if letter in chosen else "Left out"
             yield f"{did} {letter}", f"“{option['text']}” {option['why']}"
     elif mark["mistake"]:
-        yield mark["mistake"].replace("_", " ").capitalize(), mark.get("cause") or mark["message"]
+        name, hint = mark["mistake"].replace("_", " "), mark.get("cause") or mark["message"]
+        yield name.capitalize(), hint
+    elif mark.get("cause_name") and mark["status"] in ("wrong", "partial"):
+        name = mark["cause_name"]  # its text quotes one student's code, so it stays on their page
+        yield name[0].upper() + name[1:], MEANINGS.get(name, "")
     elif mark["status"] in ("refused", "stopped"):
         yield mark["status"].capitalize(), mark["message"]
     elif mark["status"] == "partial" and (

@@ -94,7 +94,11 @@ def _reports(dossier: Dossier) -> dict[str, str]:
 
 def _html(dossier: Dossier, question: Question, visitor: Visitor, earlier: Record | None) -> str:
     result, answer = dossier.result, dossier.answer(question)
-    cells = dossier.notebook().cells if answer.automatic else []
+    cells = (
+        dossier.notebook().cells
+        if answer.automatic or (question.anywhere and answer.is_graded)
+        else []
+    )
     code = [(n, text) for n, (kind, text) in enumerate(cells, 1) if kind == "code" and text.strip()]
     if visitor.hide_names:
         code = [(n, re.sub(r"(?m)^(student_id *=).*", r"\1 …", text)) for n, text in code]

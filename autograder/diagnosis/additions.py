@@ -16,7 +16,8 @@ WRAPPERS: list[tuple[set[str], str, float, list[str]]] = [
     ({"matrix"}, "reduction", 2, ["{}.sum(axis=0)", "{}.sum(axis=1)", "{}.mean(axis=0)"]),
     ({"vector"}, "broadcast", 1.6, ["{}[:, None]"]),
     ({"matrix"}, "broadcast", 2, ["{}.ravel()"]),
-    (ARRAYS, "type", 1.8, ["{}.astype(float)", "{}.astype(bool)", "{}.astype(int)"]),
+    (ARRAYS, "type", 1.8, ["{}.astype(float)", "{}.astype(int)"]),
+    (ARRAYS, "mask", 1.8, ["{}.astype(bool)"]),
     ({"real"}, "type", 2, ["int({})"]),
     ({"collection"}, "type", 2, [NP + ".array({})", "list({})"]),
     ({"collection"}, "repeats", 1.8, ["set({})"]),
@@ -50,7 +51,8 @@ WRAPPERS: list[tuple[set[str], str, float, list[str]]] = [
 
 def additions(node: ast.expr, old: str, scope: Scope) -> Offers:
     sorts, inner = scope.sorts(node), f"({old})"
-    if isinstance(node, ast.Constant) or isinstance(scope.parents[node], ast.Expr):
+    is_target = isinstance(getattr(node, "ctx", None), ast.Store)
+    if is_target or isinstance(node, ast.Constant) or isinstance(scope.parents[node], ast.Expr):
         return
     for wanted, kind, cost, forms in WRAPPERS:
         yield from ((kind, cost, form.format(inner)) for form in forms if sorts & wanted)

@@ -97,6 +97,9 @@ def call_edits(node: Any, scope: Scope) -> Offers:
     yield from _unwrapped(node, name, scope)
     if args and name in ("sum", "mean", "max", "min", "len"):
         yield from _summaries(name, ast.unparse(args[0]), scope.sorts(args[0]), len(args))
+    if name in ("max", "argmax") and not keywords and len(args) < 2:  # a best that starts at 0
+        values = ast.unparse(args[0] if args else getattr(node.func, "value", node))
+        yield "bound", 2, f"{NP}.{name}({NP}.maximum({values}, 0))"
     if name == "float" and "inf" in ast.unparse(node):
         yield "start", 1.5, "0"
     if name == "mean" and isinstance(node.func, ast.Attribute):

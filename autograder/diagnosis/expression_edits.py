@@ -9,7 +9,7 @@ from typing import Any
 
 from autograder.diagnosis.call_edits import call_edits, relatives
 from autograder.diagnosis.operator_edits import arithmetic, comparison
-from autograder.diagnosis.scope import ARRAYS, NP, Offers, Scope, text_of, without
+from autograder.diagnosis.scope import NP, NUMERIC, Offers, Scope, text_of, without
 
 
 def replacements(node: ast.expr, scope: Scope) -> Offers:
@@ -82,11 +82,10 @@ def _constant(node: ast.expr, value: Any, scope: Scope) -> Offers:
             yield from [(kind, 1.8, str(other))] * (other != value)
         if kind == "start":
             yield from ((kind, 1.6, f"float('{sign}inf')") for sign in "-+")
-        if isinstance(parent, ast.BinOp) and ARRAYS & scope.sorts(parent):
-            for other in scope.known_at(node, {"matrix"}):
-                yield "identity", 2.5, f"{value} * {NP}.eye(len({other}))"
-        for other in scope.known_at(node):
-            yield "fixed number", 1.5 if other in scope.unused else 2.3, other
+        for name in scope.known_at(node):
+            yield "fixed number", 1.5 if name in scope.unused else 2.3, name
+        for name in scope.known_at(node, NUMERIC) if not isinstance(parent, ast.BinOp) else []:
+            yield "factor", 2.6, f"{value} * {name}"
 
 
 def _role(parent: ast.AST, node: ast.expr, value: float) -> str:
@@ -123,15 +122,17 @@ def _subscript(node: Any, scope: Scope) -> Offers:
         rows = f"{NP}.arange(len({value}))"
         yield "paired indices", 1.8, f"({value})[{rows}, {ast.unparse(parts[1])}]"
     if isinstance(node.ctx, ast.Load):
-        is_reversal = index == "::-1"
-        yield "order" if is_reversal else "extra selection", 1.2 if is_reversal else 1.9, value
+        if isinstance(node.slice, ast.Slice):
+            yield "order" if index == "::-1" else "slice", 1.4, value
+        else:
+            yield "extra selection", 1.9, value
     if isinstance(node.slice, ast.Constant) and node.slice.value == 0:
         yield "index", 1.4, f"({value})[-1]"
 
 
 def _comprehension(node: Any, scope: Scope) -> Offers:
     for loop in node.generators:
-        tests = [("extra condition", 1.8, [])] * bool(loop.ifs)
+        tests: list[Any] = [("extra condition", 1.8, [])] * bool(loop.ifs)
         names = [n.id for n in ast.walk(loop.target) if isinstance(n, ast.Name)]
         for test in (t for name in names for t in scope.conditions(name, node)):
             tests.append(("condition", 2.9, [*loop.ifs, ast.Name(test)]))

@@ -2,8 +2,10 @@
 
 import ast
 import difflib
+import itertools
 import json
 import re
+import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -17,17 +19,22 @@ from autograder.keys import Key, key_from
 from autograder.keys.base import Finding
 from autograder.source_cells import MARKER
 
-MOST_EDITS = 600
+MOST_CALLS = 600_000  # of Python functions, in all: a measure of work that repeats exactly
 MOST_SECONDS = 20  # only a slow solution is cut short by the clock
 MOST_COST = 2.0
 # Swaps and insertions at random seldom make code that a student would write.
-UNLIKELY = {"variable", "swapped", "parameters", "complement", "inverse", "fixed number"}
+UNLIKELY = {
+    *("variable", "swapped", "parameters", "fixed number", "operator", "slice", "missing option"),
+    *("statement order", "identity", "joining"),
+}
 
 
 def missing_cases(key: Key, question: Any, namespace: dict[str, Any]) -> Iterator[Finding]:
-    """A note for each set of hidden groups that some likely slip fails, with the likeliest."""
+    """A note for each line that has such a slip, with the likeliest one."""
     if not (hasattr(key, "passes") and key.is_checked and key.secret_request()):
         return
+    # A question that was taken from another source has its solution there.
+    namespace = getattr(getattr(question, "solution", None), "__globals__", namespace)
     if program := program_behind(key.answer, namespace):
         for line, change, groups in isolated(partial(_gaps, program, key.record()), MOST_SECONDS):
             yield Finding(
@@ -42,6 +49,8 @@ def _gaps(program: Program, record: dict[str, Any]) -> Iterator[tuple[int, str, 
     key = key_from(record)
     trials, secret = Trials(program, key.released()), key.secret_request() or {}
     secret |= {"forbid": []}
+    collect(trials.request, program.namespace())  # so that no import is counted
+    calls_a_case = _calls_in(trials) / len(trials.order)
     trials.measure(secret | {"calls": secret["calls"] + trials.request["calls"]})
     sorts, reported = trials.sorts(trials.order), set()
     edits = [
@@ -52,16 +61,34 @@ def _gaps(program: Program, record: dict[str, Any]) -> Iterator[tuple[int, str, 
         for edit in edits_of(definition, sorts, adding=False)
         if edit.cost <= MOST_COST and edit.kind not in UNLIKELY and written.issuperset(edit.lines)
     ]
-    for edit in sorted(edits, key=lambda edit: edit.cost)[:MOST_EDITS]:
-        failed = []
-        with trials.edited(edit) as namespace:
-            if trials.passes(namespace):
-                replies = [collect(request, namespace) for request in (trials.request, secret)]
-                groups = key.mark(*json.loads(json.dumps(replies))).groups
-                failed = [group for group, passed in groups.items() if not passed]
-        if failed and (place := (edit.lines[0], *failed)) not in reported:
-            reported.add(place)
+
+    def failed_groups(namespace: dict[str, Any]) -> list[str] | None:
+        if not trials.passes(namespace):
+            return None
+        replies = [collect(request, namespace) for request in (trials.request, secret)]
+        groups = key.mark(*json.loads(json.dumps(replies))).groups
+        return [group for group, passed in groups.items() if not passed]
+
+    cases = 0
+    for edit in sorted(edits, key=lambda edit: edit.cost):
+        if cases * calls_a_case > MOST_CALLS:
+            return
+        if edit.lines[0] in reported:
+            continue
+        failed = trials.on(edit, failed_groups)
+        cases += 1 if failed is None else 2 * len(trials.order) + len(secret["calls"])
+        if failed:
+            reported.add(edit.lines[0])
             yield edit.lines[0], _described(edit), failed
+
+
+def _calls_in(trials: Trials) -> int:
+    calls = itertools.count()
+    namespace = trials.program.namespace()
+    sys.setprofile(lambda frame, event, argument: event.endswith("call") and next(calls))
+    collect(trials.request, namespace)
+    sys.setprofile(None)
+    return next(calls)
 
 
 def _written_by_students(definition: Definition) -> set[int]:

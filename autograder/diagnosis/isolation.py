@@ -3,6 +3,7 @@
 On Linux that is a fork. Elsewhere it is a new Python, which gets the program's values by pickle.
 """
 
+import gc
 import importlib
 import io
 import json
@@ -101,6 +102,7 @@ def _serve(work: Work, replies: IO[bytes]) -> None:
 
     sys.stdin, sys.stdout, sys.stderr = io.StringIO(), _Nowhere(), _Nowhere()
     sys.settrace(None)
+    gc.freeze()  # a pass over all the notebook's objects would take longer than an edit may
     warnings.simplefilter("ignore")
     diagnosis.is_wanted = False
     sys.addaudithook(refuse)

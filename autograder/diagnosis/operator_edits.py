@@ -7,7 +7,7 @@ from autograder.diagnosis.scope import NP, NUMERIC, Offers, Scope, text_of
 
 OPERATORS: dict[type, list[tuple[str, float, type]]] = {
     ast.Add: [("sign", 1, ast.Sub), ("operator", 1.5, ast.Mult)],
-    ast.Sub: [("sign", 1, ast.Add), ("operator", 1.5, ast.Div), ("operator", 2, ast.Mult)],
+    ast.Sub: [("sign", 1, ast.Add), ("operator", 2.2, ast.Div), ("operator", 2.2, ast.Mult)],
     ast.Mult: [
         ("inverse", 1, ast.Div),
         ("product", 1, ast.MatMult),
@@ -59,8 +59,8 @@ def arithmetic(node: Any, scope: Scope) -> Offers:
             yield "brackets", 1.3, text_of(left.left, right=inner)
     if isinstance(right, ast.BinOp):
         yield "brackets", 1.1, text_of(right, left=ast.BinOp(left, op, right.left))
-        if isinstance(inner := right.left, ast.BinOp):
-            first = ast.BinOp(ast.BinOp(left, op, inner.left), inner.op, inner.right)
+        if isinstance(deep := right.left, ast.BinOp):
+            first = ast.BinOp(ast.BinOp(left, op, deep.left), deep.op, deep.right)
             yield "brackets", 1.3, text_of(right, left=first)
     if isinstance(left, ast.BinOp) and isinstance(right, ast.BinOp):
         middle = ast.BinOp(left.right, op, right.left)
@@ -79,6 +79,17 @@ def arithmetic(node: Any, scope: Scope) -> Offers:
             is_complement = dropped is left and isinstance(op, ast.Sub)
             kind = "complement" if is_complement else "off by one" if is_whole else kind
         yield kind, 1.2 if kind in ("off by one", "complement") else 1.7, ast.unparse(kept)
+    if isinstance(left, ast.BinOp) and isinstance(left.op, ast.Add | ast.Sub) == is_sum:
+        yield "extra term" if is_sum else "extra factor", 1.9, ast.unparse(left.left)
+    for side, one, other in (("left", left, right), ("right", right, left)) if is_sum else ():
+        if "matrix" in scope.sorts(other) and scope.sorts(one) & {"number", "vector"}:
+            eye = f"({ast.unparse(one)}) * {NP}.eye(len({ast.unparse(other)}))"
+            yield "identity", 1.9, text_of(node, **{side: ast.Name(f"({eye})")})
+    if isinstance(op, ast.Add) and "vector" in scope.sorts(left) & scope.sorts(right):
+        yield "joining", 1.9, f"[*({ast.unparse(left)}), *({ast.unparse(right)})]"
+    if "collection" in scope.sorts(left):
+        array = ast.Name(f"{NP}.array({ast.unparse(left)})")
+        yield "list arithmetic", 1.6, text_of(node, left=array), "array"
     if isinstance(op, ast.Mult) and isinstance(left, ast.List) and len(left.elts) == 1:
         rows = f"[{ast.unparse(left.elts[0])} for _ in range({ast.unparse(right)})]"
         yield "shared rows", 1, rows, "rows"
@@ -99,6 +110,6 @@ def comparison(node: Any) -> Offers:
         for kind, cost, other in others:
             ops = [*node.ops[:n], other(), *node.ops[n + 1 :]]
             yield kind, cost, text_of(node, ops=ops), type(op), other
-    if ast.unparse(node.comparators[0]).endswith(("nan", "nan')", "None")):
+    if ast.unparse(node.comparators[0]).endswith(("nan", "NaN", "nan')", "None")):
         left = f"({ast.unparse(node.left)})"
-        yield from (("NaN test", 1, f"{left} {sign} {left}") for sign in ("==", "!="))
+        yield from (("NaN test", 1, f"{left} {sign} {left}", sign) for sign in ("==", "!="))

@@ -68,7 +68,7 @@ def program_behind(answer: str, namespace: dict[str, Any]) -> Program | None:
                 if isinstance(node, ast.Name):
                     visit(node.id)
             program.definitions.append(definition)
-        else:
+        elif name != "open":  # IPython's own stands in for the built-in one, and does not pickle
             program.values[name] = namespace[name]
 
     visit(answer)

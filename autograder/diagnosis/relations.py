@@ -151,6 +151,8 @@ def _fitted(results: Results, measure: Callable[[Any, Any], Any]) -> list[float 
     """The one value that `measure` has in each case, or None where any would do."""
     found: list[float | None] = []
     for expected, actual in results.arrays:
+        if (np.isnan(expected) != np.isnan(actual)).any():
+            return []
         values = np.ravel(measure(expected, actual))
         values = values[~np.isnan(values)]
         if not (np.isfinite(values).all() and _near(values, values[:1]).all()):
@@ -225,7 +227,7 @@ def in_places(results: Results) -> Found:
         )
     if sum(a.size > 2 for a, _, _ in pairs) < ENOUGH:
         return None
-    if all(a.ndim == 2 and not wrong[~np.eye(*a.shape, dtype=bool)].any() for a, _, wrong in pairs):
+    if all(a.ndim == 2 and not wrong[np.eye(len(a), len(a.T)) == 0].any() for a, _, wrong in pairs):
         return "wrong in places", "is wrong only on the diagonal"
     for end, rest in (("first", slice(1, None)), ("last", slice(-1))):
         if not any(wrong[rest].any() for _, _, wrong in pairs):

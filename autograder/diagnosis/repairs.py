@@ -51,12 +51,12 @@ ARITHMETIC: list[Repair] = [
     (
         "not normalised",
         "is in the right proportions, but does not add up to 1",
-        lambda v: v / v.sum(),
+        lambda v: v / abs(v.sum()),
     ),
     (
         "not normalised",
         "has rows in the right proportions, which do not add up to 1",
-        lambda v: (v.T / v.sum(axis=1)).T,
+        lambda v: (v.T / abs(v.sum(axis=1))).T,
     ),
 ]
 ARRANGEMENTS: list[Repair] = [

@@ -28,6 +28,7 @@ VAGUE = {
     ONE_PART,
     errors.OTHER,
     "no result",
+    "argument returned",
     "wrong shape",
     "wrong type",
     "NaN or infinity",
@@ -133,17 +134,17 @@ def _by_parts(results: Results, parts: dict[Any, str]) -> Iterator[Cause]:
             if not any(results.part(a, b).failing for a, b in zip(wrong, order)):
                 yield Cause(
                     "parts swapped",
-                    f"All the values are right, but the {_listed(parts, wrong)} have changed places.",
+                    f"The values are right, but the {_listed(parts, wrong)} have changed places.",
                 )
     if not wrong or len(wrong) > 4:
         return
     rest = " The rest is right." * (len(wrong) < len(parts))
-    causes = [_related(results.part(n, n), f"The {parts[n]} of your result") for n in wrong]
-    found = [cause for cause in causes if cause]
-    if len(found) == len(wrong) and len({cause.name for cause in found}) == 1:
-        yield Cause(
-            found[0].name, " ".join(cause.text for cause in found[:2]) + rest * (len(found) < 3)
-        )
+    found = [_related(results.part(name, name), "It") for name in wrong]
+    if found[0] and all(cause == found[0] for cause in found):
+        each = "The" if len(wrong) == 1 else "Each of the"
+        subject = f"{each} {_listed(parts, wrong)} of your result"
+        subject = subject if rest else "Each part of your result"
+        yield Cause(found[0].name, subject + found[0].text.removeprefix("It") + rest)
     elif rest:
         verb = "is" if len(wrong) == 1 else "are"
         yield Cause(ONE_PART, f"Only the {_listed(parts, wrong)} of your result {verb} wrong.")

@@ -5,6 +5,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -30,6 +31,8 @@ def search(record: Reply, namespace: dict[str, Any], seconds: float, most_cost: 
     """`record` is a released key's. Nothing in the notebook is changed."""
     with suppress(Exception):  # the student's objects may refuse to be looked at
         if seconds > 0 and (program := program_behind(record["answer"], namespace)):
+            read = {name: namespace[name] for name in record.get("reads", []) if name in namespace}
+            program.values = read | program.values  # what an author's tests use
             return {"found": isolated(partial(_findings, program, record, most_cost), seconds)}
     return {"found": []}
 
@@ -50,20 +53,22 @@ def _findings(program: Program, record: Reply, most_cost: float) -> Iterator[Rep
             for edit in edits_of(definition, sorts):
                 edit.cost += ELSEWHERE * (definition.filename != answer.filename)
                 edits.append(edit)
+    best = float("inf")
     for edit in sorted(edits, key=lambda edit: edit.cost)[:MOST_EDITS]:
         if edit.cost > most_cost or process_time() > deadline:
             return
-        is_right = False
-        with trials.edited(edit) as namespace:
-            is_right = trials.passes(namespace)
-        if is_right:
-            most_cost = min(most_cost, edit.cost + MARGIN)
+        if trials.on(edit, trials.passes):
+            best = min(best, edit.cost)
+            most_cost = best + MARGIN
             yield _finding(edit)
 
 
 def _finding(edit: Edit) -> Reply:
     places = [edit.definition.place(line) for line in edit.lines]
-    return {"kind": edit.kind, "cost": edit.cost, "places": places}
+    texts = " ".join(new for _, _, new in edit.changes if isinstance(new, str))
+    unused = Scope(edit.definition.tree, {}).unused
+    needs = [name for name in unused if re.search(rf"\b{name}\b", texts)]
+    return {"kind": edit.kind, "cost": edit.cost, "places": places, "unused": needs}
 
 
 def _without_editing(answer: Definition, trials: Trials, outcomes: list[Reply]) -> Iterator[Reply]:

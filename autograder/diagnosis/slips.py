@@ -20,10 +20,12 @@ class Slip(NamedTuple):
     cost: float
     kind: str
     places: tuple[Place, ...]
+    unused: str  # a variable that the edit uses, and the code does not
 
 
 def can_search(key: Key, mark: Mark) -> bool:
-    is_code = key.is_code and key.is_checked and not key.is_scored and key.kind != "challenge"
+    is_called = key.signature() is not None or key.at_checks
+    is_code = key.is_code and key.is_checked and not key.is_scored and is_called
     return is_code and mark.status in ("wrong", "partial") and "calls" in (key.open_request() or {})
 
 
@@ -42,6 +44,7 @@ def with_findings(mark: Mark, reply: dict[str, Any]) -> Mark:
     if cause := _cause(slips) or _fact(found, mark):
         is_replaced = mark.cause_name == "no result"
         text = cause.text if is_replaced else f"{cause.text} {mark.cause}".strip()
+        text = f"{cause.name.capitalize()}." if reply.get("unquotable") else text
         return replace(mark, cause=text, cause_name=cause.name)
     return mark
 
@@ -50,14 +53,21 @@ def _slip(sent: Any) -> Slip | None:
     match sent:
         case {"kind": str(kind), "cost": int(cost) | float(cost), "places": [_, *_] as places}:
             read = tuple(place for place in map(read_place, places[:20]) if place)
-            return Slip(cost, kind, read) if kind in SLIPS and read and 0 < cost < 9 else None
+            names = sent["unused"] if isinstance(sent.get("unused"), list) else []
+            unused = next((n[:40] for n in map(str, names) if n.isidentifier()), "")
+            return (
+                Slip(cost, kind, read, unused) if kind in SLIPS and read and 0 < cost < 9 else None
+            )
     return None
 
 
 def _leading(slips: list[Slip]) -> list[Slip]:
-    """Of edits that are about as likely, one that needs fewer lines explains the others."""
-    leading = [slip for slip in slips if slip.cost <= slips[0].cost + TIE]
-    return [a for a in leading if not any(set(b.places) < set(a.places) for b in leading)]
+    return _simplest([slip for slip in slips if slip.cost <= slips[0].cost + TIE])
+
+
+def _simplest(slips: list[Slip]) -> list[Slip]:
+    """An edit that needs fewer lines explains those that include them."""
+    return [a for a in slips if not any(set(b.places) < set(a.places) for b in slips)]
 
 
 def _cause(slips: list[Slip]) -> Cause | None:
@@ -75,6 +85,8 @@ def _cause(slips: list[Slip]) -> Cause | None:
             if len(kinds) < 4
             else "It is a small slip."
         )
+    if leading[0].unused and len({slip.unused for slip in leading}) == 1:
+        words += f" Nothing uses `{leading[0].unused}`."
     named = {place for spot in spots for place in spot}
     rivals = sorted({s.places[0] for s in slips if named.isdisjoint(s.places)})[:2]
     also = f" So would one at {' or '.join(_brief(p, spots[0][0]) for p in rivals)}." * bool(rivals)
@@ -83,13 +95,14 @@ def _cause(slips: list[Slip]) -> Cause | None:
 
 
 def _pointer(slips: list[Slip], mark: Mark) -> str:
-    spots = list(dict.fromkeys(slip.places for slip in slips))
-    if not spots or len(spots) > 2:
+    """A line for a cause that has none, if no other line would do as well."""
+    spots = {slip.places for slip in _simplest(slips)}
+    if len(spots) != 1:
         return ""
-    if len(spots) == 1 and len(spots[0]) == 1 and str(spots[0][0]) in mark.cause:
+    if str((spot := spots.pop())[0]) in mark.cause and len(spot) == 1:
         kinds = {SLIPS[slip.kind][1] for slip in _leading(slips)}
         return f"{kinds.pop() * (not kinds)} A small change to that line passes the check.".strip()
-    return f"A small change passes the check at {', or at '.join(map(_spot, spots))}."
+    return f"A small change passes the check at {_spot(spot)}."
 
 
 def _spot(places: tuple[Place, ...]) -> str:

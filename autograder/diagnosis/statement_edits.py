@@ -102,6 +102,11 @@ def _rewritten(node: ast.stmt, owner: ast.AST, scope: Scope) -> Iterator[tuple[s
                 yield "overwriting", 1.1 if sign == "+" else 1.5, _parse(text)
             if isinstance(value, ast.Call):
                 yield "in place", 1.6, _parse(ast.unparse(value))
+        case ast.Assign([_, _, *_] as targets, value):
+            each = (f"{ast.unparse(target)} = {ast.unparse(value)}" for target in targets)
+            yield "copy", 1.2, _parse("\n".join(each))
+        case ast.Return(ast.Call(ast.Name(name)) as error) if name.endswith("Error"):
+            yield "not raised", 1, _parse(f"raise {ast.unparse(error)}")
         case ast.Break() | ast.Continue() | ast.Pass():
             yield from (("loop exit", 1.2, _parse(word)) for word in ("break", "continue", "pass"))
         case ast.If(test, body, orelse):
@@ -115,10 +120,10 @@ def _rewritten(node: ast.stmt, owner: ast.AST, scope: Scope) -> Iterator[tuple[s
                 yield "branches", 1.6, [_changed(node, orelse=[]), *orelse]
         case ast.For(target, _, body):
             for name in (n.id for n in ast.walk(target) if isinstance(n, ast.Name)):
-                for test in scope.conditions(name, node):
-                    guard = _parse(f"if not ({test}): continue")
+                for condition in scope.conditions(name, node):
+                    guard = _parse(f"if not ({condition}): continue")
                     yield "condition", 2.9, [_changed(node, body=guard + body)]
-                    stop = _parse(f"if {test}: break")
+                    stop = _parse(f"if {condition}: break")
                     yield "loop exit", 3, [_changed(node, body=body + stop)]
     if isinstance(node, ast.Assign | ast.AugAssign | ast.Expr) and not is_idle(node):
         yield "extra statement", 2, []

@@ -5,8 +5,8 @@ import copy
 import json
 import signal
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from time import process_time
 from typing import Any
 
@@ -60,18 +60,17 @@ class Trials:
             collect(self._only(cases), self.program.run(codes, _see_=see))
         return seen
 
-    @contextmanager
-    def edited(self, edit: Edit) -> Iterator[dict[str, Any]]:
-        """The namespace of the edited program. Whatever goes wrong just ends the block."""
+    def on(self, edit: Edit, judge: Callable[[dict[str, Any]], Any]) -> Any:
+        """What `judge` makes of the edited program's namespace. None if anything goes wrong."""
         with suppress(Exception, Endless, SystemExit):
+            with edit.applied():
+                namespace = self.program.namespace(edit.definition)
             try:
                 self._set_timer(self.most_seconds)
-                namespace = {}
-                with suppress(Exception), edit.applied():
-                    namespace = self.program.namespace(edit.definition)
-                yield namespace
+                return judge(namespace)
             finally:
                 self._set_timer(0)
+        return None
 
     def passes(self, namespace: dict[str, Any]) -> bool:
         """Whether `check` would say solved."""

@@ -42,6 +42,7 @@ def read_nbgrader(cells: Sequence[Original]) -> Draft:
         points = points_in(role.get("points"), cell) if is_graded else 0
         text, scheme = parted(cell, cell.text, "MARK SCHEME")
         question = Asking(old, cell.number, first, points=points)
+        question.options = {"anywhere": True} if role.get("task") else {}
         if is_graded and cell.kind == "code" and not (role.get("solution") or role.get("task")):
             question.tests, question.options = (
                 [_test(draft, cell, text, points)],

@@ -137,7 +137,8 @@ def _preamble(draft: Draft, code: str, files: Sequence[str], prefix: str) -> str
 def _question(question: Asking, prefix: str) -> str:
     if not question.tests:
         rubric = f'{{"A full answer": {_number(question.points)}}}'
-        return f"{question.name} = {prefix}Written(rubric={rubric})"
+        options = "".join(f", {name}={value}" for name, value in question.options.items())
+        return f"{question.name} = {prefix}Written(rubric={rubric}{options})"
     parts = [f"{prefix}{_test(test)}," for test in question.tests]
     usual = {"shown": True, "all_or_nothing": False}
     parts += [f"{k}={v}," for k, v in question.options.items() if usual.get(k) is not v]

@@ -17,6 +17,7 @@ from typing import IO, Any
 
 from autograder import labels, notebook
 from autograder.answers import collect, typed_id
+from autograder.diagnosis.search import search
 from autograder.kernel.limits import MAX_OUTPUT
 from autograder.kernel.randomness import fix_randomness, randomness_kept
 from autograder.kernel.shell import Place, Shell
@@ -76,6 +77,8 @@ class Responder:
             return {"cut": cut, "student_id": typed_id(self.namespace), "calm": self._is_calm()}
         self.collecting = True
         try:
+            if "search" in request:
+                return search(request["search"], self.namespace, *request["within"])
             return collect(request, self.namespace)
         finally:
             self.collecting = False

@@ -66,7 +66,7 @@ class Shell(InteractiveShell):
             self.loop = asyncio.new_event_loop()
         for offset, part in self._parts(text) if lenient else [(0, text)]:
             self._offset = offset + part[: len(part) - len(part.lstrip())].count("\n")
-            self._is_last = False
+            self._is_last, part = False, "\n" * offset + part  # its lines keep their numbers
             if self.loop:
                 self.loop.run_until_complete(self._run_in_loop(part))
             else:

@@ -4,7 +4,7 @@ A key is plain data: what to ask of a notebook, and how to mark the reply. `chec
 and `grade` all mark through these classes.
 """
 
-from autograder.keys import figure, forecast, properties, sealed, tests, variable  # noqa: F401
+from autograder.keys import figure, forecast, properties, sealed, step, tests, variable  # noqa: F401
 from autograder.keys.base import KINDS, Key, Mark, Question, key_from
 from autograder.keys.challenge import ChallengeKey
 from autograder.keys.choice import ChoiceKey

@@ -48,6 +48,7 @@ class Finding:
 
     holds: bool
     text: str
+    is_advice: bool = False  # worth mending, but no bar to a release
 
 
 @dataclass
@@ -90,6 +91,7 @@ class Question:
 class Key:
     kind: ClassVar[str]
     is_code: ClassVar[bool] = False  # its answer is code in a cell of the author's
+    at_checks: ClassVar[bool] = False  # asking may change the notebook, so only its checks count
     is_drawn: ClassVar[bool] = False  # a term's edition changes what students are given
     is_checked: ClassVar[bool] = True  # `check` gives a verdict on it
     is_scored: ClassVar[bool] = False  # on held-out data, so handing in again could climb it
@@ -132,6 +134,10 @@ class Key:
 
     def is_fair(self, question: Any) -> bool:
         """Whether a term may keep this draw of its data."""
+        return True
+
+    def separates(self, question: Any) -> bool:
+        """Whether this draw also tells sound answers from mistakes, as a term prefers."""
         return True
 
     def signature(self) -> tuple[int, list[str]] | None:

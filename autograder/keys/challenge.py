@@ -37,6 +37,8 @@ from autograder.questions import Mistake
 from autograder.trials import GRADING, PRACTICE, Runs, Trial, pack_scorer, scored
 from autograder.values import decode, encode
 
+SCORED = "`check` scores your function on the practice data below."
+UNSCORED = "Estimate your function's score from the practice data below, since `check` does not."
 TOO_GOOD = "This score is far beyond the solution's, as it would be if the labels were looked up."
 
 
@@ -153,8 +155,8 @@ class ChallengeKey(Key):
 
     def cells_before(self, question: Challenge) -> list[Pair]:
         note = (
-            "`check` scores your function on the practice data below. Grading calls it on other "
-            "data of the same kind, so that score will differ a little."
+            f"{SCORED} Grading calls it on other data of the same kind, so that score will differ "
+            "a little."
         )
         count, keywords = self.signature()
         names = ", ".join(self.parameters[:count] + keywords)

@@ -175,14 +175,14 @@ class FigureKey(VariableKey):
     kind = "figure"
     labels: dict[str, str] = field(default_factory=dict)
 
-    def _target(self, value: Any, given: Sequence[Any]) -> Target:
+    def _target(self, value: Any) -> Target:
         return _expected(value, partial(lock, rule=Comparison(**self.comparison)))
 
     def _holds(self, target: Target, value: Any) -> dict[str, bool]:
         aspects = _aspects_of(target["panels"])
         return {a: _fault(a, target, value, opens, self.labels) is None for a in aspects}
 
-    def _is_like(self, target: Target, value: Any) -> bool:
+    def is_like(self, target: Target, value: Any) -> bool:
         return all(_fault(a, target, value, opens, {}) is None for a in (DATA, SCALES))
 
     def _fault(self, target: Target, value: Any) -> Cause | None:

@@ -25,6 +25,7 @@ from autograder.keys.base import (
     require,
 )
 from autograder.keys.challenge import Challenge
+from autograder.keys.challenge_examples import without_examples
 from autograder.keys.forms import interval_fault, interval_in
 from autograder.keys.sealed import SealedKey
 from autograder.keys.variable import applied
@@ -61,7 +62,9 @@ class Forecast(Question):
             earlier = next((k for question, k in setting.earlier if question is self.of), None)
             if earlier is None:
                 raise GraderError("the challenge that it forecasts must be a question above it")
-            key.challenge, self.notebook = earlier.record(), {earlier.answer: self.of.solution}
+            with without_examples():
+                key.challenge = earlier.record()
+            self.notebook = {earlier.answer: self.of.solution}
         else:
             key.result = float(self.of)
         for wrong in self.mistakes:

@@ -14,7 +14,7 @@ import numpy as np
 
 from autograder.answers import Reply, Request, call
 from autograder.compare import FREEDOMS, Comparison, Outcome
-from autograder.diagnosis import errors
+from autograder.diagnosis import errors, results
 from autograder.keys import showing
 from autograder.keys.base import (
     KINDS,
@@ -385,7 +385,15 @@ class FunctionKey(Key):
 
     def _cause(self, aspect: str, runs: list[Run], shown: Run) -> dict[str, str]:
         """What the results alone show, when they are those of no listed mistake."""
-        return self._error_cause((shown[0], part_of(shown[1], aspect)))
+        cause = results.cause_of(
+            [case["call"] for case, _ in runs],
+            [part_of(case["outcome"], aspect) for case, _ in runs],
+            [part_of(got, aspect) for _, got in runs],
+            Comparison(**self.comparison).same_outcome,
+            self.parameters,
+            part_of(shown[1], aspect),
+        )
+        return cause.fields() if cause else {}
 
     def _error_cause(self, shown: Run) -> dict[str, str]:
         """An exception that was raised, in words."""

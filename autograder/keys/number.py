@@ -13,6 +13,7 @@ import numpy as np
 
 from autograder.answers import Reply, call
 from autograder.cells import SAMPLE_ID, Pair, same
+from autograder.diagnosis.repairs import by_repair
 from autograder.errors import GraderError
 from autograder.keys.base import (
     Finding,
@@ -27,7 +28,6 @@ from autograder.keys.base import (
 )
 from autograder.keys.forms import NO_ID, normal_id, number_in, variant_for
 from autograder.keys.sealed import SealedKey
-from autograder.keys.targets import by_repair
 from autograder.questions import Mistake
 from autograder.seeds import Edition
 from autograder.storage import digest

@@ -1,5 +1,6 @@
 """A variable's expected value as locks, one for each part that earns its own share."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -9,30 +10,38 @@ import numpy as np
 
 from autograder.compare import Comparison, is_table
 from autograder.diagnosis import Cause
+from autograder.diagnosis.repairs import by_repair
 from autograder.locks import lock, opens, shape_of
 
 Target = dict[str, Any]
 WHOLE, REST = "", "the other columns"
 
 
-def target_for(value: Any, rule: Comparison, given: Sequence[Any]) -> Target:
-    """A dict is marked by key, and a table by column. Columns of `given` tables earn no more."""
-    names: list[Any] = []
-    if isinstance(value, dict) or (is_table(value) and not rule.up_to):
-        tables = [table for table in given if is_table(table) and is_table(value)]
-        names = [
-            name
-            for name in value.keys()  # noqa: SIM118
-            if not any(name in table and rule.same(value[name], table[name]) for table in tables)
-        ]
-    # Keys that are not text are more likely the answer itself, as in a table of counts.
-    if not names or not all(isinstance(name, str) for name in names):
+def parts_of(value: Any, rule: Comparison, given: Sequence[Any], text: str) -> list[str]:
+    """A dict's keys, or the columns of a table that no `given` table has already.
+
+    Unless the hand-out's `text` names them all, they may be the answer, and there are no parts.
+    """
+    if not (isinstance(value, dict) or (is_table(value) and not rule.up_to)):
+        return []
+    tables = [table for table in given if is_table(table) and is_table(value)]
+    names = [
+        name
+        for name in value
+        if not any(name in table and rule.same(value[name], table[name]) for table in tables)
+    ]
+    said = (isinstance(n, str) and re.search(rf"(?<!\w){re.escape(n)}(?!\w)", text) for n in names)
+    return names if all(said) else []
+
+
+def target_for(value: Any, rule: Comparison, names: list[str]) -> Target:
+    if not names or not all(name in getattr(value, "keys", list)() for name in names):
         made = {"lock": lock(value, rule), "shape": list(value.shape) if is_table(value) else None}
         return {"essential": [WHOLE], "parts": {WHOLE: made}}
     parts = {name: {"lock": lock(value[name], rule)} for name in names}
     target = {"essential": names, "parts": parts, "size": len(value.keys())}
     if len(names) < len(value.keys()):
-        parts[REST] = {"lock": lock(value.drop(columns=names), rule)}
+        parts[REST] = {"lock": lock(_part(target, REST, value), rule)}
     return target
 
 
@@ -74,19 +83,8 @@ def fault_in(target: Target, value: Any) -> Cause | None:
     return None
 
 
-def by_repair(value: Any, is_right: Any) -> Cause | None:  # TEMPORARY
-    return None
-
-
 def _size(shape: tuple[int, ...], should: bool = False) -> str:
     if not shape:
         return "should be one value" if should else "is one value"
     has = "should have" if should else "has"
     return f"{has} {shape[0]} values" if len(shape) == 1 else f"{has} shape {shape}"
-
-
-def is_informative(value: Any) -> bool:
-    """Whether it holds a number at all. From NaN, any rule would give NaN."""
-    with suppress(TypeError, ValueError):
-        return bool(np.isfinite(np.asarray(value, dtype=float)).any())
-    return value is not None

@@ -3,7 +3,6 @@
 The expected value would be the whole answer, so a key has only locks on it, and no card shows it.
 """
 
-import base64
 import copy
 import inspect
 import json
@@ -12,8 +11,6 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, Self
-
-import numpy as np
 
 from autograder import probes
 from autograder.answers import Reply, Request
@@ -35,8 +32,7 @@ from autograder.keys.base import (
 )
 from autograder.keys.properties import packed, satisfied
 from autograder.keys.sealed import SealedKey, form_of
-from autograder.keys.targets import Target, fault_in, holds, is_informative, target_for
-from autograder.locks import masked
+from autograder.keys.targets import Target, fault_in, holds, parts_of, target_for
 from autograder.portable import pack, unpack
 from autograder.questions import Mistake, Property
 from autograder.values import as_arrays, decode, encode
@@ -57,7 +53,6 @@ class Variable(Question):
     up_to: str | None = None
     probe: Callable[..., Any] | None = None
     probes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
-    rule: Callable[..., Any] | None = field(default=None, init=False)
     # For `validate`: the variables where the question stands, and as each mistake has them.
     notebook: Values = field(default_factory=dict, init=False)
     wrong_answers: dict[str, Values] = field(default_factory=dict, init=False)
@@ -77,18 +72,12 @@ class Variable(Question):
     def defines(self) -> str:
         return self.variables[-1]
 
+    def judges(self) -> list[Callable[..., Any]]:
+        """The functions that are given the student's own variables."""
+        return [must.test for must in [*self.properties, *self.hidden]]
+
     def compile(self, setting: Setting) -> Key:
         return VariableKey.build(self, setting)
-
-
-class Step(Variable):
-    """`rule` makes the result from earlier ones, which its parameters name."""
-
-    def __init__(
-        self, names: str | Sequence[str], rule: Callable[..., Any], **options: Any
-    ) -> None:
-        super().__init__(names, **options)
-        self.rule = rule
 
 
 def parameters(function: Callable[..., Any]) -> list[str]:
@@ -113,17 +102,13 @@ class VariableKey(Key):
     properties: list[dict[str, Any]] = field(default_factory=list)
     hidden: list[dict[str, Any]] = field(default_factory=list)  # never released
     mistakes: list[dict[str, Any]] = field(default_factory=list)
-    rules: str = ""  # a step's rule and its mistakes', packed and masked
+    parts: list[str] = field(default_factory=list)  # the columns or keys that earn a share each
     uses: list[str] = field(default_factory=list)
 
     @classmethod
     def build(cls, question: Variable, setting: Setting, **more: Any) -> Self:
         require(question.up_to in FREEDOMS, f"up_to must be one of {FREEDOMS}")
         require(all(isinstance(m, Mistake) for m in question.mistakes), "a mistake lacks @mistake")
-        require(
-            not (question.rule and (question.properties or question.probe)),
-            "a step is judged by its rule; give it `probes` to read earlier results",
-        )
         views = cls._views(question)
         uses = {
             n for view in views.values() for n in ([view] if isinstance(view, str) else view[1])
@@ -156,10 +141,8 @@ class VariableKey(Key):
 
     @staticmethod
     def _views(question: Variable) -> dict[str, Any]:
-        """The answer, and whatever its properties, its rule and that rule's mistakes are given."""
-        judges = [must.test for must in [*question.properties, *question.hidden]]
-        judges += [question.rule, *(m.function for m in question.mistakes)] if question.rule else []
-        views: dict[str, Any] = {name: name for judge in judges for name in parameters(judge)}
+        """The answer, and whatever its judges are given."""
+        views: dict[str, Any] = {n: n for judge in question.judges() for n in parameters(judge)}
         views |= {name: name for name in question.variables}
         views |= {name: [probe, parameters(probe)] for name, probe in question.probes.items()}
         if question.probe:
@@ -169,29 +152,24 @@ class VariableKey(Key):
         return views
 
     def _add_targets(self, question: Variable, setting: Setting) -> None:
-        values = self._read_from(setting.namespace)
+        values = self.read_from(setting.namespace)
         self.form = "defined" if question.probe else form_of(encode(values[self.answer]))
         given = [setting.namespace.get(name) for name in setting.given - setting.withheld]
-        if not self.properties:
-            self.target = self._target(self._answer_in(values), given)
+        text = " ".join([*self.variables, *(cell.blank for cell in setting.cells)])
+        answer = self.answer_in(values)
+        self.parts = parts_of(answer, Comparison(**self.comparison), given, text)
+        self.target = None if self.properties else self._target(answer)
+        # A mistake gets the variables themselves, and what the probes make of them.
+        named = setting.namespace | {name: values[name] for name in question.probes}
         for wrong in question.mistakes:
             name = wrong.function.__name__
-            result = applied(wrong.function, setting.namespace | (values if question.rule else {}))
+            result = applied(wrong.function, named)
             question.wrong_answers[name] = found = self._spread(result)
-            read = self._read_from(setting.namespace | found)
-            target = self._target(self._answer_in(read), [])
+            read = self.read_from(setting.namespace | found)
+            target = self._target(self.answer_in(read))
             self.mistakes.append(wrong.record() | {"target": target})
-        if question.rule:
-            follows = self._target(self._by_rule(question.rule, values), given)
-            require(
-                all(holds(follows, self._answer_in(values)).values()),
-                "its rule does not give the solution's result",
-            )
-            rules = [question.rule, *(wrong.function for wrong in question.mistakes)]
-            text = json.dumps(pack(rules, setting.withheld)).encode()
-            self.rules = base64.b64encode(masked(text, self.name)).decode()
 
-    def _read_from(self, namespace: Values) -> Values:
+    def read_from(self, namespace: Values) -> Values:
         """As the values would arrive from a student's notebook."""
         parts = unpack(self.probe)(None, **{n: namespace[n] for n in self.uses})
         values = {name: encode(read()) for name, read in parts.items()}
@@ -202,8 +180,8 @@ class VariableKey(Key):
             )
         return {name: decode(value) for name, value in values.items()}
 
-    def _target(self, value: Any, given: Sequence[Any]) -> Target:
-        return target_for(value, Comparison(**self.comparison), given)
+    def _target(self, value: Any) -> Target:
+        return target_for(value, Comparison(**self.comparison), self.parts)
 
     def _holds(self, target: Target, value: Any) -> dict[str, bool]:
         return holds(target, value)
@@ -211,14 +189,14 @@ class VariableKey(Key):
     def _fault(self, target: Target, value: Any) -> Cause | None:
         return fault_in(target, value)
 
-    def _is_like(self, target: Target, value: Any) -> bool:
+    def is_like(self, target: Target, value: Any) -> bool:
         return all(self._holds(target, value).values())
 
     def _yours(self, values: Values, failing: list[str]) -> list[tuple[str, str]]:
         names = [name for name in self.variables if name in failing] or self.variables
         return [("yours", "\n".join(showing.with_shape(values[name]) for name in names))]
 
-    def _answer_in(self, values: Values) -> Any:
+    def answer_in(self, values: Values) -> Any:
         several = {name: values[name] for name in self.variables}
         return several if len(several) > 1 else values[self.answer]
 
@@ -226,10 +204,6 @@ class VariableKey(Key):
         """A rule's or a mistake's result, by variable."""
         results = result if len(self.variables) > 1 else [result]
         return dict(zip(self.variables, results, strict=True))
-
-    def _by_rule(self, rule: Callable[..., Any], values: Values) -> Any:
-        result = applied(rule, {name: as_arrays(decode(encode(v))) for name, v in values.items()})
-        return self._answer_in(self._spread(decode(encode(result))))
 
     def released(self) -> Self:
         return replace(self, hidden=[])
@@ -252,7 +226,7 @@ class VariableKey(Key):
             details = [("error", showing.outcome_text(failed))]
             return self._zero("wrong", f"`{self.answer}` could not be read.", details=details)
         values = {name: _value_in(part) for name, part in parts.items()}
-        answer = self._answer_in(values)
+        answer = self.answer_in(values)
         own = self._own_targets(values)
         verdicts, followed = self._verdicts(answer, values, own[:1])
         hidden = {must["name"]: self._has(must, values) for must in self.hidden}
@@ -278,18 +252,7 @@ class VariableKey(Key):
 
     def _own_targets(self, values: Values) -> list[Target | None]:
         """What a step's rule, and each of its mistakes, makes of the student's earlier results."""
-        if not self.rules:
-            return []
-        targets: list[Target | None] = []
-        for rule in unpack(json.loads(masked(base64.b64decode(self.rules), self.name))):
-            targets.append(None)
-            with (
-                suppress(Exception),
-                np.errstate(all="ignore"),
-            ):  # the earlier results may be of no use at all
-                result = self._by_rule(rule, values)
-                targets[-1] = self._target(result, []) if is_informative(result) else None
-        return targets
+        return []
 
     def _verdicts(
         self, answer: Any, values: Values, own: list[Target | None]
@@ -315,7 +278,7 @@ class VariableKey(Key):
     def _matching_mistake(self, answer: Any, own: list[Target | None]) -> dict[str, Any] | None:
         for n, wrong in enumerate(self.mistakes):
             targets = filter(None, [wrong["target"], *own[n : n + 1]])
-            if any(self._is_like(target, answer) for target in targets):
+            if any(self.is_like(target, answer) for target in targets):
                 return wrong
         return None
 

@@ -14,6 +14,7 @@ PLACEHOLDER = "*Double-click this cell and write your answer in place of this li
 @dataclass(kw_only=True)
 class Written(Question):
     rubric: Mapping[str, float]
+    anywhere: bool = False  # the work may be in any cell, so a marker always looks
     points: float = field(init=False)
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ import typer
 
 from autograder import GraderError
 from autograder import release as releasing
-from autograder.validate import require_valid
+from autograder.validate import advice, require_valid
 from autograder.validate import validate as findings_for
 from coursekit.cli.common import Name, find_source, near, required
 from coursekit.course import SOURCES
@@ -30,6 +30,8 @@ def validate(name: Name) -> None:
     findings = findings_for(source)
     for finding in findings:
         print("ok  " if finding.holds else "FAIL", finding.text)
+    for note in advice(source):
+        print("note", note.text)
     if faults := sum(not finding.holds for finding in findings):
         raise GraderError(f"{source.assignment.name} fails {faults} of {len(findings)} checks")
     print(f"{source.assignment.name} passes all {len(findings)} checks.")

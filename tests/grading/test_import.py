@@ -24,7 +24,7 @@ from foreign import (
     question,
     write,
 )
-from papers import here
+from papers import Seat, grade_here, grades, here
 
 from autograder import GraderError
 from autograder.examiner import Examiner
@@ -161,6 +161,14 @@ def test_their_blanks_are_not_attempted(shop, farm, tmp_path):
         assert not any(written(notebook, source))
     with pytest.raises(Unreadable):
         require_assignment([("markdown", "# The shop")], shop[0].assignment)
+
+
+def test_a_task_waits_for_a_marker_though_nothing_is_written_under_it(shop, tmp_path):
+    grade_here([write(tmp_path / "student-01.ipynb", BLANK)], tmp_path / "out", shop[0])
+    *others, task = (key.name for key in shop[0].assignment.written)
+    row = grades(tmp_path / "out")["student-01"]
+    assert {row[name] for name in others} == {"0"} and row[task] == ""
+    assert "All the code" in Seat(tmp_path / "out").open("student-01", task).view["html"]
 
 
 @pytest.mark.parametrize("has_ids", [True, False])

@@ -152,6 +152,13 @@ def test_variables(solution, question, code, share):
     assert [mark.score for mark in marks(source, "q1", code)] == [share, share]
 
 
+def test_keys_that_are_the_answer_are_not_given_away():
+    source = asking("top = {'zebra': 3, 'age': 2}", 'q1 = Variable("top", points=1)')
+    seen, _ = marks(source, "q1", "top = {'age': 2}")
+    released = lzma.decompress(source.assignment.released().to_bytes())
+    assert seen.status == "wrong" and "zebra" not in str(seen) and b"zebra" not in released
+
+
 def test_a_number_for_everyone_needs_no_id():
     text = f'{OPENING}# %% [markdown]\n# ## q1. Rows\n# %% tags=["grader"]\n'
     source = source_from(
