@@ -57,7 +57,7 @@ SLIPS = {
     "coding": ("coding of values", "Values are used as they are, where they must be recoded."),
     "copy": ("shared data", "Two names share one array or list, so a change reaches both."),
     "shared rows": ("shared data", "Multiplying a list repeats one and the same inner object."),
-    "in place": ("changed in place", "Changing a value in place and making a new one are confused."),
+    "in place": ("changed in place", "A change in place and a new value are confused."),
     "type": ("type of number", "A value has the wrong type, such as integers for floats."),
     "mask": ("numbers as a mask", "Numbers as an index pick positions, and are no mask."),
     "joining": ("lists and arrays", "`+` joins lists, but adds arrays element by element."),

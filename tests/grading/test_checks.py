@@ -43,7 +43,7 @@ def test_a_mistake_is_named_and_then_mended(run, folder):
     assert run("rms = lambda x: np.mean(np.square(x))\ncheck('q1')") == (
         "q1: wrong. Your function is wrong on this input.\n  cause: You left out the root.\n  x: [2]\n  expected: 2\n  yours: 4\n"
     )
-    assert "wrong on this input.\n  x: [2]\n  expected: 2\n  yours: None (is a return" in run(
+    assert "is None on every input.\n  x: [2]\n  expected: 2\n  yours: None\n" in run(
         "rms = lambda x: None\ncheck('q1')"
     )
     assert repr(show_progress(folder)) == "0 of 5 checked questions solved"
