@@ -70,7 +70,7 @@ def test_a_submission_is_marked_within_the_default_memory(container):
     )
     graded = container.grade(cells)
     assert graded["score"] == 6 and [test["score"] for test in graded["tests"]] == [0, 2, 1, 1, 2]
-    assert graded["tests"][0]["output"].startswith("You left out the root.")
+    assert "\ncause: You left out the root.\n" in graded["tests"][0]["output"]
     assert str(container.installed) in graded["output"]
     assert Assignment.load(container.root / "source" / "assignment.key").limits == {
         "memory_mb": 448
