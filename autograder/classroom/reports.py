@@ -75,7 +75,7 @@ def _automatic_losses(mark: Record, question: Question) -> Iterator[tuple[str, s
             yield f"{did} {letter}", f"“{option['text']}” {option['why']}"
     elif mark["mistake"]:
         name, hint = mark["mistake"].replace("_", " "), mark.get("cause") or mark["message"]
-        yield name.capitalize(), hint
+        yield name.capitalize(), hint.partition(" Look at line ")[0]  # without one student's line
     elif mark.get("cause_name") and mark["status"] in ("wrong", "partial"):
         name = mark["cause_name"]  # its text quotes one student's code, so it stays on their page
         yield name[0].upper() + name[1:], MEANINGS.get(name, "")
