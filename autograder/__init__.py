@@ -1,11 +1,11 @@
 """Write assignments, check them in a notebook, and grade a class. See docs/authors.md."""
 
 from autograder.errors import GraderError
+from autograder.keys.cases import Function
 from autograder.keys.challenge import Challenge
 from autograder.keys.choice import Choice, right, wrong
 from autograder.keys.figure import Figure
 from autograder.keys.forecast import Forecast
-from autograder.keys.function import Function
 from autograder.keys.models import Estimator, FittedModel
 from autograder.keys.number import Number
 from autograder.keys.step import Step

@@ -11,7 +11,8 @@ from autograder.classroom.marks import UNPLACED, Verdict, score_of, ticked_lines
 from autograder.classroom.outline import Question
 from autograder.classroom.records import Record, Store
 from autograder.kernel.limits import MAX_OUTPUT
-from autograder.keys.function import FRESH, NOT_COMPUTED
+from autograder.keys.cases import FRESH
+from autograder.keys.function import NOT_COMPUTED
 from autograder.pages import render
 
 NO_SCORE = {

@@ -11,7 +11,8 @@ from autograder.diagnosis import Cause
 from autograder.figures import Panel
 from autograder.keys import showing
 from autograder.keys.base import Finding, Key, Question, Setting, caught, mark_here, require
-from autograder.keys.function import Expectation, Function, FunctionKey, Run
+from autograder.keys.cases import Expectation, Function
+from autograder.keys.function import FunctionKey, Run
 from autograder.keys.sealed import SealedKey
 from autograder.keys.targets import Target
 from autograder.keys.variable import Values, Variable, VariableKey

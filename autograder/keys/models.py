@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder import probes
 from autograder.keys.base import Key, Setting, require
-from autograder.keys.function import Function
+from autograder.keys.cases import Function
 from autograder.questions import Mistake
 
 

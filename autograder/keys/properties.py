@@ -13,7 +13,8 @@ from autograder.compare import Comparison, Outcome
 from autograder.diagnosis import Cause
 from autograder.keys import showing
 from autograder.keys.base import Finding, Key, Setting, mark_here, require
-from autograder.keys.function import Expectation, Function, FunctionKey, Run
+from autograder.keys.cases import Expectation, Function
+from autograder.keys.function import FunctionKey, Run
 from autograder.keys.sealed import SealedKey
 from autograder.portable import pack, unpack
 from autograder.questions import Case, Property

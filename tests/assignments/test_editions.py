@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from autograder.keys import ChallengeKey, FunctionKey, NumberKey
-from autograder.keys.function import FRESH
+from autograder.keys.cases import FRESH
 from autograder.seeds import Edition
 from autograder.source import load_source
 from coursekit.course import SOURCES, assignment_names
