@@ -35,6 +35,8 @@ from autograder import (
     Choice,
     Function,
     Number,
+    Step,
+    Variable,
     Written,
     case,
     holdout,
@@ -185,6 +187,11 @@ def pays_for_successes(responded, called, values, cost):
     return np.sum(called * responded * (values - cost))
 
 
+@mistake("You pay only for calls that end in a no. A yes takes the caller's time as well.")
+def pays_for_failures(responded, called, values, cost):
+    return np.sum(called * np.where(responded, values, -cost))
+
+
 def customers(responded, called, values, cost):
     return case(np.array(responded), np.array(called), np.array(values), cost)
 
@@ -197,13 +204,17 @@ def draw_customers(rng):
 q4 = Function(
     profit,
     points=3,
-    visible=[customers([1, 0, 1, 0], [1, 1, 0, 0], [50, 80, 30, 20], 8)],
+    visible=[
+        customers([1, 0, 1, 0], [1, 1, 0, 0], [50, 80, 30, 20], 8),
+        customers([1, 0], [1, 1], [2.5, 70], 4.5),
+        customers([0, 1], [0, 0], [30, 90], 5),
+    ],
     hidden={
         "nobody is called": [customers([1, 0, 1], [0, 0, 0], [40, 50, 60], 8)],
         "a campaign that loses money": [customers([0, 0, 1], [1, 1, 1], [90, 50, 6.5], 7.25)],
     },
     draw=draw_customers,
-    mistakes=[income_from_everyone, pays_for_everyone, pays_for_successes],
+    mistakes=[income_from_everyone, pays_for_everyone, pays_for_successes, pays_for_failures],
 )
 
 # %% [markdown]
@@ -254,6 +265,19 @@ def minus_zero_slice(p, values, cost, limit):
     return gains[gains > 0].sum()
 
 
+@mistake(
+    "You rank customers by what a yes brings in. A large sum is worth little if it is unlikely."
+)
+def richest_first(p, values, cost, limit):
+    gains = (p * values - cost)[np.argsort(-values)][:limit]
+    return gains[gains > 0].sum()
+
+
+@mistake("You multiply the cost by the probability too. A call is paid for whatever the answer.")
+def cost_only_on_a_yes(p, values, cost, limit):
+    return best_expected_profit(p, values - cost, 0, limit)
+
+
 P, VALUES = np.array([0.5, 0.1, 0.3, 0.05]), np.array([20.0, 400.0, 50.0, 60.0])
 
 
@@ -265,13 +289,27 @@ def draw_prospects(rng):
 q5 = Function(
     best_expected_profit,
     points=3,
-    visible=[case(P, VALUES, 8, 2), case(P, VALUES, 8, 4), case(P, VALUES, 8, 0)],
+    visible=[
+        case(P, VALUES, 8, 2),
+        case(P, VALUES, 8, 4),
+        case(P, VALUES, 8, 0),
+        case(P, VALUES, 2.75, 6),
+        case(P, VALUES, 40.5, 2),
+    ],
     hidden={
         "limits from 0 to more than everyone": [case(P, VALUES, 4, limit) for limit in (0, 1, 9)],
         "few or none are worth calling": [case(P, VALUES, 12, 1), case(P, VALUES, 45, 3)],
     },
     draw=draw_prospects,
-    mistakes=[likeliest_first, fills_the_limit, ignores_the_limit, worst_first, minus_zero_slice],
+    mistakes=[
+        likeliest_first,
+        fills_the_limit,
+        ignores_the_limit,
+        worst_first,
+        minus_zero_slice,
+        richest_first,
+        cost_only_on_a_yes,
+    ],
 )
 
 # %% [markdown]
@@ -374,6 +412,109 @@ def profit_per_customer(truth, calls):
     return float(np.mean(calls * (60 * np.asarray(truth) - 8)))
 
 
+def rates_by(columns, X_train, y_train, X_test):
+    return GroupRates().fit(X_train[columns], y_train).predict_proba(X_test[columns])[:, 1]
+
+
+THREE = ["poutcome", "month", "contact"]
+
+
+def smoothed_rates(X_train, y_train, X_test):
+    columns = [*THREE, "housing", "loan"]
+    groups = X_train.assign(yes=y_train).groupby(columns)["yes"]
+    rates = (groups.sum() + 5 * y_train.mean()) / (groups.size() + 5)
+    return X_test.join(rates.rename("p"), on=columns)["p"] > 8 / 60
+
+
+def two_columns(X_train, y_train, X_test):
+    return rates_by(["poutcome", "month"], X_train, y_train, X_test) > 8 / 60
+
+
+def deciding_columns(run):
+    """The columns without which two test customers would look alike and get different calls."""
+    table = run.arguments["X_test"].assign(call=run.result)
+    columns = list(run.arguments["X_test"])
+    for name in list(columns):
+        others = [other for other in columns if other != name]
+        if others and table.groupby(others)["call"].nunique().max() == 1:
+            columns = others
+    return columns
+
+
+def rebuilt(run):
+    """If the calls are plain group rates above a bar: the number of groups, and that bar."""
+    X_train, y_train, X_test = run.arguments.values()
+    columns = deciding_columns(run)
+    rates = X_train.assign(rate=y_train).groupby(columns)["rate"].mean()
+    p = X_test.join(rates, on=columns)["rate"].to_numpy()
+    known, bars = ~np.isnan(p), np.arange(0, 0.9, 0.005)
+    same = np.mean((p[known] > bars[:, None]) == run.result[known], axis=1)
+    is_reversed = run.result[run.good == 1].mean() < run.result[run.good == 0].mean()
+    if same.max() < 0.98 or is_reversed:
+        return np.nan, np.nan
+    fitting = bars[same == same.max()]
+    return len(rates), fitting[np.abs(fitting - 8 / 60).argmin()]
+
+
+def has_small_groups(run):
+    columns = [name for name in deciding_columns(run) if name != "age"]  # ages may be in bands
+    is_plain = columns and run.has("GroupRates") and run.score < 1.8
+    is_fine = is_plain and run.arguments["X_train"].groupby(columns).ngroups > 800
+    return is_fine or rebuilt(run)[0] > 800
+
+
+@mistake(
+    "You call only those who are more likely to say yes than no, as `predict` does. A call pays "
+    "for itself at a much lower probability.",
+    sign=lambda run: run.result.mean() < 0.07 and run.has(r"\.predict\(|> ?=? 0\.5\b|argmax"),
+    at=r"\.predict\(|0\.5\b|argmax",
+)
+def only_likely_buyers(X_train, y_train, X_test):
+    return rates_by(THREE, X_train, y_train, X_test) > 0.5
+
+
+@mistake(
+    "Your columns cut the customers into so many groups that most hold only a few people, whose "
+    "rate is mostly luck. Each further column multiplies the groups, and exact ages most of all.",
+    sign=has_small_groups,
+    at=r"'age'|'job'|GroupRates|groupby",
+)
+def groups_too_small(X_train, y_train, X_test):
+    return rates_by([*THREE, "job", "age"], X_train, y_train, X_test) > 8 / 60
+
+
+@mistake(
+    "Your bar is below the break-even probability, so many of your calls lose money on average.",
+    sign=lambda run: rebuilt(run)[1] < 0.1,
+    at="[<>]",
+)
+def bar_too_low(X_train, y_train, X_test):
+    return rates_by(THREE, X_train, y_train, X_test) > 0.05
+
+
+@mistake(
+    "Your bar is above the break-even probability, so you pass over customers worth a call.",
+    sign=lambda run: rebuilt(run)[1] > 0.2,
+    at="[<>]",
+)
+def bar_too_high(X_train, y_train, X_test):
+    return rates_by(THREE, X_train, y_train, X_test) > 0.4
+
+
+# Unless this is listed, so many calls are put down to the bar, which is right.
+@mistake(
+    "Your bar is right, but your columns leave large groups that barely pay for their calls. "
+    "Look at the rates of the columns that you have not used.",
+    sign=lambda run: (
+        run.result.mean() > 0.3
+        and run.result[run.good == 1].mean() > 0.85
+        and 0.12 < rebuilt(run)[1] < 0.15
+    ),
+)
+def groups_too_broad(X_train, y_train, X_test):
+    return rates_by(["poutcome", "housing", "contact"], X_train, y_train, X_test) > 8 / 60
+
+
 q8 = Challenge(
     choose_calls,
     points=3,
@@ -382,7 +523,11 @@ q8 = Challenge(
     metric="profit per customer",
     levels=[1.4, 1.8, 2.0],
     forbid=["coursekit.datasets"],
+    mistakes=[only_likely_buyers, groups_too_small, bar_too_low, bar_too_high, groups_too_broad],
+    sound=[smoothed_rates],
+    weak=[two_columns],
 )
+X_train, y_train, X_test = q8.data[0].call.args  # as the hand-out loads them, for p1
 
 # %% [markdown]
 # ## q9. Judge a proposal
@@ -406,4 +551,79 @@ q9 = Written(
         "Proposes a measure of outcomes, such as students kept per tutor hour, and says why "
         "accuracy misleads": 1,
     }
+)
+
+# %% [markdown]
+# The last two questions are for practice. They earn no points, and are checked like the others.
+#
+# ## p1. Which jobs are worth a call?
+#
+# Use the `X_train` and `y_train` that q8 loaded. Set `jobs` to a DataFrame with a row for each
+# `job`, which is its index, and just these three columns:
+#
+# - `people`: how many training customers have that job;
+# - `rate`: the share of them who said yes, from 0 to 1;
+# - `gain`: the expected profit of one call to such a customer, at q8's prices.
+#
+# `X_train.assign(yes=y_train).groupby("job")["yes"]` is a good start. Do not round.
+
+# %%
+# BEGIN SOLUTION
+jobs = X_train.assign(yes=y_train).groupby("job")["yes"].agg(people="size", rate="mean")
+jobs["gain"] = 60 * jobs["rate"] - 8
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("Your `gain` is the expected income. The call has to be paid for.")
+def no_cost():
+    return jobs.assign(gain=60 * jobs["rate"])
+
+
+@mistake("Your `gain` charges for the call only after a yes. A no costs as much.")
+def cost_of_a_yes():
+    return jobs.assign(gain=52 * jobs["rate"])
+
+
+@mistake("Your `gain` is for calling everyone with that job. Give it for one call.")
+def whole_group():
+    return jobs.assign(gain=jobs["gain"] * jobs["people"])
+
+
+@mistake("Your `people` counts only those who said yes.")
+def only_buyers():
+    return jobs.assign(people=(jobs["people"] * jobs["rate"]).round())
+
+
+p1 = Variable("jobs", points=0, mistakes=[no_cost, cost_of_a_yes, whole_group, only_buyers])
+
+# %% [markdown]
+# ## p2. What would that campaign earn?
+#
+# From your `jobs`, set `earned` to the total profit, in dollars, of calling every training customer
+# whose job is worth a call, and nobody else.
+
+# %%
+# BEGIN SOLUTION
+earned = (jobs["people"] * jobs["gain"].clip(lower=0)).sum()
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("You call every job, even those whose calls lose money.")
+def every_job(jobs):
+    return (jobs["people"] * jobs["gain"]).sum()
+
+
+@mistake("You count one call for each job. Each job has many people.")
+def one_call_a_job(jobs):
+    return jobs["gain"].clip(lower=0).sum()
+
+
+p2 = Step(
+    "earned",
+    lambda jobs: (jobs["people"] * jobs["gain"].clip(lower=0)).sum(),
+    points=0,
+    atol=0.5,
+    mistakes=[every_job, one_call_a_job],
 )
