@@ -38,7 +38,9 @@ from autograder import (
     Choice,
     Function,
     Number,
+    Step,
     Trial,
+    Variable,
     Written,
     case,
     mistake,
@@ -87,6 +89,17 @@ def no_fallback(train_groups, train_x, test_groups, test_x):
     return np.where(new, test_x, filled)
 
 
+@mistake(
+    "For a group with no known value you used the median of the groups' medians. The question "
+    "asks for that of all the known training values."
+)
+def median_of_medians(train_groups, train_x, test_groups, test_x):
+    groups = set(train_groups[~np.isnan(train_x)])
+    overall = np.median([np.nanmedian(train_x[train_groups == group]) for group in groups])
+    filled = fill_by_group(train_groups, train_x, test_groups, test_x)
+    return np.where(np.isnan(test_x) & ~np.isin(test_groups, list(groups)), overall, filled)
+
+
 def grouped(train_groups, train_x, test_groups, test_x):
     return case(
         np.array(list(train_groups)),
@@ -108,6 +121,9 @@ q1 = Function(
     visible=[
         grouped("aaabb", [1, 2, 9, 20, nan], "aab", [nan, 50, nan]),
         grouped("aab", [1, 3, 8], "zb", [nan, 4]),
+        grouped("abbcc", [nan, -2, 2, 6, 9], "abcc", [nan, nan, 0, -5]),
+        grouped("aaab", [0, 1, 7, 3], "a", [nan]),
+        grouped("ab", [5, 6], "b", [2]),
     ],
     hidden={
         "a group with no known training value": [
@@ -119,7 +135,7 @@ q1 = Function(
         ],
     },
     draw=draw_groups,
-    mistakes=[pooled_medians, means, one_median, no_fallback],
+    mistakes=[pooled_medians, means, one_median, no_fallback, median_of_medians],
 )
 
 # %% [markdown]
@@ -168,6 +184,17 @@ def gaps_on_top(train, test, k):
     return np.bincount(np.searchsorted(edges_of(train, k)[1:-1], test, side="right"), None, k)
 
 
+@mistake("Your counts stop at the last bin that has a value. Empty bins need a count too.")
+def empty_bins_left_off(train, test, k):
+    return np.trim_zeros(bin_counts(train, test, k), "b")
+
+
+@mistake("Your bins hold equal numbers of training values. The question asks for equal widths.")
+def equal_counts(train, test, k):
+    cuts = np.nanquantile(train, np.linspace(0, 1, k + 1)[1:-1])
+    return np.bincount(np.searchsorted(cuts, test[~np.isnan(test)], side="right"), None, k)
+
+
 def binned(train, test, k):
     return case(np.array(train, dtype=float), np.array(test, dtype=float), k)
 
@@ -178,6 +205,9 @@ q2 = Function(
     visible=[
         binned([0, 1, 12], [1, 4, 5, 11, 30], 3),
         binned([0, nan, 8], [-3, 1, nan, 7], 2),
+        binned([0, 20], [7, 8], 4),
+        binned([1, 7], [7, 1, 3, 7], 3),
+        binned([4, 6], [5, 8], 1),
     ],
     hidden={
         "values on the cuts and at the ends": [binned([2, 18, 3], [2, 6, 6, 10, 14, 18], 4)],
@@ -187,7 +217,14 @@ q2 = Function(
         ],
     },
     draw=lambda rng: binned(rng.normal(size=12), rng.normal(0.5, 2, 25), int(rng.integers(3, 8))),
-    mistakes=[closed_ends, cuts_go_down, test_range, gaps_on_top],
+    mistakes=[
+        closed_ends,
+        cuts_go_down,
+        test_range,
+        gaps_on_top,
+        empty_bins_left_off,
+        equal_counts,
+    ],
     forbid=["coursekit.preprocessing"],
 )
 
@@ -248,7 +285,12 @@ def labelled(levels, y, m):
 q3 = Function(
     leave_one_out_means,
     points=3,
-    visible=[labelled("aab", [2, 4, 12], 1), labelled("abab", [1, 0, 0, 0], 2)],
+    visible=[
+        labelled("aab", [2, 4, 12], 1),
+        labelled("abab", [1, 0, 0, 0], 2),
+        labelled("cc", [-3, 5], 0.5),
+        labelled("ba", [1, 4], 3),
+    ],
     hidden={
         "every level occurs once": [labelled("dcab", [3, 9, 0, 6], 4)],
         "one level, or a fractional m": [
@@ -442,6 +484,124 @@ shuffler = np.random.default_rng(edition_seed(2))
 census = load_adult()
 census = census.iloc[shuffler.permutation(len(census))]
 
+CODES = {"age": 999, "school_years": 99, "hours_per_week": 999}
+
+
+def tidy(X, codes=CODES):
+    return mark_missing(X.drop(columns="record"), codes)
+
+
+def scores(train, y_train, test):
+    steps = Imputer(indicators=True), Standardizer(skip_indicators=True), OneHotEncoder()
+    return make_pipeline(*steps, LogisticRegression()).fit(train, y_train).decision_function(test)
+
+
+def with_a_square(X_train, y_train, X_test):
+    train, test = (tidy(X).assign(square=lambda t: t["age"] ** 2) for X in (X_train, X_test))
+    return scores(train, y_train, test)
+
+
+def straight_lines(X_train, y_train, X_test):
+    return scores(tidy(X_train), y_train, tidy(X_test))
+
+
+def ranked(values):
+    return np.argsort(np.argsort(values)) / len(values)
+
+
+def follows_record(run):
+    return abs(np.corrcoef(ranked(run.result), run.arguments["X_test"]["record"])[0, 1]) > 0.3
+
+
+def numbers_in(run):
+    """The test rows' numbers, and which of them are far beyond the rest of their column."""
+    numbers = run.arguments["X_test"][["age", "school_years", "hours_per_week"]].to_numpy(float)
+    return numbers, numbers > 3 * np.quantile(numbers, 0.9, axis=0)
+
+
+def odd_ranks(run):
+    """For each column, how far its impossible values move their rows in the ranking."""
+    moved = ranked(run.result) - ranked(run.good)
+    return np.array([moved[odd].mean() for odd in numbers_in(run)[1].T])
+
+
+def flattened(run):
+    """For each column, whether its real values count for far less than in a good answer."""
+    numbers, odd = numbers_in(run)
+    rows = ~odd.any(axis=1)
+    jobs = run.arguments["X_test"]["occupation"].fillna("").to_numpy(str)
+    table = np.column_stack([numbers, jobs[:, None] == np.unique(jobs)])[rows]
+    own, good = (np.linalg.lstsq(table, ranked(s)[rows])[0][:3] for s in (run.result, run.good))
+    return (own < 0.4 * good) & (run.score > 0.65)
+
+
+@mistake(
+    "Your scores still follow `record`. `drop` returns a new table and leaves the old one as it "
+    "was, so its result has to be kept.",
+    sign=lambda run: follows_record(run) and run.has(r"^\w+\.drop\((?!.*inplace=True)"),
+    at=r"^\w+\.drop\(",
+)
+def drop_not_kept(X_train, y_train, X_test):
+    X_train.drop(columns="record")
+    return scores(X_train, y_train, X_test)
+
+
+@mistake(
+    "Your scores follow `record`, which only numbers the rows. See how it goes with the label in "
+    "the training rows, and ask whether that can hold for new people.",
+    sign=follows_record,
+)
+def record_number_kept(X_train, y_train, X_test):
+    return scores(mark_missing(X_train, CODES), y_train, mark_missing(X_test, CODES))
+
+
+@mistake(
+    "You filled the gaps with a number that no real person has, so the model takes those rows "
+    "for extreme cases. Leave them as gaps for the `Imputer`.",
+    sign=lambda run: (
+        odd_ranks(run).min() < -0.1
+        and run.has(r"(fillna|replace|mask|where)(\(|\(.* )(0|-1)[,)}]|\] = (0|-1)$")
+    ),
+    at=r"(fillna|replace|mask|where)\(|\] = (0|-1)$",
+)
+def gaps_as_zeros(X_train, y_train, X_test):
+    train, test = (
+        tidy(X).assign(**{name: X[name].replace(code, 0) for name, code in CODES.items()})
+        for X in (X_train, X_test)
+    )
+    return scores(train, y_train, test)
+
+
+@mistake(
+    "Test rows with an impossible number get extreme scores, so the model took that number at "
+    "its word. The test table needs the same cleaning as the training table.",
+    sign=lambda run: np.abs(odd_ranks(run)).max() > 0.3 and run.score > 0.65,
+    at="X_test",
+)
+def only_training_cleaned(X_train, y_train, X_test):
+    return scores(tidy(X_train), y_train, X_test.drop(columns="record"))
+
+
+@mistake(
+    "Your scores hardly depend on the real values in several numeric columns. Either they were "
+    'dropped, or codes for "unknown" flatten their slopes. Look at the extremes of each.',
+    sign=lambda run: flattened(run).sum() > 1,
+)
+def codes_left_in(X_train, y_train, X_test):
+    return scores(X_train.drop(columns="record"), y_train, X_test.drop(columns="record"))
+
+
+@mistake(
+    "A numeric column has almost no effect on your scores. Either it was dropped, or it still "
+    'holds a code for "unknown". The columns need not all use the same code.',
+    sign=lambda run: flattened(run).sum() == 1,
+    at=r"mark_missing|replace\(",
+)
+def one_code_left_in(X_train, y_train, X_test):
+    codes = {"age": 999, "hours_per_week": 999}
+    return scores(tidy(X_train, codes), y_train, tidy(X_test, codes))
+
+
 q7 = Challenge(
     income_scores,
     points=4,
@@ -450,7 +610,18 @@ q7 = Challenge(
     metric="AUC",
     levels=[0.70, 0.79, 0.82],
     forbid=["coursekit.datasets"],
+    mistakes=[
+        drop_not_kept,
+        record_number_kept,
+        gaps_as_zeros,
+        only_training_cleaned,
+        codes_left_in,
+        one_code_left_in,
+    ],
+    sound=[with_a_square],
+    weak=[straight_lines],
 )
+X_train, y_train, X_test = q7.data[0].call.args  # as the hand-out loads them, for p1 and p2
 
 # %% [markdown]
 # ## q8. A memo
@@ -471,4 +642,83 @@ q8 = Written(
         "The best of 60 on the test set is too hopeful; choose on validation rows, test once": 1,
         "Invoices stop after cancelling, so the feature leaks; take it as of the decision date": 1,
     }
+)
+
+# %% [markdown]
+# The last two questions are for practice. They earn no points, and are checked like the others.
+#
+# ## p1. A number for each occupation
+#
+# Use the `X_train`, `y_train` and `X_test` that q7 loaded; run its loading cell again if you have
+# changed them. Set `target_means` to a Series with the smoothed target mean of each `occupation`,
+# which is its index:
+#
+# $$\frac{n_c \bar y_c + 20 \bar y}{n_c + 20}.$$
+#
+# Here $n_c$ and $\bar y_c$ are the number and the mean label of the training rows with that
+# occupation, and $\bar y$ is the mean of all of `y_train`. A gap gets no entry. Do not round.
+
+# %%
+# BEGIN SOLUTION
+by_job = X_train.assign(high=y_train).groupby("occupation")["high"]
+target_means = (by_job.sum() + 20 * y_train.mean()) / (by_job.size() + 20)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("These are the plain means. A rare occupation should be pulled towards the overall mean.")
+def unsmoothed():
+    return by_job.mean()
+
+
+@mistake("You pull the means towards 0. The 20 extra rows should each have the overall mean.")
+def towards_zero():
+    return by_job.sum() / (by_job.size() + 20)
+
+
+@mistake("Your overall mean counts each occupation once. It should count each training row once.")
+def mean_of_means():
+    return (by_job.sum() + 20 * by_job.mean().mean()) / (by_job.size() + 20)
+
+
+p1 = Variable("target_means", points=0, mistakes=[unsmoothed, towards_zero, mean_of_means])
+
+# %% [markdown]
+# ## p2. Apply it to the test rows
+#
+# Set `encoded` to the entry of your `target_means` for each row of `X_test`, in order. A row whose
+# occupation is missing or new gets $\bar y$. The Series method `map` looks values up.
+
+# %%
+# BEGIN SOLUTION
+encoded = X_test["occupation"].map(target_means).fillna(y_train.mean())
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def looked_up(target_means, X_test):
+    return X_test["occupation"].map(target_means)
+
+
+@mistake("Rows with no occupation are still gaps. What is the best guess when nothing is known?")
+def gaps_left(target_means, X_test):
+    return looked_up(target_means, X_test)
+
+
+@mistake("A gap got 0, which says that such people never have a high income.")
+def gaps_get_zero(target_means, X_test):
+    return looked_up(target_means, X_test).fillna(0)
+
+
+@mistake("A gap got the mean of the other test rows. What is learned must come from training.")
+def gaps_from_test(target_means, X_test):
+    known = looked_up(target_means, X_test)
+    return known.fillna(known.mean())
+
+
+p2 = Step(
+    "encoded",
+    lambda target_means, X_test, y_train: looked_up(target_means, X_test).fillna(y_train.mean()),
+    points=0,
+    mistakes=[gaps_left, gaps_get_zero, gaps_from_test],
 )

@@ -32,3 +32,18 @@ def leave_one_out_means(levels, y, m):
         overall = statistics.mean(y[j] for j in others)
         result.append((sum(alike) + m * overall) / (len(alike) + m))
     return result
+
+
+def income_scores(X_train, y_train, X_test):
+    """Every number in bins, with the impossible values in a bin of their own."""
+    from coursekit.linear import LogisticRegression
+    from coursekit.pipeline import make_pipeline
+    from coursekit.preprocessing import OneHotEncoder
+
+    def binned(X):
+        steps = {"age": 5, "school_years": 1, "hours_per_week": 10}
+        bins = {name: "bin " + (X[name] // step).astype(str) for name, step in steps.items()}
+        return X.drop(columns="record").assign(**bins)
+
+    model = make_pipeline(OneHotEncoder(), LogisticRegression()).fit(binned(X_train), y_train)
+    return model.predict_proba(binned(X_test))[:, 1]
