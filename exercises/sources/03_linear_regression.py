@@ -20,6 +20,7 @@ import numpy as np
 from autograder import (
     Challenge,
     Choice,
+    FittedModel,
     Function,
     Number,
     Trial,
@@ -139,6 +140,13 @@ def not_centred(X, y, v, alpha):
     return w, y.mean() - X.mean(axis=0) @ w
 
 
+@mistake("You added α to every entry of the matrix. It belongs on the diagonal alone.")
+def alpha_everywhere(X, y, v, alpha):
+    centred = X - X.mean(axis=0)
+    w = np.linalg.solve(centred.T @ centred + alpha, centred.T @ (y - y.mean()) + alpha * v)
+    return w, y.mean() - X.mean(axis=0) @ w
+
+
 def sales(rng, n=None, d=None):
     n, d = n or rng.integers(6, 20), d or rng.integers(2, 5)
     X = rng.normal(2, 1, (n, d)).round(2)
@@ -151,6 +159,8 @@ q2 = Function(
     visible=[
         floats([[0], [1], [2], [3]], [1, 1, 4, 4], [2], 5.0),
         floats([[1, 0], [0, 1], [2, 2]], [3, 1, 8], [1, -1], 1.0),
+        floats([[1, 1, 0], [3, 3, 2]], [2, 6], [1, 0, 2], 4.0),
+        floats([[2, 5]], [3], [1, -1], 2.0),
     ],
     hidden={
         "identical columns": [floats([[1, 1], [2, 2], [4, 4]], [2, 5, 8], [3, 0], 0.5)],
@@ -160,7 +170,14 @@ q2 = Function(
         ],
     },
     draw=lambda rng: case(*sales(rng), float(rng.integers(1, 20))),
-    mistakes=[towards_zero, penalised_intercept, added_afterwards, centred_intercept, not_centred],
+    mistakes=[
+        towards_zero,
+        penalised_intercept,
+        added_afterwards,
+        centred_intercept,
+        not_centred,
+        alpha_everywhere,
+    ],
     forbid=LIBRARIES,
     rtol=1e-5,
     atol=1e-6,
@@ -226,6 +243,8 @@ q3 = Function(
     visible=[
         floats([[0], [2]], [1, 7], [1], 2.0, 0.5, 0.1),
         floats([[1, 0], [0, 1], [2, 2]], [3, 1, 8], [1, -1], 1.0, 0.0, 0.25),
+        floats([[2, 1], [0, 3]], [5, 2], [1, 1], 0.0, 1.0, 0.1),
+        floats([[3, 1]], [2], [1, 2], 1.0, 0.5, 0.1),
     ],
     hidden={
         "one row, and a square table": [
@@ -273,6 +292,11 @@ def unscaled_shift(w, b, means, scales):
     return original_units(w, b, means, scales)[0], b - w @ means
 
 
+@mistake("A constant column has kept its weight. Its z is always 0, so its x must have no effect.")
+def constant_column_counts(w, b, means, scales):
+    return original_units(w, b, means, np.where(scales > 0, scales, 1))
+
+
 def standardised_model(rng):
     w, means, scales = rng.uniform([-5, -20, 0.5], [5, 50, 9], (rng.integers(2, 6), 3)).round(1).T
     return case(w, float(rng.integers(50)), means, scales)
@@ -281,10 +305,14 @@ def standardised_model(rng):
 q4 = Function(
     original_units,
     points=2,
-    visible=[floats([6], 150.0, [26], [4]), floats([2, -3], 1.0, [10, 1], [5, 0.5])],
+    visible=[
+        floats([6], 150.0, [26], [4]),
+        floats([2, -3], 1.0, [10, 1], [5, 0.5]),
+        floats([5, 6], 2.0, [4, 1], [0, 3]),
+    ],
     hidden={"a constant column": [floats([2, 4], 1.0, [3, 7], [4, 0]), floats([0], 5.0, [2], [0])]},
     draw=standardised_model,
-    mistakes=[multiplied, same_intercept, unscaled_shift],
+    mistakes=[multiplied, same_intercept, unscaled_shift, constant_column_counts],
     forbid=LIBRARIES,
 )
 
@@ -323,6 +351,8 @@ def tent(x, q, h):
 
 
 def line_at(x, y, q, s, means=None):
+    if len(set(x[s > 0])) < 2:
+        return y[s > 0].mean() if s.max() > 0 else y.mean()
     x_mean, y_mean = means or (s @ x / s.sum(), s @ y / s.sum())
     slope = np.sum(s * (x - x_mean) * (y - y_mean)) / np.sum(s * (x - x_mean) ** 2)
     return y_mean + slope * (q - x_mean)
@@ -330,7 +360,8 @@ def line_at(x, y, q, s, means=None):
 
 @mistake("That is the weighted mean of y, a flat fit. Fit a slope too, and follow it to q.")
 def flat_fit(x, y, q, h):
-    return np.average(y, weights=tent(x, q, h))
+    s = tent(x, q, h)
+    return np.average(y, weights=s) if s.any() else y.mean()
 
 
 @mistake(
@@ -362,6 +393,9 @@ q5 = Function(
     visible=[
         floats([0, 1, 2, 3, 9], [1, 1, 4, 4, 0], 0.5, 4.0),
         floats([0, 1, 2, 5], [0, 1, 4, 25], 1.25, 2.0),
+        floats([1, 1, 4, 7], [2, 8, 3, 0], 2.0, 2.0),
+        floats([0, 5, 6], [4, 7, 1], 0.5, 1.0),
+        floats([0, 6, 7], [3, 4, 11], 3.0, 3.0),
     ],
     hidden={
         "one x under the tent": [
@@ -484,6 +518,173 @@ from coursekit.metrics import rmse
 
 districts = load_california_housing().sample(9000, random_state=edition_seed(), ignore_index=True)
 values = districts.pop("MedHouseVal").to_numpy()
+PLACE = ["Latitude", "Longitude"]
+
+
+def clipped(X_train, X_test):
+    low, high = X_train.quantile(0.02), X_train.quantile(0.98)
+    return X_train.clip(low, high, axis=1), X_test.clip(low, high, axis=1)
+
+
+def with_hills(X_train, y_train, X_test, hills, degree=1, alpha=1.0, on=PLACE):
+    tables = clipped(X_train, X_test)
+    scaler = Standardizer().fit(tables[0])
+    parts = [[PolynomialBasis(degree).fit_transform(scaler.transform(X))] for X in tables]
+    if hills:
+        hills.fit(X_train[on])
+        parts = [[*own, hills.transform(X[on])] for own, X in zip(parts, (X_train, X_test))]
+    train, test = map(np.column_stack, parts)
+    return Ridge(alpha).fit(train, y_train).predict(test)
+
+
+def clipped_without_logarithms(X_train, y_train, X_test):
+    return with_hills(X_train, y_train, X_test, RBFBasis(400, 0.12, seed=1), degree=2)
+
+
+def clipped_lines(X_train, y_train, X_test):
+    return with_hills(X_train, y_train, X_test, None)
+
+
+def a_few_hills(X_train, y_train, X_test):
+    return with_hills(X_train, y_train, X_test, RBFBasis(100, 0.5))
+
+
+def is_centred(run):
+    return abs(run.result.mean() - run.truth.mean()) < 0.2
+
+
+def stretch(run):
+    """The slope of the truth on the predictions, which is near 1 unless they are shrunk or wild."""
+    return np.polyfit(run.result, run.truth, 1)[0]
+
+
+def share_explained(run, columns):
+    table = np.column_stack([columns, np.ones(len(columns))])
+    return np.var(table @ np.linalg.lstsq(table, run.result)[0]) / np.var(run.result)
+
+
+def is_far_off(run):
+    """For most rows, and not just by a change of units, which would keep their order."""
+    ranks = np.argsort(np.argsort([run.result, run.good]))
+    return np.median(np.abs(run.result - run.truth)) > 3 and np.corrcoef(ranks)[0, 1] < 0.8
+
+
+def ignores_income(run):
+    missed = np.corrcoef(run.truth - run.result, run.arguments["X_test"]["MedInc"])[0, 1]
+    return missed > 0.35 and is_centred(run) and 0.8 < stretch(run) < 1.2
+
+
+@mistake(
+    "Most of your predictions are far from any price in training. The test rows have to go "
+    "through the same logarithms and scaling as the training rows.",
+    sign=is_far_off,
+    at=r"predict\(",
+)
+def test_rows_left_raw(X_train, y_train, X_test):
+    return Ridge().fit(Standardizer().fit_transform(X_train), y_train).predict(X_test)
+
+
+@mistake(
+    "You fit the hills again on the test rows. That moves their centres, so each weight meets "
+    "another hill than the one that it was learned for.",
+    sign=lambda run: (
+        run.score > 0.7
+        and run.has(r"(?i)(rbf|hill|bump)\w*(\([^()]*\))?\.fit(_transform)?\((?![^,)]*train)")
+        and run.lacks(r"(?i)(rbf|hill|bump)\w*\.transform\(")
+        and stretch(run) < 0.85
+    ),
+    at=r"(?i)(rbf|hill|bump).*\.fit",
+)
+def hills_fitted_twice(X_train, y_train, X_test):
+    train, test = (
+        np.column_stack([X, RBFBasis(200, 0.2).fit_transform(X[PLACE])])
+        for X in clipped(X_train, X_test)
+    )
+    return Ridge().fit(train, y_train).predict(test)
+
+
+@mistake(
+    "Your penalty is so strong that the predictions huddle around the mean. Choose α by held-out "
+    "error, and remember that the lasso's α is on a much smaller scale than ridge's.",
+    sign=lambda run: (
+        is_centred(run)
+        and stretch(run) > 1.05
+        and run.has(r"Lasso\(|(alpha ?= ?|Ridge\()[1-9]\d\d")
+    ),
+    at=r"Lasso\(|Ridge\(",
+)
+def penalty_too_strong(X_train, y_train, X_test):
+    return with_hills(X_train, y_train, X_test, RBFBasis(100, 0.2), alpha=1000)
+
+
+@mistake(
+    "Your predictions take too little from `MedInc`, the most useful column. New columns should "
+    "stand beside the old ones, and a basis on its own replaces them.",
+    sign=ignores_income,
+    at="RBFBasis",
+)
+def other_columns_lost(X_train, y_train, X_test):
+    hills = RBFBasis(100, 0.3).fit(X_train[PLACE])
+    model = Ridge().fit(hills.transform(X_train[PLACE]), y_train)
+    return model.predict(hills.transform(X_test[PLACE]))
+
+
+@mistake(
+    "Your hills are hundreds of kilometres wide, so they cannot tell one town from the next. "
+    "The bandwidth is in the units of the columns, which are degrees.",
+    sign=lambda run: (
+        is_centred(run)
+        and run.has("(?i)itude|place|geo|coord|location|lat_?lon")
+        and run.has(r"bandwidth ?= ?([2-9]|[1-9]\d)|RBFBasis\(\w+, ([2-9]|[1-9]\d)")
+        and run.score < 0.8
+    ),
+    at="bandwidth|RBFBasis",
+)
+def hills_too_wide(X_train, y_train, X_test):
+    return with_hills(X_train, y_train, X_test, RBFBasis(100, 10), on=PLACE)
+
+
+@mistake(
+    "Your hills are about a kilometre wide or less, so hardly any test district lies on one.",
+    sign=lambda run: (
+        is_centred(run)
+        and run.has(r"(bandwidth ?= ?|RBFBasis\(\w+, )0\.0(0|1\b)")
+        and run.score < 0.8
+    ),
+    at="bandwidth|RBFBasis",
+)
+def hills_too_narrow(X_train, y_train, X_test):
+    return with_hills(X_train, y_train, X_test, RBFBasis(100, 0.005))
+
+
+@mistake(
+    "Your hills are built on all the raw columns, so their distances are mostly differences in "
+    "`Population`. Which columns make a map?",
+    sign=lambda run: (
+        is_centred(run)
+        and run.has(r"RBFBasis\([^()]*\)\.fit\w*\(X_train\)|pipeline\(RBFBasis")
+        and run.lacks(r"itude|iloc|\[:, ")
+    ),
+    at="RBFBasis",
+)
+def hills_on_every_column(X_train, y_train, X_test):
+    hills = RBFBasis(100).fit(X_train)
+    return with_hills(X_train, y_train, X_test, hills, on=list(X_train))
+
+
+@mistake(
+    "Your model is a straight line in the raw columns. A few districts have extreme values in "
+    "some of them, and those few set the slopes.",
+    sign=lambda run: (
+        is_centred(run)
+        and 0.7 < run.score < 0.85
+        and share_explained(run, run.arguments["X_test"]) > 0.9999
+    ),
+)
+def raw_columns(X_train, y_train, X_test):
+    return Ridge().fit(X_train, y_train).predict(X_test)
+
+
 q8 = Challenge(
     predict_value,
     points=3,
@@ -506,6 +707,18 @@ q8 = Challenge(
         "coursekit.trees",
         "sklearn",
     ],
+    mistakes=[
+        test_rows_left_raw,
+        hills_fitted_twice,
+        penalty_too_strong,
+        hills_on_every_column,
+        other_columns_lost,
+        hills_too_wide,
+        hills_too_narrow,
+        raw_columns,
+    ],
+    sound=[clipped_without_logarithms],
+    weak=[clipped_lines, a_few_hills],
 )
 
 # %% [markdown]
@@ -526,4 +739,65 @@ q9 = Written(
         "Guards may follow sales or share a cause with them, whatever the p-value": 1,
         "A check for each: held-out error without one or both; a randomised trial of guards": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. A curve through the crash
+#
+# Here is every sixth reading of the lesson's helmet test. Set `curve` to a fitted model of `accel`
+# from `times`: 8 radial basis functions with a bandwidth of 4 ms, followed by ridge regression with
+# α = 0.1. Join the two with `make_pipeline`, so that `curve.predict([[20.0]])` takes a raw time.
+#
+# Then ask it about 100 ms and 200 ms. Which part of the model gives that answer?
+
+# %%
+from coursekit.pipeline import make_pipeline
+
+times = np.array([
+    2.4, 6.6, 9.6, 13.2, 14.6, 15.4, 16, 16.4, 17.6, 18.6, 20.4, 23.4,
+    25, 26.2, 27.6, 30.2, 33.4, 35.4, 38, 41.6, 44.4, 50.6, 57.6,
+])[:, None]  # fmt: skip
+accel = np.array([
+    0, -2.7, -2.7, -2.7, -9.3, -53.5, -42.9, -80.4, -85.6, -50.8, -117.9, -128.5,
+    -57.6, -21.5, 4, 36.2, 16, 69.6, 10.7, -10.7, 0, 0, 10.7,
+])  # fmt: skip
+
+# BEGIN SOLUTION
+curve = make_pipeline(RBFBasis(8, bandwidth=4), Ridge(alpha=0.1)).fit(times, accel)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def fitted(*steps):
+    return make_pipeline(*steps).fit(times, accel)
+
+
+@mistake("Your bumps have the default width, which is the distance between their centres.")
+def default_bandwidth():
+    return fitted(RBFBasis(8), Ridge(0.1))
+
+
+@mistake("That is the default penalty, α = 1.")
+def default_penalty():
+    return fitted(RBFBasis(8, 4), Ridge())
+
+
+@mistake("You standardised the times first, so the bandwidth is no longer in milliseconds.")
+def standardised_times():
+    return fitted(Standardizer(), RBFBasis(8, 4), Ridge(0.1))
+
+
+@mistake("This is a straight line. The model has to learn from the bumps, and not from the time.")
+def no_basis():
+    return fitted(Ridge(0.1))
+
+
+p1 = FittedModel(
+    "curve",
+    points=0,
+    visible=[case([[20.0], [30.0]]), case([[100.0]])],
+    draw=lambda rng: case(rng.uniform(0, 60, (4, 1)).round(1)),
+    mistakes=[default_bandwidth, default_penalty, standardised_times, no_basis],
 )

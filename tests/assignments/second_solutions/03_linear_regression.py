@@ -1,5 +1,7 @@
 import numpy as np
 
+from coursekit.datasets import load_motorcycle
+
 
 def ridge_towards(X, y, v, alpha):
     """The penalty as d extra rows of an ordinary least-squares problem."""
@@ -45,3 +47,21 @@ def predict_value(X_train, y_train, X_test):
     known, new = ((X["Latitude"] + 1j * X["Longitude"]).to_numpy() for X in (X_train, X_test))
     weights = (np.exp(-((abs(known - place) / 0.05) ** 2)) for place in new)
     return model.predict(test) + [s @ residuals / (s.sum() + 1) for s in weights]
+
+
+class Bumps:
+    """p1's model, from the formulas."""
+
+    def __init__(self, times, accel):
+        self.centres = np.linspace(min(times), max(times), 8)
+        bumps = self.bumps(np.reshape(times, (-1, 1)))
+        self.w, self.b = ridge_towards(bumps, accel, np.zeros(8), 0.1)
+
+    def bumps(self, X):
+        return np.exp(-((np.asarray(X) - self.centres) ** 2) / 32)
+
+    def predict(self, X):
+        return self.bumps(X) @ self.w + self.b
+
+
+curve = Bumps(*load_motorcycle()[::6].to_numpy().T)
