@@ -45,6 +45,7 @@ def run_chain(steps, train, test):
 from autograder import (
     Challenge,
     Choice,
+    Estimator,
     Function,
     Number,
     Trial,
@@ -79,6 +80,16 @@ def fixed_order(steps, train, test):
     return run_chain([step for step in ("fill", "log", "scale") if step in steps], train, test)
 
 
+@mistake("You divided the sum of squares by one less than the count. Here σ divides by the count.")
+def sample_sd(steps, train, test):
+    for step in steps:
+        shrink = np.nanstd(train) / np.nanstd(train, ddof=1) if np.nanstd(train) else 1
+        train, test = (
+            run_chain([step], train, x) * (shrink if step == "scale" else 1) for x in (train, test)
+        )
+    return test
+
+
 def chain(steps, train, test):
     return case(steps.split(), np.array(train, dtype=float), np.array(test, dtype=float))
 
@@ -96,6 +107,9 @@ q1 = Function(
     visible=[
         chain("fill scale", [2, 8, 14, nan], [20, nan, 5]),
         chain("log fill", [0, 99, nan], [nan, 9]),
+        chain("scale", [3, nan, 3], [8, nan]),
+        chain("scale fill scale", [0, nan, 4, 8], [nan, 6]),
+        chain("", [7], [nan, 2]),
     ],
     hidden={
         "gaps that are never filled, and no steps": [
@@ -108,7 +122,7 @@ q1 = Function(
         ],
     },
     draw=draw_chain,
-    mistakes=[training_values_stand_still, fitted_on_test, fixed_order],
+    mistakes=[training_values_stand_still, fitted_on_test, fixed_order, sample_sd],
     forbid=LIBRARY,
 )
 
@@ -165,6 +179,12 @@ def baseline_pooled(train, test, min_count):
     return table
 
 
+@mistake("Two levels tie for the commonest. The baseline is the first of them in the alphabet.")
+def tie_by_appearance(train, test, min_count):
+    first = max(train, key=list(train).count)
+    return pooled_indicators(np.append(train, first), test, min_count)
+
+
 def levels_case(train, test, min_count):
     return case(np.array(list(train)), np.array(list(test)), min_count)
 
@@ -177,7 +197,12 @@ def draw_levels(rng):
 q2 = Function(
     pooled_indicators,
     points=3,
-    visible=[levels_case("aabbbc", "abcz", 2), levels_case("cccaabbd", "dcba", 2)],
+    visible=[
+        levels_case("aabbbc", "abcz", 2),
+        levels_case("cccaabbd", "dcba", 2),
+        levels_case("ccbbaa", "cba", 2),
+        levels_case("ccca", "ac", 2),
+    ],
     hidden={
         "a tie for the commonest level": [levels_case("ddbbaccdb", "abcd", 2)],
         "no rare level, or only the baseline is frequent": [
@@ -186,7 +211,13 @@ q2 = Function(
         ],
     },
     draw=draw_levels,
-    mistakes=[first_level_dropped, strictly_more, new_level_as_baseline, baseline_pooled],
+    mistakes=[
+        first_level_dropped,
+        strictly_more,
+        new_level_as_baseline,
+        baseline_pooled,
+        tie_by_appearance,
+    ],
     forbid=LIBRARY,
 )
 
@@ -261,6 +292,7 @@ q3 = Function(
     visible=[
         folded("abab", [1, 5, 3, 9], [0, 0, 1, 1]),
         folded("aabac", [2, 4, 7, 9, 20], [0, 1, 1, 2, 2]),
+        folded("abcc", [6, 2, 9, 1], [8, 3, 8, 8]),
     ],
     hidden={
         "every level occurs once": [folded("abcd", [1, 4, 10, 3], [0, 1, 0, 1])],
@@ -409,8 +441,9 @@ q6 = Choice(
 #
 # Chapter 2's steps may help, and so may `ColumnGroups` and `FunctionStep`. For example,
 # `DateParts(["day_of_year", "hour"])` replaces `time_hour` by the numbers `time_hour_day_of_year`
-# and `time_hour_hour`. Compare your ideas with `cross_val_rmse` on the practice rows, then put only
-# the best in your function. Use only the arguments, and not `coursekit.datasets`.
+# and `time_hour_hour`. The recipe gives indicators only to a column's 100 commonest levels, unless
+# you pass `max_categories=None`. Compare your ideas with `cross_val_rmse` on the practice rows,
+# then put only the best in your function. Use only the arguments, and not `coursekit.datasets`.
 
 # %%
 from coursekit.linear import Ridge
@@ -448,6 +481,137 @@ humid = hours["humid"].to_numpy()
 # The dew point and the temperature would fix the humidity exactly.
 hours = hours.drop(columns=["humid", "dewp", "year", "month", "day", "hour"])
 
+
+def ridge_on(X_train, y_train, X_test, day, alpha=1, **options):
+    """The recipe, with the hour as a category and a column that `day` makes from the time."""
+
+    def prepared(X):
+        time = X["time_hour"].astype("datetime64[ns, UTC]").dt
+        return X.drop(columns="time_hour").assign(when=day(time), hour="h" + time.hour.astype(str))
+
+    model = make_pipeline(standard_recipe(**options), Ridge(alpha))
+    return model.fit(prepared(X_train), y_train).predict(prepared(X_test))
+
+
+def on_a_circle(X, angle):
+    return X.drop(columns="wind_dir").assign(east=np.sin(angle), north=np.cos(angle))
+
+
+def each_day(time):
+    return "d" + time.dayofyear.astype(str)
+
+
+def recipe_with_every_day(X_train, y_train, X_test):
+    return ridge_on(X_train, y_train, X_test, each_day, max_categories=None)
+
+
+def recipe_with_100_days(X_train, y_train, X_test):
+    train, test = (on_a_circle(X, np.radians(X["wind_dir"])) for X in (X_train, X_test))
+    return ridge_on(train, y_train, test, each_day)
+
+
+def plain_recipe(X_train, y_train, X_test):
+    return make_pipeline(standard_recipe(), Ridge()).fit(X_train, y_train).predict(X_test)
+
+
+def misses_days(run):
+    """Whether whole days are off, even among those with the most training rows."""
+    train, test = (
+        run.arguments[name]["time_hour"].str.slice(0, 10) for name in ("X_train", "X_test")
+    )
+    gaps = test.to_frame("day").assign(gap=run.result - run.good).pivot_table("gap", "day")["gap"]
+    is_sane = run.score < 16
+    return is_sane and gaps.reindex(train.value_counts().index[:60]).std() > 4.5
+
+
+def left_out(run, column):
+    values = run.arguments["X_test"][column]
+    return abs(np.corrcoef(run.truth - run.result, values.fillna(values.mean()))[0, 1]) > 0.15
+
+
+@mistake(
+    "Your penalty is too strong for indicators with so few training rows each: their weights are "
+    "shrunk almost to nothing.",
+    sign=lambda run: (
+        misses_days(run)
+        and run.has(r"day_?of_?year|\.date\b|\[:10\]")
+        and run.has(r"(alpha ?= ?|Ridge\()([3-9]\d|[1-9]\d\d)")
+    ),
+    at=r"Ridge\(",
+)
+def penalty_too_strong(X_train, y_train, X_test):
+    return ridge_on(X_train, y_train, X_test, each_day, alpha=300, max_categories=None)
+
+
+@mistake(
+    "Your `min_count` drops the indicators of small categories, and here some of the most useful "
+    "have under twenty training rows each.",
+    sign=lambda run: misses_days(run) and run.has(r"min_count=([2-9]\d|[1-9]\d\d)"),
+    at="min_count",
+)
+def small_categories_dropped(X_train, y_train, X_test):
+    return ridge_on(X_train, y_train, X_test, each_day, min_count=100)
+
+
+@mistake(
+    "You use the day of the month, which puts 3 January with 3 July. It cannot tell which single "
+    "days were damp.",
+    sign=lambda run: (
+        misses_days(run)
+        and run.has(r"\.day\b|'time_hour_day'|DateParts\(.*'day'")
+        and run.lacks(r"day_?of_?year|\.date\b|\[:10\]")
+    ),
+    at=r"\.day\b|day'",
+)
+def day_of_the_month(X_train, y_train, X_test):
+    return ridge_on(X_train, y_train, X_test, lambda time: "d" + time.day.astype(str))
+
+
+@mistake(
+    "The day of the year reaches your model as a number, or in wide bins. That can follow the "
+    "seasons, but cannot make one day damp and the next one dry.",
+    sign=lambda run: (
+        misses_days(run) and run.has(r"day_?of_?year") and run.lacks(r"TargetEncoder|groupby")
+    ),
+    at=r"day_?of_?year",
+)
+def day_as_a_number(X_train, y_train, X_test):
+    return ridge_on(X_train, y_train, X_test, lambda time: time.dayofyear)
+
+
+@mistake(
+    "`np.sin` and `np.cos` take radians. Given degrees or hours, they put neighbouring values at "
+    "unrelated places on the circle.",
+    sign=lambda run: (
+        run.score < 16
+        and run.has(r"\b(sin|cos)\(")
+        and run.lacks(r"radians|deg2rad|\b(pi|tau)\b|6\.28|3\.14|57\.|0\.017")
+    ),
+    at=r"\b(sin|cos)\(",
+)
+def degrees_for_radians(X_train, y_train, X_test):
+    train, test = (on_a_circle(X, X["wind_dir"]) for X in (X_train, X_test))
+    return ridge_on(train, y_train, test, each_day)
+
+
+@mistake(
+    "Your model makes no use of `visib`, though mist says much about humidity. Columns that no "
+    "group or selection names are left out.",
+    sign=lambda run: (
+        run.score < 18
+        and left_out(run, "visib")
+        and run.lacks("visib")
+        and run.has(r"ColumnGroups|SelectColumns|\[\['")
+    ),
+    at=r"ColumnGroups|SelectColumns|\[\['",
+)
+def readings_left_out(X_train, y_train, X_test):
+    categories = ["origin", "time_hour_day_of_year", "time_hour_hour"]
+    columns = ColumnGroups([("levels", OneHotEncoder(categories), categories)])
+    model = make_pipeline(DateParts(["day_of_year", "hour"]), columns, Ridge())
+    return model.fit(X_train, y_train).predict(X_test)
+
+
 q7 = Challenge(
     humidity,
     points=4,
@@ -460,6 +624,16 @@ q7 = Challenge(
     levels=[12.4, 11.0, 10.2],
     lower_is_better=True,
     forbid=["coursekit.datasets"],
+    mistakes=[
+        penalty_too_strong,
+        small_categories_dropped,
+        day_of_the_month,
+        day_as_a_number,
+        degrees_for_radians,
+        readings_left_out,
+    ],
+    sound=[recipe_with_every_day],
+    weak=[plain_recipe, recipe_with_100_days],
 )
 
 # %% [markdown]
@@ -482,4 +656,94 @@ q8 = Written(
         "Selection matters most, because it uses the held-out targets": 1,
         "Search around cross-validation around all the steps; the test file is predicted once": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. A step of your own
+#
+# Finish `Clipper`, a step that tames extreme values. `X` is a two-dimensional numpy array, with
+# `np.nan` for a gap.
+#
+# - `fit` sets `low_` and `high_`, each with one number for each column: the quantiles `share` and
+#   `1 - share` of its known values, as `np.nanquantile` gives them. It returns `self`.
+# - `transform` returns a new array, in which a value beyond one of its column's limits is replaced
+#   by that limit. A gap stays a gap.
+#
+# It then works in `make_pipeline` like any other step.
+
+# %%
+from coursekit.base import Transformer
+
+
+class Clipper(Transformer):
+    def __init__(self, share=0.01):
+        self.share = share
+
+    def fit(self, X, y=None):
+        # BEGIN SOLUTION
+        self.low_, self.high_ = np.nanquantile(X, [self.share, 1 - self.share], axis=0)
+        return self
+        # END SOLUTION
+
+    def transform(self, X):
+        # BEGIN SOLUTION
+        return np.clip(X, self.low_, self.high_)
+        # END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("`transform` works out new limits from the rows that it is given. Only `fit` may learn.")
+class LearnsInTransform(Clipper):
+    def transform(self, X):
+        return Clipper(self.share).fit(X).transform(X)
+
+
+@mistake("You took one pair of limits from the whole table. Each column needs its own.")
+class OnePairOfLimits(Clipper):
+    def fit(self, X, y=None):
+        self.low_, self.high_ = np.nanquantile(X, [self.share, 1 - self.share])
+        return self
+
+
+@mistake("A percentile runs from 0 to 100, and `share` from 0 to 1.")
+class Percentiles(Clipper):
+    def fit(self, X, y=None):
+        self.low_, self.high_ = np.nanpercentile(X, [self.share, 1 - self.share], axis=0)
+        return self
+
+
+@mistake("One gap has made its column's limits NaN. Learn them from the known values.")
+class GapsSpread(Clipper):
+    def fit(self, X, y=None):
+        self.low_, self.high_ = np.quantile(X, [self.share, 1 - self.share], axis=0)
+        return self
+
+
+@mistake("A gap was replaced by a limit. It should stay a gap, for a later step to fill.")
+class GapsClipped(Clipper):
+    def transform(self, X):
+        return np.fmin(np.fmax(X, self.low_), self.high_)
+
+
+def tables(train, test, share):
+    return case(np.array(train, dtype=float), None, np.array(test, dtype=float), share=share)
+
+
+def draw_tables(rng):
+    train, test = rng.lognormal([0, 2, 4], 1, (2, 12, 3)).round(1)
+    return tables(train, test, int(rng.integers(1, 5)) / 20)
+
+
+p1 = Estimator(
+    Clipper,
+    points=0,
+    reads=["low_", "high_", "transform"],
+    visible=[
+        tables([[0, 10], [1, 20], [2, 30], [3, 40], [90, 50]], [[-5, 25], [50, 99]], 0.25),
+        tables([[1, 4], [nan, 6], [5, 8]], [[nan, 0], [9, 7]], 0.25),
+    ],
+    draw=draw_tables,
+    mistakes=[LearnsInTransform, OnePairOfLimits, Percentiles, GapsSpread, GapsClipped],
 )

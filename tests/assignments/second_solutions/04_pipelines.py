@@ -2,6 +2,7 @@ import math
 import statistics
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 
 
@@ -35,3 +36,33 @@ def level_mean_rmse(levels, y, fold):
         predicted = held_out["level"].map(training.groupby("level")["y"].mean())
         total += ((held_out["y"] - predicted.fillna(training["y"].mean())) ** 2).sum()
     return math.sqrt(total / len(table))
+
+
+def humidity(X_train, y_train, X_test):
+    """Least squares on how each reading differs from its day's mean."""
+
+    def numbers(X):
+        turn = pd.to_datetime(X["time_hour"]).dt.hour * math.pi / 12
+        readings = X[["temp", "wind_speed", "precip", "visib"]].fillna(0)
+        readings = readings.assign(sin=np.sin(turn), cos=np.cos(turn), jfk=X["origin"] == "JFK")
+        return readings.astype(float), X["time_hour"].str[:10]
+
+    (train, days), (test, test_days) = numbers(X_train), numbers(X_test)
+    means = train.assign(y=y_train).groupby(days).mean()
+    within = train.assign(y=y_train) - means.loc[days].to_numpy()
+    w = np.linalg.lstsq(within[list(train)], within["y"])[0]
+    levels = means["y"] - means[list(train)] @ w
+    return test @ w + test_days.map(levels).fillna(levels.mean())
+
+
+class Clipper:
+    def __init__(self, share):
+        self.share = share
+
+    def fit(self, X, y=None):
+        table = pd.DataFrame(X)
+        self.low_, self.high_ = table.quantile(self.share), table.quantile(1 - self.share)
+        return self
+
+    def transform(self, X):
+        return pd.DataFrame(X).clip(self.low_, self.high_, axis=1).to_numpy()
