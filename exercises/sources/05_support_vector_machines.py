@@ -82,7 +82,11 @@ LABELS, SIGNS = np.array([0, 0, 1, 1]), np.array([-1.0, -1.0, 1.0, 1.0])
 q1 = Function(
     objective,
     points=2,
-    visible=[case(W, -1.0, LINE, LABELS, 1.0, 4.0)],
+    visible=[
+        case(W, -1.0, LINE, LABELS, 1.0, 4.0),
+        case(W, 0.25, LINE[:2], LABELS[2:], 3.0, 2.0),
+        case(W, 0.25, LINE[:2], LABELS[:2], 3.0, 2.0),
+    ],
     hidden={
         "no loss at all, or only one class": [
             case(4 * W, -4.0, LINE, LABELS, 2.0, 3.0),
@@ -154,7 +158,11 @@ def draw_for_gradient(rng):
 q2 = Function(
     gradient,
     points=3,
-    visible=[case(W, -1.25, LINE, SIGNS, 3.0)],
+    visible=[
+        case(W, -1.25, LINE, SIGNS, 3.0),
+        case(W, 0.0, LINE[3:], SIGNS[3:], 1.0),
+        case(np.array([0.5, -1.0]), 0.0, np.array([[1.0, 0], [2, 1], [0, 3]]), SIGNS[1:], 1.0),
+    ],
     hidden={
         "every margin is at least 1": [case(4 * W, -4.0, LINE, SIGNS, 2.0)],
         "a single example": [case(np.array([1.0, -2]), 0.5, np.array([[3.0, 1]]), SIGNS[:1], 2.0)],
@@ -267,7 +275,10 @@ ALPHA = np.array([0.0, 1.5, 1.0, 0.5])
 q4 = Function(
     kernel_scores,
     points=3,
-    visible=[case(np.array([[1.0], [4.0]]), LINE, SIGNS, ALPHA, 0.25, 2.0)],
+    visible=[
+        case(np.array([[1.0], [4.0]]), LINE, SIGNS, ALPHA, 0.25, 2.0),
+        case(np.array([[5.0]]), LINE, SIGNS, ALPHA, 1.0, 3.0),
+    ],
     hidden={
         "a single new row": [case(np.array([[2.0]]), LINE, SIGNS, ALPHA, -0.5, 1.5)],
         "new rows far from all the training rows": [
@@ -368,6 +379,10 @@ q5 = Function(
         case(GRAM, SIGNS, ZEROS, 10.0, 2, 1),
         case(GRAM, SIGNS, np.array([0.0, 0.1, 0.0, 0.1]), 0.2, 2, 1),
         case(GRAM, SIGNS, ZEROS, 0.25, 1, 2),
+        case(GRAM, SIGNS, np.array([0.4, 0.05, 0.05, 0.4]), 0.42, 0, 1),
+        case(GRAM, SIGNS, np.array([0.4, 0.05, 0.05, 0.4]), 0.42, 3, 2),
+        case(GRAM, SIGNS, np.array([0.2, 0.2, 0.3, 0.1]), 0.32, 3, 2),
+        case(GRAM, SIGNS, ZEROS, 0.5, 0, 1),
     ],
     hidden={
         "two points of the same class": [
@@ -468,8 +483,194 @@ def classify_letters(X_train, y_train, X_test):
 # %% tags=["grader"]
 from coursekit.datasets import load_letter
 from coursekit.metrics import accuracy
+from coursekit.svm import LinearSVM
 
 letters = load_letter().sample(2400, random_state=0)
+SCALING = r"Standard|[Ss]cal(er|e\()|std\(|standard_recipe|[Nn]ormali|\bm(ax|in)\(|/ 1[56]\b"
+KERNEL_SVM = r"\b(KernelSVM|SVC)\("
+LARGE = r"([2-9]|[1-9]\d+)(\.\d+)?|2 \*\* [1-9]"
+NO_SEARCH = r"Search|grid|coarse_to_fine|cross_val|\*\*[a-z]"
+
+
+def sets(run, name, number):
+    """Whether the code gives the setting a value that is written like this."""
+    place = r"C, gamma = \(" + ("" if name == "C" else "[^,]+, ")
+    return run.has(rf"(\b(best_)?{name}'?( ?=|:) ?|{place})({number})(?![\d.e]| ?[*/])")
+
+
+def fits_raw_rows(run):
+    return run.has(r"\.fit\(X_train, y_train") and run.lacks(r"^X_train\b.*= |[Pp]ipeline")
+
+
+def is_lopsided(run):
+    """Half of the letters are in each class."""
+    return abs(run.result.mean()) > 0.2
+
+
+def standardised(model, X_train, y_train, X_test):
+    return make_pipeline(Standardizer(), model).fit(X_train, y_train).predict(X_test)
+
+
+def wider_bumps(X_train, y_train, X_test):
+    return standardised(KernelSVM(C=8, gamma=1 / 4), X_train, y_train, X_test)
+
+
+def searched_on_raw_columns(X_train, y_train, X_test):
+    """The columns all run from 0 to 15, so scaling is not essential."""
+    return KernelSVM(C=10, gamma=0.05).fit(X_train, y_train).predict(X_test)
+
+
+@mistake(
+    "Your model learns from standardised rows, and is then asked about raw ones. "
+    "The test rows need the same transformation.",
+    sign=lambda run: (
+        run.score < 0.7
+        and run.has(r"transform\(X_train|X_train.* - .*\) / ")
+        and run.has(r"(predict|decision_function)\((np\.\w+\()?X_test")
+        and run.lacks(r"transform\(X_test|^X_test\b.*= |X_test.* - |[Pp]ipeline")
+    ),
+    at=r"\(X_test",
+)
+def raw_test_rows(X_train, y_train, X_test):
+    Z = Standardizer().fit_transform(X_train)
+    return KernelSVM(C=4, gamma=1 / 2).fit(Z, y_train).predict(np.asarray(X_test))
+
+
+@mistake(
+    "Your model learns from raw rows, and is then asked about standardised ones. "
+    "Both tables need the same transformation.",
+    sign=lambda run: run.score < 0.7 and run.has(r"transform\(X_test") and fits_raw_rows(run),
+    at=r"\.fit\(X_train, y",
+)
+def raw_training_rows(X_train, y_train, X_test):
+    Z = Standardizer().fit(X_train).transform(X_test)
+    return KernelSVM(C=4, gamma=1 / 2).fit(X_train, y_train).predict(Z)
+
+
+@mistake(
+    "Your boundary is flat, and no flat boundary parts thirteen letters from thirteen others. "
+    "The lesson's procedure does not stop at the linear model.",
+    sign=lambda run: (
+        0.62 < run.score < 0.78
+        and (
+            run.has(r"kernel='linear'|linear_kernel")
+            or (run.has(r"LinearSV|LogisticRegression|subgradient") and run.lacks(KERNEL_SVM))
+        )
+    ),
+    at="[Ll]inear|Logistic",
+)
+def flat_boundary(X_train, y_train, X_test):
+    return standardised(LinearSVM(C=0.1), X_train, y_train, X_test)
+
+
+@mistake(
+    "Your model learns from only a part of the training rows. A sample speeds up a search, "
+    "but the last model should have them all.",
+    sign=lambda run: (
+        run.score > 0.62
+        and run.has(r"\.fit\(.*(\[:[1-6]?\d\d\b|\.head\()|= X_train(\.iloc)?\[:[1-6]?\d\d\]")
+        and run.lacks(NO_SEARCH)
+    ),
+    at=r"\[:\d|\.head\(",
+)
+def few_rows(X_train, y_train, X_test):
+    model = make_pipeline(Standardizer(), KernelSVM(C=4, gamma=1 / 4))
+    return model.fit(X_train[:300], y_train[:300]).predict(X_test)
+
+
+@mistake(
+    "Your SVM has the default C and γ, which are too stiff for these letters. "
+    "Search for both, and write the winners into the function.",
+    sign=lambda run: (
+        run.score > 0.75
+        and run.has(KERNEL_SVM)
+        and run.lacks(rf"{NO_SEARCH}|poly|sigmoid|gamma(?!='scale')|\bC\b(?!=1(\.0)?[,)])")
+        and run.lacks(rf"{KERNEL_SVM}(?!\)|kernel=|C=|gamma=|random_state=)")
+    ),
+    at=KERNEL_SVM,
+)
+def default_settings(X_train, y_train, X_test):
+    return standardised(KernelSVM(), X_train, y_train, X_test)
+
+
+@mistake(
+    "Your γ is too large for the raw columns, whose distances are long. "
+    "A γ that was chosen on standardised columns suits only those.",
+    sign=lambda run: (
+        run.has(KERNEL_SVM)
+        and (run.lacks(SCALING) or fits_raw_rows(run))
+        and sets(run, "gamma", r"0\.[2-9]\d*|1(\.0)?|1 / [2-5]|2 \*\* \(?-[12]\)?")
+    ),
+    at="gamma",
+)
+def not_standardised(X_train, y_train, X_test):
+    return KernelSVM(C=4, gamma=1 / 2).fit(X_train, y_train).predict(X_test)
+
+
+@mistake(
+    "Your γ is too large: the bumps are so narrow that many test rows are reached by none, and "
+    "all get one label. Was it chosen on held-out rows, and copied to the right place?",
+    sign=lambda run: (
+        is_lopsided(run)
+        and (
+            sets(run, "gamma", LARGE)
+            or (run.has(r"(score|accuracy)\(.*y_train") and run.lacks("cross_val|[Ff]old|split"))
+        )
+    ),
+    at="gamma",
+)
+def narrow_bumps(X_train, y_train, X_test):
+    return standardised(KernelSVM(C=4, gamma=8), X_train, y_train, X_test)
+
+
+@mistake(
+    "Every test row gets one label. Your γ is so large that no bump reaches them, and your C is "
+    "small. Have the two changed places?",
+    sign=lambda run: (
+        abs(run.result.mean()) == 1
+        and sets(run, "gamma", LARGE)
+        and sets(run, "C", r"0\.\d+|1 / \d+")
+    ),
+    at="gamma",
+)
+def settings_swapped(X_train, y_train, X_test):
+    return standardised(KernelSVM(C=0.25, gamma=8), X_train, y_train, X_test)
+
+
+@mistake(
+    "Your C is so small that errors on the training rows cost almost nothing, and the model "
+    "underfits. A small C is a strong penalty.",
+    sign=lambda run: (
+        run.has(KERNEL_SVM)
+        and (
+            sets(run, "C", r"0\.[0-2]\d*|1e-\d+|1 / ([4-9]|\d\d+)|2 \*\* \(?-[2-9]\)?")
+            or run.has(rf"{KERNEL_SVM}0\.[0-2]")
+        )
+    ),
+    at=rf"\bC\b|{KERNEL_SVM}",
+)
+def small_C(X_train, y_train, X_test):
+    return standardised(KernelSVM(C=0.05, gamma=1 / 4), X_train, y_train, X_test)
+
+
+@mistake(
+    "Your γ is too small: the bumps are so wide that the boundary can hardly bend. "
+    "If the best cell was on an edge of your grid, widen the grid.",
+    sign=lambda run: (
+        run.has(KERNEL_SVM)
+        and (
+            sets(run, "gamma", r"0\.00[0-4]\d*|1e-\d+|1 / [2-9]\d\d+")
+            or (
+                run.has(SCALING)
+                and sets(run, "gamma", r"0\.0[0-3]\d*|1 / ([3-9]\d|1\d\d)|2 \*\* \(?-[5-9]\)?")
+            )
+        )
+    ),
+    at="gamma",
+)
+def wide_bumps(X_train, y_train, X_test):
+    return standardised(KernelSVM(C=4, gamma=0.01), X_train, y_train, X_test)
+
 
 q8 = Challenge(
     classify_letters,
@@ -479,6 +680,19 @@ q8 = Challenge(
     metric="accuracy",
     levels=[0.79, 0.875],
     forbid=["coursekit.datasets"],
+    mistakes=[
+        raw_test_rows,
+        raw_training_rows,
+        flat_boundary,
+        few_rows,
+        default_settings,
+        not_standardised,
+        narrow_bumps,
+        settings_swapped,
+        small_C,
+        wide_bumps,
+    ],
+    sound=[wider_bumps, searched_on_raw_columns],
 )
 
 # %% [markdown]
@@ -501,4 +715,83 @@ q9 = Written(
         "The best of several noisy estimates is too high on average; confirm it on rows that "
         "played no part in the choice": 1,
     }
+)
+
+# %% [markdown]
+# The next question is for practice. It earns no points, and is checked like the others.
+
+# %% [markdown]
+# ## p1. Distance without coordinates
+#
+# A kernel is a dot product of features, $K(x, x') = \phi(x) \cdot \phi(x')$, so it gives distances
+# between them too. Let $m = \frac1n \sum_i \phi(x_i)$ be the centre of the n rows of `X`. A row
+# that is far from it is unusual.
+#
+# Write `distance_to_centre(kernel, X, X_new)`: an array with the **squared** distance
+# $\|\phi(x) - m\|^2$ for each row $x$ of `X_new`. Expand it as $\phi(x) \cdot \phi(x) -
+# 2\,\phi(x) \cdot m + m \cdot m$, and write each term with $K$.
+#
+# `kernel` is a function, and may be any kernel. `kernel(A, B)` takes two tables, and returns a
+# matrix with a row for each row of `A` and a column for each row of `B`. With
+# `lambda A, B: A @ B.T` you should get the ordinary squared distance to the mean row.
+
+
+# %%
+def distance_to_centre(kernel, X, X_new):
+    # BEGIN SOLUTION
+    own = np.diag(kernel(X_new, X_new))
+    return own - 2 * kernel(X_new, X).mean(axis=1) + kernel(X, X).mean()
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("You took K(x, x) to be 1. That is true of the RBF kernel, but not of every kernel.")
+def unit_length(kernel, X, X_new):
+    return 1 - 2 * kernel(X_new, X).mean(axis=1) + kernel(X, X).mean()
+
+
+@mistake("Your m·m pairs each row of X only with itself. A product of two sums has every pair.")
+def diagonal_only(kernel, X, X_new):
+    own = np.diag(kernel(X_new, X_new))
+    return own - 2 * kernel(X_new, X).mean(axis=1) + np.diag(kernel(X, X)).mean()
+
+
+@mistake("You averaged the rows, and then applied φ. The centre is the average of their features.")
+def centre_of_the_rows(kernel, X, X_new):
+    return distance_to_centre(kernel, X.mean(axis=0, keepdims=True), X_new)
+
+
+@mistake("Your m·m is n times too large. Each of its two factors brings a 1/n.")
+def divided_once(kernel, X, X_new):
+    return distance_to_centre(kernel, X, X_new) + (len(X) - 1) * kernel(X, X).mean()
+
+
+def dot_product(A, B):
+    return A @ B.T
+
+
+def quadratic(A, B):
+    return (1 + A @ B.T) ** 2
+
+
+def bump(A, B):
+    return np.exp(-((A[:, None] - B) ** 2).sum(axis=2) / 2)
+
+
+def draw_rows(rng):
+    d = rng.integers(2, 5)
+    X, X_new = (rng.normal(size=(rng.integers(3, 9), d)) for _ in range(2))
+    return case([quadratic, bump][rng.integers(2)], X, X_new)
+
+
+p1 = Function(
+    distance_to_centre,
+    points=0,
+    visible=[
+        case(dot_product, np.array([[0.0], [4.0]]), np.array([[2.0], [5.0], [0.0]])),
+        case(quadratic, np.array([[0.0], [2.0]]), np.array([[1.0]])),
+        case(bump, LINE, np.array([[1.0], [20.0]])),
+    ],
+    draw=draw_rows,
+    mistakes=[unit_length, diagonal_only, centre_of_the_rows, divided_once],
 )

@@ -43,3 +43,10 @@ def smo_step(K, y, alpha, C, i, j):
     else:
         ends = max(0, alpha[j] - alpha[i]), min(C, C + alpha[j] - alpha[i])
     return with_alpha_j(minimize_scalar(negative_dual, bounds=ends, options={"xatol": 1e-9}).x)
+
+
+def distance_to_centre(kernel, X, X_new):
+    """A quadratic form in the kernel matrix of the new row and the old ones."""
+    weights = np.append(1, np.full(len(X), -1 / len(X)))
+    tables = (np.vstack([x, X]) for x in X_new)
+    return [weights @ kernel(rows, rows) @ weights for rows in tables]
