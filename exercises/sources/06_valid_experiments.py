@@ -24,6 +24,7 @@ from autograder import (
     Written,
     case,
     mistake,
+    must,
     right,
     wrong,
 )
@@ -92,7 +93,12 @@ def order_for_rank(y, k):
 q1 = Function(
     deal_folds,
     points=2,
-    visible=[case(np.array([1, 0, 0, 1, 0]), 2), case(np.array([2, 0, 1, 1, 0, 2, 0, 0]), 3)],
+    visible=[
+        case(np.array([1, 0, 0, 1, 0]), 2),
+        case(np.array([2, 0, 1, 1, 0, 2, 0, 0]), 3),
+        case(np.array(["no", "yes", "no", "maybe"]), 3),
+        case(np.array([4, -1, -1, 4, -1]), 2),
+    ],
     hidden={
         "text labels": [case(np.array(["well", "ill", "well", "well", "ill", "unsure"]), 2)],
         "small classes and one class": [
@@ -167,6 +173,7 @@ q2 = Function(
     visible=[
         arrays([0.0, 1, 2, 3], [0.0, 1, 2, 5], [0, 0, 1, 1]),
         arrays([1.0, 2, 3, 4, 5], [2.0, 1, 4, 3, 7], [0, 1, 0, 1, 0]),
+        arrays([0.0, 2, 3, 5], [1.0, 2, 5, 4], [7, 3, 7, 12]),
     ],
     hidden={
         "folds with other names": [
@@ -275,6 +282,7 @@ q4 = Function(
     visible=[
         arrays([[[1.0, 3], [4, 4]], [[5, 5], [3, 5]]], [[6.0, 2], [3, 8]]),
         arrays([[[2.0, 2], [1, 2], [0, 9]]], [[1.0, 4, 2]]),
+        arrays([[[3.0], [2], [2]]], [[1.0, 6, 4]]),
     ],
     hidden={
         "equal settings": [
@@ -469,8 +477,11 @@ def predict_progress(X_train, y_train, patient, X_test):
 # %% tags=["grader"]
 from autograder import edition_seed
 from coursekit.datasets import load_diabetes
-from coursekit.linear import Ridge
+from coursekit.linear import Ridge, ridge_cv
 from coursekit.metrics import rmse
+from coursekit.model_selection import group_k_fold, k_fold
+
+PENALTIES = np.geomspace(1, 10_000, 9)
 
 
 def returning_patients():
@@ -497,15 +508,142 @@ def returning_patients():
     )
 
 
+SEARCH = r"Search|CV\(|_cv\(|cross_val|[Ff]old|split"
+BY_PATIENT = r"Group|group_k_fold|unique|isin|set\(|patient(\)|\.\w+\(\))? ?(%|//|[<>=!]=?)|groupby"
+
+
+def is_overfitted(run):
+    """Too weak a penalty spreads the predictions, and adds no knowledge."""
+    return run.result.std() > 1.45 * run.good.std() and abs(run.result.mean() - 150) < 40
+
+
+def is_underfitted(run):
+    is_related = np.corrcoef(run.result, run.good)[0, 1] > 0.6
+    is_level = abs(run.result.mean() - run.good.mean()) < 15
+    return run.result.std() < 0.7 * run.good.std() and is_related and is_level
+
+
+def ridge(alpha, X_train, y_train, X_test):
+    return make_pipeline(Standardizer(), Ridge(alpha)).fit(X_train, y_train).predict(X_test)
+
+
+def errors_by_penalty(X_train, y_train, folds):
+    return ridge_cv(X_train, y_train, PENALTIES, folds, standardize=True).rmse
+
+
+def one_row_each(X_train, y_train, patient, X_test):
+    rows = np.unique(patient, return_index=True)[1]
+    errors = errors_by_penalty(X_train[rows], y_train[rows], 10)
+    return ridge(PENALTIES[errors.argmin()], X_train[rows], y_train[rows], X_test)
+
+
+def ten_measurements(X_train, y_train, patient, X_test):
+    return ridge(10, X_train[:, :10], y_train, X_test[:, :10])
+
+
+@mistake(
+    "Your model has no intercept, so the weights have to make up the mean of the target, and "
+    "the penalty fights them.",
+    sign=lambda run: (
+        run.score > 68
+        and run.has(r"linalg\.(solve|inv|pinv)|fit_intercept=False")
+        and run.lacks(r"ones|y\w*\.mean|mean\(y|insert|c_\[")
+    ),
+    at="linalg|fit_intercept",
+)
+def no_intercept(X_train, y_train, patient, X_test):
+    penalty = 300 * np.eye(X_train.shape[1])
+    return X_test @ np.linalg.solve(X_train.T @ X_train + penalty, X_train.T @ y_train)
+
+
+@mistake(
+    "Your search keeps the setting with the largest error. Is higher or lower better for the "
+    "numbers that you compare?",
+    sign=lambda run: (
+        (is_overfitted(run) or is_underfitted(run))
+        and (
+            run.has(r"argmin|idxmin") and run.lacks(r"(= |\(|\[|return )-|abs\(|\* -1")
+            if run.has("neg_")
+            else run.has(r"argmax|idxmax|\bmax\(.*key=|lower_is_better=False|> best")
+            and run.has(r"rmse|mse|\*\* 2|squared_error")
+            and run.lacks(r"r2|\.score\(|-\w*(rmse|err)|argmin|idxmin|\bmin\(")
+        )
+    ),
+    at=r"(arg|idx)m(ax|in)|\bmax\(|lower_is_better|> best",
+)
+def largest_error(X_train, y_train, patient, X_test):
+    errors = errors_by_penalty(X_train, y_train, group_k_fold(patient))
+    return ridge(PENALTIES[errors.argmax()], X_train, y_train, X_test)
+
+
+@mistake(
+    "Your folds put one patient's rows on both sides, so the search rewards memorising and "
+    "chooses too flexible a model. The test rows are new patients.",
+    sign=lambda run: (
+        is_overfitted(run)
+        and run.has(SEARCH)
+        and (
+            "patient" in run.unused
+            # scikit-learn's plain folds take `groups`, and ignore it.
+            or (run.has(r"\bKFold\(|\bcv=\d") and run.lacks(BY_PATIENT))
+        )
+    ),
+    at=SEARCH,
+)
+def folds_ignore_the_patient(X_train, y_train, patient, X_test):
+    errors = errors_by_penalty(X_train, y_train, k_fold(len(y_train)))
+    return ridge(PENALTIES[errors.argmin()], X_train, y_train, X_test)
+
+
+@mistake(
+    "Your model overfits: its predictions vary far more than 100 patients can justify. It needs "
+    "a stronger penalty or fewer features, chosen on patients that it has not seen.",
+    sign=lambda run: is_overfitted(run) and np.corrcoef(run.result, run.good)[0, 1] > 0.2,
+    at=r"alpha|Ridge|Lasso|Regress|lstsq",
+)
+def weak_penalty(X_train, y_train, patient, X_test):
+    return ridge(1, X_train, y_train, X_test)
+
+
+@mistake(
+    "Your model underfits: its predictions stay too near the mean. "
+    "The penalty is too strong, or too little of the features is left.",
+    sign=is_underfitted,
+    at=r"alpha|Ridge|Lasso",
+)
+def strong_penalty(X_train, y_train, patient, X_test):
+    return ridge(10_000, X_train, y_train, X_test)
+
+
+@mistake(
+    "You made the patient's number a feature. The test rows have none, and it says nothing about "
+    "a new patient. It is there for making folds.",
+    sign=lambda run: run.error and run.has(r"(stack|c_|concatenate)\W+X_train, patient"),
+    at="X_train, patient",
+)
+def patient_as_feature(X_train, y_train, patient, X_test):
+    return ridge(300, np.column_stack([X_train, patient]), y_train, X_test)
+
+
 q8 = Challenge(
     predict_progress,
     points=3,
     data=returning_patients(),
     score=rmse,
     metric="RMSE",
-    levels=[72, 68, 65],
+    levels=[72, 68, 64],
+    earlier_levels=[[72, 68, 65]],
     lower_is_better=True,
     forbid=["coursekit.datasets"],
+    mistakes=[
+        no_intercept,
+        largest_error,
+        folds_ignore_the_patient,
+        weak_penalty,
+        strong_penalty,
+        patient_as_feature,
+    ],
+    sound=[one_row_each, ten_measurements],
 )
 
 # %% [markdown]
@@ -526,4 +664,79 @@ q9 = Written(
         "The balanced test folds hide most false alarms; subsample the training folds only": 1,
         "The best of 200 scores is optimistic; nest the search or keep a test set aside": 1,
     }
+)
+
+# %% [markdown]
+# The next question is for practice. It earns no points, and is checked like the others.
+
+# %% [markdown]
+# ## p1. Hold out whole patients
+#
+# `patient[i]` names the patient of row `i`. Patients have different numbers of rows, in any order.
+# Write `split_by_patient(patient, n_test)`, which draws `n_test` different patients at random for
+# the test set. Return `(train, test)`: two arrays of row numbers, with all of those patients' rows
+# in `test` and the other rows in `train`. Some patients are always left for training.
+#
+# Each call should make a new draw, so use `np.random.default_rng()` without a seed. There is no one
+# right result, and `check` tests what must be true of any. As in q1, use numpy or plain Python.
+
+
+# %%
+def split_by_patient(patient, n_test):
+    # BEGIN SOLUTION
+    chosen = np.random.default_rng().choice(np.unique(patient), n_test, replace=False)
+    is_test = np.isin(patient, chosen)
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+@must("Every row number is in exactly one of `train` and `test`, and neither is empty.")
+def every_row_once(parts, patient, n_test):
+    train, test = parts
+    return sorted([*train, *test]) == list(range(len(patient))) and len(train) * len(test) > 0
+
+
+@must("No patient has rows on both sides.")
+def patients_stay_whole(parts, patient, n_test):
+    return not set(patient[parts[0]]) & set(patient[parts[1]])
+
+
+@must("The second part, `test`, has `n_test` different patients, in every call.", over_runs=True)
+def enough_patients(runs, patient, n_test):
+    return all(len(set(patient[test])) == n_test for _, test in runs)
+
+
+@must("The test patients differ from call to call.", over_runs=True)
+def drawn_afresh(runs, patient, n_test):
+    return len({frozenset(patient[test]) for _, test in runs}) > 1
+
+
+@mistake("You took the first patients in sorted order. They may be the oldest cases: draw them.")
+def first_patients(patient, n_test):
+    is_test = np.isin(patient, np.unique(patient)[:n_test])
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+
+@mistake("Your generator starts from the same seed in each call, so it always makes the same draw.")
+def seeded(patient, n_test):
+    chosen = np.random.default_rng(0).choice(np.unique(patient), n_test, replace=False)
+    is_test = np.isin(patient, chosen)
+    return np.flatnonzero(~is_test), np.flatnonzero(is_test)
+
+
+def draw_visits(rng):
+    names = rng.choice(900, rng.integers(8, 15), replace=False) + 100
+    visits = np.repeat(names, rng.integers(1, 5, len(names)))
+    return case(rng.permutation(visits), int(rng.integers(2, 6)))
+
+
+p1 = Function(
+    split_by_patient,
+    points=0,
+    visible=[case(np.array([7, 3, 7, 9, 3, 7, 12, 9]), 2), case(np.array(list("abacdbea")), 3)],
+    draw=draw_visits,
+    properties=[every_row_once, patients_stay_whole, enough_patients, drawn_afresh],
+    mistakes=[first_patients, seeded],
+    forbid=FORBIDDEN,
 )

@@ -1,3 +1,4 @@
+import random
 import statistics
 
 import numpy as np
@@ -33,3 +34,11 @@ def difference_interval(loss_a, loss_b, resamples, level):
     gaps = [np.mean(loss_a[rows]) - np.mean(loss_b[rows]) for rows in resamples]
     tail = 50 * (1 - level)
     return [np.percentile(gaps, tail), np.percentile(gaps, 100 - tail)]
+
+
+def split_by_patient(patient, n_test):
+    chosen = random.sample(sorted(set(patient)), n_test)
+    train, test = [], []
+    for row, name in enumerate(patient):
+        (test if name in chosen else train).append(row)
+    return train, test
