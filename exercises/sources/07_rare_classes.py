@@ -15,6 +15,7 @@ import numpy as np
 from autograder import (
     Challenge,
     Choice,
+    Figure,
     Function,
     Number,
     Written,
@@ -131,6 +132,8 @@ q2 = Function(
         case(*arrays([1, 0, 1, 0], [0.9, 0.8, 0.3, 0.1]), 0.5, 1),
         case(*arrays([1, 0, 1, 0, 0], [0.9, 0.8, 0.5, 0.6, 0.1]), 0.5, 2),
         case(*arrays([1, 0], [0.2, 0.1]), 0.5, 2),
+        case(*arrays([1, 0], [0.2, 0.7]), 0.5, 1),
+        case(*arrays([0, 0, 0], [0.2, 0.1, 0.4]), 0.5, 2),
     ],
     hidden={
         "no true positive": [
@@ -215,6 +218,7 @@ q3 = Function(
     visible=[
         case(*arrays([0, 1, 0, 1], [0.9, 0.8, 0.5, 0.3]), 1),
         case(*arrays([1, 1, 1, 0, 0], [0.9, 0.4, 0.4, 0.7, 0.1]), 2),
+        case(*arrays([1, 0, 1], [0.5, 0.0, -0.5]), 2),
         case(*arrays([1, 0], [0.9, 0.4]), 2).raises(ValueError),
     ],
     hidden={
@@ -291,6 +295,7 @@ q4 = Function(
     visible=[
         case(*arrays([1, 0, 0], [0.5, 0.9, 0.1], [1, 1, 3])),
         case(*arrays([1, 0, 1, 0], [0.9, 0.4, 0.4, 0.1], [2, 3, 4, 1])),
+        case(*arrays([1, 0, 0, 1], [0.5, 0.9, 0.1, 0.7], [0.5, 0.5, 1.5, 0.0])),
     ],
     hidden={
         "ties": [
@@ -373,6 +378,7 @@ q5 = Function(
     visible=[
         case(*arrays([[2.0, 1.0], [0.0, 0.0]], [1, 0], [0.25, 0.0]), 0.0),
         case(*arrays([[3.0, 0.0], [0.0, 1.0], [2.5, 2.0]], [1, 0, 0], [1.0, 0.0]), 0.5),
+        case(*arrays([[3.0], [2.0]], [1, 0], [1.0]), 0.5),
     ],
     hidden={
         "pairs on or beyond the margin": [
@@ -479,10 +485,167 @@ def rank_customers(train, y_train, test):
 
 # %% tags=["grader"]
 from coursekit.datasets import load_bank_marketing
+from coursekit.imbalance import undersample
+from coursekit.linear import LogisticRegression
 from coursekit.metrics import roc_auc
+from coursekit.preprocessing import OneHotEncoder
+from coursekit.svm import LinearSVM
 
 bank = load_bank_marketing()
 bank = bank.drop(bank[bank["y"] == "yes"].sample(frac=0.6, random_state=0).index)
+REMEDY = r"weight|[Ss]ampl|balanced|choice\(|permutation|Pairwise|Logistic"
+CODES = r"cat\.codes|\.codes\b|factorize|LabelEncoder|OrdinalEncoder"
+NEW_FEATURE = r"cut\(|digitize|\['day'\] //|\.day //|age('\])? \*\* 2"
+
+
+def scores_of(model, train, y_train, test):
+    return make_pipeline(standard_recipe(), model).fit(train, y_train).decision_function(test)
+
+
+def thinned(train, y_train, ratio=3):
+    """Fewer rows, so that the wrong answers are quick to fit."""
+    rows = undersample(y_train, ratio)
+    return train.iloc[rows], y_train[rows]
+
+
+def with_dates(table):
+    date = table["month"] + table["day"].astype(str)
+    return table.assign(date=date, age_squared=table["age"] ** 2)
+
+
+def is_straight(run):
+    """Whether the scores, or their log odds, are a linear function of the raw columns."""
+    import pandas as pd
+
+    columns = pd.get_dummies(run.arguments["test"][:1000]).assign(one=1).to_numpy(float)
+    scores = run.result[:1000]
+    if scores.min() > 0 and scores.max() < 1:
+        scores = np.log(scores / (1 - scores))
+    return np.std(columns @ np.linalg.lstsq(columns, scores)[0] - scores) < 0.01 * scores.std()
+
+
+def logistic_with_dates(train, y_train, test):
+    return scores_of(LogisticRegression(C=0.3), with_dates(train), y_train, with_dates(test))
+
+
+def raw_columns(train, y_train, test):
+    return scores_of(PairwiseRanker(), train, y_train, test)
+
+
+@mistake(
+    "This SVM treats both classes alike. With so few buyers, the hinge loss is least when nearly "
+    "everyone gets the same score, so the ranking is mostly noise. See section 7.6.",
+    sign=lambda run: (
+        len(np.unique(run.result)) > 2
+        and 0.4 < run.score < 0.73
+        and run.has(r"SV[MC]\(|loss='hinge'")
+        and run.lacks(REMEDY)
+    ),
+    at=r"SV[MC]\(|hinge",
+)
+def plain_svm(train, y_train, test):
+    return scores_of(LinearSVM(C=0.03), train[:5000], y_train[:5000], test)
+
+
+@mistake(
+    "Your model sees only the numeric columns. Most of what tells buyers apart is in the columns "
+    "of text, which need encoding.",
+    sign=lambda run: (
+        0.55 < run.score < 0.7
+        and (
+            run.resembles
+            or run.has(r"select_dtypes|_get_numeric_data|\['age', .*'(balance|campaign)'")
+        )
+        and run.lacks(rf"dummies|OneHot|'(poutcome|month|object|category)'|{CODES}")
+    ),
+    at=r"select_dtypes|numeric|\['age', ",
+)
+def numeric_columns_only(train, y_train, test):
+    train, test = train.select_dtypes("number"), test.select_dtypes("number")
+    return scores_of(LogisticRegression(), train, y_train, test)
+
+
+@mistake(
+    "You numbered the categories, so a linear model takes jobs and months for amounts on a scale. "
+    "Each category needs a weight of its own.",
+    sign=lambda run: (
+        0.45 < run.score < 0.75 and run.has(CODES) and run.lacks("Tree|Forest|Boost|dummies|OneHot")
+    ),
+    at=CODES,
+)
+def numbered_categories(train, y_train, test):
+    def numbered(table):
+        text = table.select_dtypes(exclude="number")
+        return table.assign(**{name: text[name].astype("category").cat.codes for name in text})
+
+    return scores_of(LogisticRegression(), numbered(train), y_train, numbered(test))
+
+
+@mistake(
+    "Your columns are not on one scale. `balance` runs to tens of thousands beside columns of "
+    "0 and 1, which upsets both the penalty and the training.",
+    sign=lambda run: (
+        run.score < 0.75
+        and run.has("dummies|OneHot")
+        and run.lacks(r"Standard|[Ss]cale|std\(|standard_recipe|Tree|Forest|Boost|NB\(")
+        and (
+            abs(np.corrcoef(run.result, run.arguments["test"]["balance"])[0, 1]) > 0.5
+            or (
+                0.55 < run.score < 0.72
+                and run.has(r"LogisticRegression\((max_iter=\d+|class_weight=.*)?\)")
+            )
+        )
+    ),
+    at="dummies|OneHot",
+)
+def not_standardised(train, y_train, test):
+    train, y_train = thinned(train, y_train)
+    encoder = OneHotEncoder().fit(train)
+    X = np.asarray(encoder.transform(train), float)
+    return encoder.transform(test) @ (X[y_train == 1].mean(axis=0) - X[y_train == 0].mean(axis=0))
+
+
+@mistake(
+    "Your penalty is so strong that the model can learn little more than each column's own link "
+    "with buying. Try weaker ones on held-out rows.",
+    sign=lambda run: (
+        0.6 < run.score < 0.76
+        and run.has(r"Ranker\((alpha=)?(0\.[1-9]|[1-9](?![\d.]*e-))|\bC=(0\.000|1e-0[5-9])")
+    ),
+    at=r"Ranker\(|\bC=",
+)
+def strong_penalty(train, y_train, test):
+    return scores_of(PairwiseRanker(alpha=1), *thinned(train, y_train), test)
+
+
+@mistake(
+    "Your scores take only a few different values, so most pairs of customers are tied, and a "
+    "tie earns half. A ranking should not be rounded.",
+    sign=lambda run: (
+        0.5 < run.score < 0.76
+        and 2 < len(np.unique(run.result)) < 30
+        and run.has(r"round|astype\(int")
+        and run.lacks("Tree|Neighbo")
+    ),
+    at=r"round|astype\(int",
+)
+def rounded_scores(train, y_train, test):
+    scores = scores_of(LogisticRegression(), *thinned(train, y_train), test)
+    return (scores / 3).round()
+
+
+@mistake(
+    "You make new features, but your scores are a straight function of the raw columns alone. "
+    "Do the new columns reach the model, with the same categories in both tables?",
+    sign=lambda run: run.score > 0.7 and run.has(NEW_FEATURE) and is_straight(run),
+    at=r"\.fit\(",
+)
+def new_features_lost(train, y_train, test):
+    for table in (train, test):
+        table = table.assign(age_group=np.digitize(table["age"], [25, 30, 60]).astype(str))
+    return scores_of(LogisticRegression(C=0.3), train, y_train, test)
+
+
 q8 = Challenge(
     rank_customers,
     points=3,
@@ -491,8 +654,20 @@ q8 = Challenge(
     ),
     score=roc_auc,
     metric="AUC",
-    levels=[0.70, 0.75, 0.77],
+    levels=[0.70, 0.75, 0.775],
+    earlier_levels=[[0.70, 0.75, 0.77]],
     forbid=["coursekit.datasets"],
+    mistakes=[
+        numeric_columns_only,
+        numbered_categories,
+        plain_svm,
+        not_standardised,
+        strong_penalty,
+        rounded_scores,
+        new_features_lost,
+    ],
+    sound=[logistic_with_dates],
+    weak=[raw_columns],
 )
 
 # %% [markdown]
@@ -516,4 +691,79 @@ q9 = Written(
         "Proposes real forgeries at the real base rate, reported as a confusion matrix or as "
         "precision at the shop's budget": 1,
     }
+)
+
+# %% [markdown]
+# The next question is for practice. It earns no points, and is checked like the others.
+
+# %% [markdown]
+# ## p1. Draw the lift at every budget
+#
+# Write `plot_lift(y, scores)`. Suppose that the k highest scores are called, for each k from 1 to
+# n. Draw a line through those n points, with the share called, k/n, across and the lift up. No two
+# scores are equal, and there is at least one positive.
+#
+# Put the word "share" in the label of the x axis, and "lift" in that of the y axis. `check` reads
+# the points and the labels off your figure, so the style is yours. Where must every such curve end?
+
+# %%
+import matplotlib.pyplot as plt
+
+
+def plot_lift(y, scores):
+    # BEGIN SOLUTION
+    calls = np.arange(1, len(y) + 1)
+    precision = np.cumsum(y[np.argsort(-scores)]) / calls
+    plt.plot(calls / len(y), precision / y.mean())
+    plt.xlabel("Share of customers called")
+    plt.ylabel("Lift")
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def down_the_list(y, scores):
+    """The share called, and the recall."""
+    return np.arange(1, len(y) + 1) / len(y), np.cumsum(y[np.argsort(-scores)]) / y.sum()
+
+
+@mistake("That is the gains curve, of recall. Lift compares it with what random calls would reach.")
+def gains(y, scores):
+    plt.plot(*down_the_list(y, scores))
+
+
+@mistake("That is precision. Lift says how many times the base rate it is.")
+def precision_only(y, scores):
+    share, recall = down_the_list(y, scores)
+    plt.plot(share, recall / share * y.mean())
+
+
+@mistake("You called the lowest scores first. `np.argsort` sorts upwards.")
+def worst_first(y, scores):
+    plot_lift(y, -scores)
+
+
+@mistake("Your x axis counts the calls. It should show their share of the list.")
+def counted_calls(y, scores):
+    share, recall = down_the_list(y, scores)
+    plt.plot(share * len(y), recall / share)
+
+
+@mistake("Your shares start at 0. The first point is for one call, so it stands at 1/n.")
+def from_zero(y, scores):
+    share, recall = down_the_list(y, scores)
+    plt.plot(np.linspace(0, 1, len(y)), recall / share)
+
+
+def untied_ranking(rng):
+    y = ranking(rng)[0]
+    return case(y, rng.normal(y, 1))
+
+
+p1 = Figure(
+    plot_lift,
+    points=0,
+    labels={"x": "share|fraction|proportion", "y": "lift"},
+    visible=[case(*arrays([0, 1, 1, 0, 0], [0.7, 0.9, 0.4, 0.1, 0.2]))],
+    draw=untied_ranking,
+    mistakes=[gains, precision_only, worst_first, counted_calls, from_zero],
 )

@@ -33,3 +33,14 @@ def pair_gradient(X, y, w, alpha):
             for k in range(len(w)):
                 gradient[k] += (X[j, k] - X[i, k]) / len(pairs)
     return gradient
+
+
+def plot_lift(y, scores):
+    from matplotlib import pyplot as plt
+
+    shares = [(scores >= threshold).mean() for threshold in scores]
+    lifts = [y[scores >= threshold].mean() / y.mean() for threshold in scores]
+    _, ax = plt.subplots()
+    ax.scatter(shares, lifts)
+    ax.axhline(1)
+    ax.set(xlabel="share called", ylabel="lift over random calls")
