@@ -18,6 +18,7 @@ import numpy as np
 from autograder import (
     Challenge,
     Choice,
+    FittedModel,
     Function,
     Number,
     Trial,
@@ -133,6 +134,7 @@ q2 = Function(
         arrays([[1.0], [2.0], [4.0]], [0, 1, 1], [0.5], -1.0, 1.0),
         arrays([[1.0, 0.0], [1.0, 2.0]], [1, 0], [1.0, -1.0], 0.5, 0.0),
         arrays([[100.0], [1.0]], [0, 1], [1.0], 0.0, 0.0),
+        arrays([[800.0], [-800.0], [-900.0], [900.0]], [0, 1, 0, 1], [1.0], 0.0, 0.0),
     ],
     hidden={
         "huge scores": [
@@ -230,6 +232,7 @@ q3 = Function(
         arrays([1, 2, 3, 4], [1, 0, 1, 0]),
         arrays([4, 1, 3, 2, 5], [1, 1, 0, 0, 0]),
         arrays([5, 5, 5, 8], [1, 0, 0, 0]),
+        arrays([2.5, 2.5], [0, 1]),
     ],
     hidden={
         "a single price": [arrays([3, 3, 3, 3], [1, 1, 0, 1]), arrays([7], [1])],
@@ -299,6 +302,7 @@ q4 = Function(
     visible=[
         arrays([-2.0, -1.0, -0.5, 1.0], [0, 0, 0, 1], [0.0], 2, [-3.0, 0.5]),
         arrays([0.0, 1.0, 1.0, 2.0, 3.0], [0, 1, 0, 0, 1], [1.0, 2.5], 1, [1.0, 0.5, 9.0]),
+        arrays([1.2, 1.4, 1.8], [1, 0, 0], [1.0, 2.0, 3.0], 1, [0.5, 1.5, 3.5]),
     ],
     hidden={
         "empty bins": [
@@ -366,7 +370,7 @@ def added_deviations(p, kept):
 q5 = Function(
     forecast,
     points=2,
-    visible=[arrays([0.5, 0.5, 0.8], 0.25), arrays([0.1, 0.3], 1.0)],
+    visible=[arrays([0.5, 0.5, 0.8], 0.25), arrays([0.1, 0.3], 1.0), arrays([1.0, 0.2, 0.0], 0.5)],
     hidden={"certain customers": [arrays([0.0, 1.0, 0.5], 0.1), arrays([1.0, 1.0], 0.5)]},
     draw=lambda rng: case(
         rng.uniform(0.05, 0.95, rng.integers(5, 30)).round(2), rng.integers(1, 10) / 20
@@ -601,4 +605,72 @@ q9 = Written(
         "The forecast is far too high, since the sample has 50% positives and the wards 8%": 1,
         "Calibrate on held-out scores, correct the base rate, and check on fresh ward patients": 1,
     }
+)
+
+# %% [markdown]
+# The next question is for practice. It earns no points, and is checked like the others.
+
+# %% [markdown]
+# ## p1. Calibrate a real model
+#
+# The cell below trains an SVM on half of the biopsies, `seen`, and keeps the rest, `unseen`, aside.
+# The column `malignant` is the label, and `biopsy_svm.decision_function(table[measured])` gives a
+# table's scores. They rank well, but they are not probabilities.
+#
+# Set `calibrator` to a fitted `PlattCalibrator`, with its default settings, that turns this SVM's
+# score for a *new* biopsy into the probability that it is malignant. Which rows should it learn
+# from? Section 8.8 says. Leave the SVM as it is; `check` asks your calibrator about some scores.
+
+# %%
+from coursekit.calibration import PlattCalibrator
+from coursekit.datasets import load_breast_cancer_diagnostic
+from coursekit.svm import LinearSVM
+
+biopsies = load_breast_cancer_diagnostic()
+biopsies["malignant"] = (biopsies.pop("diagnosis") == "malignant").astype(int)
+measured = biopsies.columns.drop("malignant")
+is_seen = np.arange(len(biopsies)) % 2 == 0
+seen, unseen = biopsies[is_seen], biopsies[~is_seen]
+biopsy_svm = make_pipeline(standard_recipe(), LinearSVM(C=1))
+biopsy_svm = biopsy_svm.fit(seen[measured], seen["malignant"])
+
+# %%
+# BEGIN SOLUTION
+held_out_scores = biopsy_svm.decision_function(unseen[measured])
+calibrator = PlattCalibrator().fit(held_out_scores, unseen["malignant"])
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def platt_on(rows):
+    return PlattCalibrator().fit(biopsy_svm.decision_function(rows[measured]), rows["malignant"])
+
+
+@mistake("You calibrated on the SVM's own training rows. It scores those better than new ones.")
+def on_training_rows():
+    return platt_on(seen)
+
+
+@mistake("You calibrated on all the biopsies. Half of them trained the SVM.")
+def on_all_rows():
+    return platt_on(biopsies)
+
+
+@mistake("Your calibrator learned from the SVM's labels, 0 and 1. It needs the scores behind them.")
+def on_predicted_labels():
+    return PlattCalibrator().fit(biopsy_svm.predict(unseen[measured]), unseen["malignant"])
+
+
+@mistake("Your calibrator learned to predict the SVM's own verdicts. It needs the true labels.")
+def against_its_own_verdicts():
+    return platt_on(unseen.assign(malignant=biopsy_svm.predict(unseen[measured])))
+
+
+p1 = FittedModel(
+    "calibrator",
+    points=0,
+    visible=[arrays([-1.0, 0.0, 1.0])],
+    draw=lambda rng: case(rng.uniform(-4, 4, 4).round(2)),
+    mistakes=[on_training_rows, on_all_rows, on_predicted_labels, against_its_own_verdicts],
+    atol=1e-3,
 )

@@ -55,3 +55,19 @@ def predict_probability(X_train, y_train, X_test, base_rate):
     weights = np.where(y_train, base_rate, 1 - base_rate)
     model = LogisticRegression(C=10).fit(columns(X_train), y_train, weights)
     return model.predict_proba(columns(X_test))[:, 1]
+
+
+def _calibrator():
+    """By array, where the source goes by table."""
+    from coursekit.calibration import PlattCalibrator
+    from coursekit.datasets import load_breast_cancer_diagnostic
+    from coursekit.svm import LinearSVM
+
+    table = load_breast_cancer_diagnostic()
+    y, X = (table.pop("diagnosis") == "malignant").to_numpy(), table.to_numpy()
+    Z = (X - X[::2].mean(axis=0)) / X[::2].std(axis=0)
+    scores = LinearSVM(C=1).fit(Z[::2], y[::2]).decision_function(Z[1::2])
+    return PlattCalibrator().fit(scores, y[1::2])
+
+
+calibrator = _calibrator()
