@@ -16,7 +16,9 @@ from autograder import (
     Choice,
     Function,
     Number,
+    Step,
     Trial,
+    Variable,
     Written,
     case,
     mistake,
@@ -208,6 +210,15 @@ def last_zero(p, amounts, costs, limit):
     return best_by(p * amounts - costs, p * amounts > costs, limit or None)
 
 
+@mistake(
+    "You dropped the unprofitable people first, so your positions are those of the shorter list. "
+    "They must be positions in the arrays that you were given."
+)
+def filtered_positions(p, amounts, costs, limit):
+    profits = p * amounts - costs
+    return np.argsort(-profits[profits > 0])[:limit]
+
+
 def prospects(rng):
     n = int(rng.integers(20, 40))
     p, amounts, costs = rng.uniform([0.01, 5, 0.5], [0.2, 40, 4], (n, 3)).T
@@ -222,6 +233,8 @@ q3 = Function(
         case(*arrays([0.5, 0.1, 0.2], [4, 50, 2], [1, 1, 1]), 3),
         case(*arrays([0.5, 0.5], [20, 12], [8, 1]), 1),
         case(*arrays([0.5, 0.5], [20, 12], [8, 1]), 0),
+        case(*arrays([0.5, 0.5], [6, 10], [3, 1]), 2),
+        case(*arrays([0.25], [4], [3]), 1),
     ],
     hidden={
         "none, one or too many brochures": [
@@ -235,7 +248,14 @@ q3 = Function(
         ],
     },
     draw=prospects,
-    mistakes=[likeliest_first, fills_the_limit, pays_on_success, largest_gift_first, last_zero],
+    mistakes=[
+        likeliest_first,
+        fills_the_limit,
+        pays_on_success,
+        largest_gift_first,
+        last_zero,
+        filtered_positions,
+    ],
     forbid=READY_MADE,
     up_to="order",
 )
@@ -366,6 +386,8 @@ q5 = Function(
     visible=[
         case(*arrays([0.5], [8], [18]), 1.0),
         case(*arrays([0.5, 0.25, 0.01], [8, 20, 10], [18, 100, 50]), 1.0),
+        case(*arrays([0.5], [6], [14]), 3.0),
+        case(*arrays([0.25], [6], [14]), 3.0),
     ],
     hidden={
         "nobody, or only just": [
@@ -478,6 +500,7 @@ def choose_calls(train, y_train, test):
 
 # %% tags=["grader"]
 from autograder import edition_seed
+from coursekit.calibration import correct_base_rate
 from coursekit.datasets import load_bank_marketing
 from coursekit.imbalance import undersample
 
@@ -515,6 +538,181 @@ def campaign_trials():
     )
 
 
+RATE = r"0\.117|11\.7|0\.883|0\.234"
+
+
+def called(run):
+    """The share that is called among the customers of each value: 20, 40, 80 and 200."""
+    value = run.arguments["test"]["value"].to_numpy()
+    return np.array([run.result[value == each].mean() for each in np.unique(value)])
+
+
+def prefers_the_unlikely(run):
+    """Whether, among customers of one value, it calls those whom the solution leaves out."""
+    value = run.arguments["test"]["value"].to_numpy()
+    groups = [(run.result[value == each], run.good[value == each]) for each in np.unique(value)]
+    gaps = [calls[good == 1].mean() - calls[good == 0].mean() for calls, good in groups]
+    return max(gaps) < 0.02 and min(gaps) < -0.3
+
+
+def chances(train, y_train, test, weights=None):
+    recipe = standard_recipe().fit(train.drop(columns="value"))
+    X, X_new = (recipe.transform(table.drop(columns="value")) for table in (train, test))
+    return LogisticRegression().fit(X, y_train, weights).predict_proba(X_new)[:, 1]
+
+
+def weighted_rows(train, y_train, test):
+    weights = np.where(y_train == 1, 0.117, 0.883)
+    return chances(train, y_train, test, weights) * test["value"] >= 12
+
+
+def threshold_for_each(train, y_train, test):
+    miss, false_alarm = 0.117 * (test["value"] - 12), 0.883 * 12
+    return chances(train, y_train, test) >= false_alarm / (false_alarm + miss)
+
+
+@mistake(
+    "Among customers of the same value, you call those least likely to buy. Is it the other "
+    "class's probability, or is a comparison reversed?",
+    sign=prefers_the_unlikely,
+    at=r"\[:, 0\]|<",
+)
+def other_column(train, y_train, test):
+    return correct_base_rate(1 - chances(train, y_train, test), 0.5, 0.117) * test["value"] >= 12
+
+
+@mistake(
+    "Your calls depend on `value` alone, as if everyone were equally likely to buy. "
+    "Each customer needs a probability of their own.",
+    sign=lambda run: set(called(run)) == {0, 1} and run.lacks(r"\.predict\("),
+)
+def no_model(train, y_train, test):
+    return 0.117 * test["value"] >= 12
+
+
+@mistake(
+    "You decide from the model's labels, which take everyone to be sure to buy or sure not to. "
+    "An expected gain needs a probability.",
+    sign=lambda run: (
+        np.ptp(called(run)) < 0.6
+        and 0 < called(run).mean() < 0.6
+        and run.has(r"\.predict\(")
+        and run.lacks("proba|decision_function|Calibrator|Ridge|Regressor|LinearRegression")
+    ),
+    at=r"\.predict\(",
+)
+def labels_for_probabilities(train, y_train, test):
+    model = make_pipeline(standard_recipe(), LogisticRegression()).fit(train, y_train)
+    return model.predict(test) * test["value"] >= 12
+
+
+@mistake(
+    "You call customers worth 20 dollars as readily as those worth 200. The probability at which "
+    "a call pays depends on the customer's own `value`.",
+    sign=lambda run: (
+        called(run).min() > 0.55 * called(run).max()
+        and np.ptp(called(run)) < 0.1
+        and 0.005 < called(run).mean() < 0.8
+        and run.result[run.good == 1].mean() > 1.2 * run.result[run.good == 0].mean()
+    ),
+    at="[<>]",
+)
+def one_threshold(train, y_train, test):
+    p = correct_base_rate(chances(train, y_train, test), 0.5, 0.117)
+    return p >= 12 / train["value"].mean()
+
+
+@mistake(
+    "You treat a score as a probability. A margin or a log odds can be any number, so times "
+    "`value` it is no expected gain.",
+    sign=lambda run: (
+        called(run).any()
+        and run.has("decision_function")
+        and run.lacks(r"proba|sigmoid|exp|Calibrat|log\(|logit|Logistic.*score")
+    ),
+    at="decision_function",
+)
+def scores_for_probabilities(train, y_train, test):
+    model = make_pipeline(standard_recipe(), LogisticRegression()).fit(train, y_train)
+    return model.decision_function(test) * test["value"] >= 12
+
+
+@mistake(
+    "Your correction raises the probabilities, so you call nearly everyone. Buyers are rarer in "
+    "the test than in training: have the two rates changed places?",
+    sign=lambda run: (
+        0.6 < called(run)[0] < 1 and called(run)[1] > 0.95 and run.has(RATE) and run.has(r"\b12\b")
+    ),
+    at=RATE,
+)
+def rates_swapped(train, y_train, test):
+    return correct_base_rate(chances(train, y_train, test), 0.117, 0.5) * test["value"] >= 12
+
+
+@mistake(
+    "You decide with the probabilities of the training sample, where half are buyers. "
+    "Far fewer of the test customers are, so many of your calls lose money.",
+    sign=lambda run: (
+        run.resembles
+        or (run.lacks(RATE) and 0.08 < called(run)[0] < 0.4 and 0.5 < called(run)[1] < 0.9)
+    ),
+    at="predict_proba",
+)
+def no_base_rate_correction(train, y_train, test):
+    return chances(train, y_train, test) * test["value"] >= 12
+
+
+@mistake(
+    "You scaled the probabilities themselves, so even a sure buyer looks unlikely, and nobody "
+    "worth 20 or 40 dollars is called. A change of base rate multiplies the odds.",
+    sign=lambda run: (
+        not called(run)[:2].any()
+        and 0.15 < called(run)[3] < 1
+        and run.has(RATE)
+        and run.lacks(r"correct_base_rate|odds|\(1 - [a-z]|log\(")
+    ),
+    at=RATE,
+)
+def probabilities_scaled(train, y_train, test):
+    return chances(train, y_train, test) * 0.117 / 0.5 * test["value"] >= 12
+
+
+@mistake(
+    "You pay for a call only when the customer buys, so every call looks worth making. "
+    "It costs 12 dollars either way.",
+    sign=lambda run: (
+        run.result.all()
+        and run.has(r"\* \([^()]*(\(\))? - (12|cost)\)( >=? 0|$)")
+        and run.lacks(r"\(1 - \w+\) \* \(?-?(12|cost)|(12|cost) \* \(1 - ")
+    ),
+    at="- (12|cost)",
+)
+def paid_only_for_a_sale(train, y_train, test):
+    p = correct_base_rate(chances(train, y_train, test), 0.5, 0.117)
+    return p * (test["value"] - 12) > 0
+
+
+@mistake(
+    "You take the cost from the expected gain, and then ask what is left to cover the cost again.",
+    sign=lambda run: run.has("- (12|cost)") and run.has(r">=? (12|cost)$") and run.resembles,
+    at=">=? (12|cost)",
+)
+def cost_counted_twice(train, y_train, test):
+    p = correct_base_rate(chances(train, y_train, test), 0.5, 0.117)
+    return p * test["value"] - 12 >= 12
+
+
+@mistake(
+    "You call too few, as happens when the base rate is allowed for twice: by weights or "
+    "resampling, say, and again afterwards.",
+    sign=lambda run: run.resembles and run.has(RATE) and called(run)[1] > 0,
+    at=RATE,
+)
+def corrected_twice(train, y_train, test):
+    p = chances(train, y_train, test, np.where(y_train == 1, 0.117, 0.883))
+    return correct_base_rate(p, 0.5, 0.117) * test["value"] >= 12
+
+
 q8 = Challenge(
     choose_calls,
     points=3,
@@ -524,6 +722,20 @@ q8 = Challenge(
     levels=[1.3, 1.75, 1.95],
     ceiling=3.6,  # perfect foresight earns about 5.1
     forbid=["coursekit.datasets"],
+    mistakes=[
+        other_column,
+        no_model,
+        labels_for_probabilities,
+        scores_for_probabilities,
+        one_threshold,
+        rates_swapped,
+        no_base_rate_correction,
+        probabilities_scaled,
+        paid_only_for_a_sale,
+        cost_counted_twice,
+        corrected_twice,
+    ],
+    sound=[weighted_rows, threshold_for_each],
 )
 
 # %% [markdown]
@@ -549,4 +761,93 @@ q9 = Written(
         "Names a real limit, such as uncalibrated probabilities, fraudsters who adapt, or "
         "never learning the labels of cancelled orders": 1,
     }
+)
+
+# %% [markdown]
+# The next two questions are for practice. They earn no points, and are checked like the others.
+
+# %% [markdown]
+# ## p1. Donors by income
+#
+# `appeal` is the lesson's sample of past donors. `TARGET_B` is 1 for those who gave this time, and
+# `TARGET_D` is the gift in dollars, or 0. **Half of the sample gave, but in the population only the
+# share `DONOR_RATE` do.**
+#
+# Set `bands` to a DataFrame with a row for each value of `INCOME`, which is its index, and two
+# columns. Do not round them.
+#
+# - `p`: the probability that a person of that income gives, in the population (section 8.9);
+# - `gift`: the mean gift of those in the band who gave.
+
+# %%
+import pandas as pd
+
+from coursekit.datasets import DONOR_RATE, MAILING_COST, load_donations
+
+appeal = load_donations()
+
+# %%
+# BEGIN SOLUTION
+in_sample = appeal.groupby("INCOME")["TARGET_B"].mean()
+gift = appeal[appeal["TARGET_B"] == 1].groupby("INCOME")["TARGET_D"].mean()
+odds = in_sample / (1 - in_sample) * DONOR_RATE / (1 - DONOR_RATE)
+bands = pd.DataFrame({"p": odds / (1 + odds), "gift": gift})
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("Your `p` is the share of donors in the sample, which has far too many of them.")
+def sample_rates():
+    return bands.assign(p=in_sample)
+
+
+@mistake("You scaled the probabilities themselves. A change of base rate multiplies the odds.")
+def scaled_rates():
+    return bands.assign(p=in_sample * DONOR_RATE / 0.5)
+
+
+@mistake("Your `gift` counts the zeros of those who gave nothing. `p` already allows for them.")
+def zeros_counted():
+    return bands.assign(gift=appeal.groupby("INCOME")["TARGET_D"].mean())
+
+
+@mistake(
+    "Those are plain means of the sample. It has far too many donors for `p`, and `gift` should "
+    "leave out those who gave nothing."
+)
+def plain_means():
+    return zeros_counted().assign(p=in_sample)
+
+
+p1 = Variable("bands", points=0, mistakes=[sample_rates, scaled_rates, zeros_counted, plain_means])
+
+# %% [markdown]
+# ## p2. What a letter is worth
+#
+# A letter costs `MAILING_COST`. From your own `bands`, set `worth` to a Series with the expected
+# profit of one letter to each band. Which bands would you mail? With so few people
+# in each, how far would you trust the signs?
+
+# %%
+# BEGIN SOLUTION
+worth = bands["p"] * bands["gift"] - MAILING_COST
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("You paid for the letter only when there is a gift. It is paid for either way.")
+def paid_on_success(bands):
+    return bands["p"] * (bands["gift"] - MAILING_COST)
+
+
+@mistake("That is the expected gift. The letter still has to be paid for.")
+def free_letter(bands):
+    return bands["p"] * bands["gift"]
+
+
+p2 = Step(
+    "worth",
+    lambda bands: bands["p"] * bands["gift"] - MAILING_COST,
+    points=0,
+    mistakes=[paid_on_success, free_letter],
 )
