@@ -14,6 +14,7 @@ from coursekit.linear import LogisticRegression
 from autograder import (
     Challenge,
     Choice,
+    Estimator,
     Function,
     Number,
     Trial,
@@ -137,6 +138,16 @@ def no_ceiling(group, y, ceiling):
     return np.average(y, weights=1 / p), size_of(1 / p)
 
 
+@mistake(
+    "Your weight uses the group's share of all the answers. A propensity is the share of the "
+    "group's own people who answered."
+)
+def share_of_the_answers(group, y, ceiling):
+    group, y = group[~np.isnan(y)], y[~np.isnan(y)]
+    w = np.minimum([1 / np.mean(group == name) for name in group], ceiling)
+    return np.average(y, weights=w), size_of(w)
+
+
 def draw_survey(rng):
     level = rng.integers(3, size=rng.integers(40, 70))
     answered = rng.random(len(level)) < np.array([0.15, 0.5, 0.9])[level]
@@ -148,7 +159,11 @@ ten = ["graduate"] * 5 + ["other"] * 5, [1, 1, 1, 0, nan, 0, nan, nan, nan, nan]
 q2 = Function(
     repair_survey,
     points=3,
-    visible=[arrays(*ten, ceiling=np.inf), arrays(*ten, ceiling=2)],
+    visible=[
+        arrays(*ten, ceiling=np.inf),
+        arrays(*ten, ceiling=2),
+        arrays(["x", "x", "y", "z"], [2, nan, nan, 5], ceiling=3),
+    ],
     hidden={
         "a group with no answer": [
             arrays(["a", "b", "c", "a", "c", "b"], [4, nan, 1, nan, 2, nan], ceiling=np.inf)
@@ -159,7 +174,13 @@ q2 = Function(
         ],
     },
     draw=draw_survey,
-    mistakes=[weights_upside_down, divides_by_n, size_before_ceiling, no_ceiling],
+    mistakes=[
+        weights_upside_down,
+        divides_by_n,
+        size_before_ceiling,
+        no_ceiling,
+        share_of_the_answers,
+    ],
     forbid=LIBRARY,
 )
 
@@ -213,6 +234,11 @@ def probability_as_weight(y, predicted, p_new):
     return measures(y, predicted, p_new)
 
 
+@mistake("These are the measures at the old hospital. Every patient still counts as 1.")
+def unweighted(y, predicted, p_new):
+    return measures(y, predicted, np.ones(len(y)))
+
+
 def draw_patients(rng):
     y = rng.integers(2, size=rng.integers(20, 50))
     return case(y, np.where(rng.random(len(y)) < 0.7, y, 1 - y), rng.uniform(0.05, 0.9, len(y)))
@@ -224,6 +250,8 @@ q3 = Function(
     visible=[
         arrays([1, 0, 1], [1, 1, 0], [0.5, 0.75, 0.2]),
         arrays([1, 1, 0, 0, 1], [1, 1, 1, 0, 0], [0.8, 0.5, 0.5, 0.9, 0.75]),
+        arrays([0, 1, 1], [0, 0, 0], [0.2, 0.5, 0.6]),
+        arrays([0, 0, 0], [0, 1, 1], [0.0, 0.5, 0.6]),
     ],
     hidden={
         "a denominator of zero": [
@@ -235,7 +263,7 @@ q3 = Function(
         ],
     },
     draw=draw_patients,
-    mistakes=[towards_everyone, towards_the_old, probability_as_weight],
+    mistakes=[towards_everyone, towards_the_old, probability_as_weight, unweighted],
     forbid=LIBRARY,
 )
 
@@ -403,6 +431,11 @@ def splits_the_labelled(flagged, s, g, c):
     return counts(flagged, (1 - c) / c * g / (1 - g))
 
 
+@mistake("You took every unlabelled row for a negative. Some of them are hidden positives.")
+def unlabelled_as_negative(flagged, s, g, c):
+    return counts(flagged, 1.0 * s)
+
+
 def draw_screening(rng):
     c = round(rng.uniform(0.3, 0.7), 2)
     g = rng.uniform(0, 1.2 * c, rng.integers(20, 50))
@@ -415,6 +448,7 @@ q6 = Function(
     visible=[
         arrays([True, True, False], [True, False, False], [0.4, 0.2, 0.0], c=0.5),
         arrays([True, False, False], [False, True, False], [0.75, 0.2, 0.2], c=0.5),
+        arrays([False, False], [False, False], [1.0, 0.2], c=0.6),
     ],
     hidden={
         "g at or above c": [arrays([True, False, True], [False] * 3, [0.3, 1.0, 0.6], c=0.3)],
@@ -424,7 +458,7 @@ q6 = Function(
         ],
     },
     draw=draw_screening,
-    mistakes=[ignores_the_missing_label, unclipped, splits_the_labelled],
+    mistakes=[ignores_the_missing_label, unclipped, splits_the_labelled, unlabelled_as_negative],
     forbid=LIBRARY,
 )
 
@@ -460,6 +494,7 @@ def predict_high_earner(X_train, s_train, X_test):
 
 # %% tags=["grader"]
 from autograder import edition_seed
+from coursekit.linear import PolynomialBasis
 
 
 def census_trials():
@@ -483,9 +518,220 @@ def census_trials():
         pairs = pool[np.lexsort([*X[pool].T, y[pool]])].reshape(-1, 2)
         tests = [dealer.permutation(rows) for rows in dealer.permuted(pairs, axis=1).T]
     trials = []
-    for train, test, c in zip(trains, tests, [0.35, 0.3]):
-        trials.append(Trial(case(X[train], y[train] * (rng.random(8000) < c), X[test]), y[test]))
+    for train, test in zip(trains, tests):
+        # One c for both, and far from 0.24, so that a wrong c costs the same in each.
+        trials.append(Trial(case(X[train], y[train] * (rng.random(8000) < 0.35), X[test]), y[test]))
     return tuple(trials)
+
+
+def chance_of_a_label(X_train, s_train, X):
+    return LogisticRegression().fit(X_train, s_train).predict_proba(X)[:, 1]
+
+
+def refitted_on_copies(X_train, X_test, as_positive, as_negative):
+    copies, classes = np.vstack([X_train, X_train]), np.repeat([1, 0], len(X_train))
+    model = LogisticRegression().fit(copies, classes, np.append(as_positive, as_negative))
+    return model.predict_proba(X_test)[:, 1]
+
+
+def hidden_positives(X_train, s_train):
+    c = s_train.mean() / 0.24
+    g = np.minimum(chance_of_a_label(X_train, s_train, X_train), c)
+    return np.minimum(np.where(s_train == 1, 1, (1 - c) / c * g / (1 - g)), 1)
+
+
+def plain_scaling(X_train, s_train, X_test):
+    return np.minimum(chance_of_a_label(X_train, s_train, X_test) * 0.24 / s_train.mean(), 1)
+
+
+def scaling_with_products(X_train, s_train, X_test):
+    basis = PolynomialBasis(2).fit(X_train)
+    return plain_scaling(basis.transform(X_train), s_train, basis.transform(X_test))
+
+
+def plain_weighting(X_train, s_train, X_test):
+    w = hidden_positives(X_train, s_train)
+    return refitted_on_copies(X_train, X_test, w, 1 - w)
+
+
+def averages(run, low, high):
+    """Each wrong c keeps the ranking and leaves its own mean, whatever the model."""
+    return low < run.result.mean() < high and np.corrcoef(run.result, run.good)[0, 1] > 0.3
+
+
+def share_certain(run):
+    return np.mean(run.result > 0.98)
+
+
+COPIES = r"vstack|concat|r_\[|tile|repeat"
+MEAN_OF_LABELLED = r"\[[^]]*(==|> 0|bool|label|pos|\bs\w*)[^]]*\].*\.mean\(|mean\(.*\[[^]:,]+\]"
+
+
+@mistake(
+    "You use the first column of `predict_proba`. That is the chance of having no label.",
+    sign=lambda run: run.result.mean() > 0.9 and run.has(r"predict_proba.*\[:, 0\]"),
+    at=r"\[:, 0\]",
+)
+def other_column(X_train, s_train, X_test):
+    g = LogisticRegression().fit(X_train, s_train).predict_proba(X_test)[:, 0]
+    return np.minimum(g * 0.24 / s_train.mean(), 1)
+
+
+@mistake(
+    "Your result is the chance of being labelled: it averages 8%, as `s_train` does, and not 24%. "
+    "Many of the unlabelled are high earners too.",
+    sign=lambda run: averages(run, 0.072, 0.095) and share_certain(run) < 0.02,
+    at="^return",
+)
+def unlabelled_are_negative(X_train, s_train, X_test):
+    return chance_of_a_label(X_train, s_train, X_test)
+
+
+@mistake(
+    "Your correction goes the wrong way: it makes high earners even rarer than labels. Is c "
+    "upside down, or did you multiply by it?",
+    sign=lambda run: averages(run, 0, 0.04),
+    at=r"\.24|^return",
+)
+def correction_upside_down(X_train, s_train, X_test):
+    return chance_of_a_label(X_train, s_train, X_test) * s_train.mean() / 0.24
+
+
+@mistake(
+    "You use 0.24 as c. That is the share of people who are high earners, while c is the share of "
+    "high earners who have a label.",
+    sign=lambda run: (
+        averages(run, 0.29, 0.36)
+        and run.has(r"(^\w+ =|/) 0\.24\b(?! /)")
+        and run.lacks(r"(mean|sum|len)\(.* / (0\.24|\w*(pi|prior|rate))|" + MEAN_OF_LABELLED)
+    ),
+    at=r"0\.24",
+)
+def base_rate_as_c(X_train, s_train, X_test):
+    return np.minimum(chance_of_a_label(X_train, s_train, X_test) / 0.24, 1)
+
+
+@mistake(
+    "You estimate c by the mean of g over the labelled rows. That is far too low when the classes "
+    "overlap, as incomes do. The question gives you a fact from outside.",
+    sign=lambda run: (
+        averages(run, 0.31, 0.45) and run.has(MEAN_OF_LABELLED) and run.lacks(r"/ 0\.24")
+    ),
+    at="mean",
+)
+def c_from_the_mean_of_g(X_train, s_train, X_test):
+    c = chance_of_a_label(X_train, s_train, X_train)[s_train == 1].mean()
+    return np.minimum(chance_of_a_label(X_train, s_train, X_test) / c, 1)
+
+
+@mistake(
+    "You gave the labelled and the unlabelled equal weight in all. That aims at a base rate of "
+    "50%, and still counts the hidden high earners as negatives.",
+    sign=lambda run: (
+        averages(run, 0.33, 0.45)
+        and share_certain(run) < 0.02
+        and run.has(r"weight|balanc|sampl|choice|fit\(\w+, \w+, ")
+        and run.lacks(r"0\.24")
+    ),
+    at=r"\.fit\(",
+)
+def classes_balanced(X_train, s_train, X_test):
+    weights = np.where(s_train == 1, 1 / s_train.mean() - 1, 1)
+    return LogisticRegression().fit(X_train, s_train, weights).predict_proba(X_test)[:, 1]
+
+
+@mistake(
+    "You correct twice. A model that is trained on the weighted rows already predicts y, and not "
+    "s, so it needs no scaling.",
+    sign=lambda run: (
+        averages(run, 0.44, 0.53)
+        and share_certain(run) > 0.15
+        and run.has(COPIES)
+        and run.has(r"1 - ")
+        and run.has(r"(^return|predict_proba).* / ")
+    ),
+    at="^return",
+)
+def corrected_twice(X_train, s_train, X_test):
+    return np.minimum(plain_weighting(X_train, s_train, X_test) / (s_train.mean() / 0.24), 1)
+
+
+@mistake(
+    "Your c is far too small, so a great many probabilities reach 1. It is not the labelled share "
+    "of all the rows, but of the high earners alone.",
+    sign=lambda run: averages(run, 0.5, 0.95) and share_certain(run) > 0.15 and run.has("mean|sum"),
+    at=r"mean\(|sum\(",
+)
+def labelled_share_as_c(X_train, s_train, X_test):
+    return np.minimum(chance_of_a_label(X_train, s_train, X_test) / s_train.mean(), 1)
+
+
+@mistake(
+    "Your probabilities stay near ½, as they do when both copies of a row count in full. Do the "
+    "weights reach `fit`?",
+    sign=lambda run: 0.45 < run.result.mean() < 0.55 and run.result.std() < 0.1 and run.has(COPIES),
+    at=r"\.fit\(",
+)
+def copies_without_weights(X_train, s_train, X_test):
+    return refitted_on_copies(X_train, X_test, np.ones(len(s_train)), 1 - s_train)
+
+
+@mistake(
+    "You guessed c, and your probabilities are far from averaging 24%. The data and the tax "
+    "office's figure settle it between them.",
+    sign=lambda run: (
+        (averages(run, 0.095, 0.19) or averages(run, 0.33, 0.95))
+        and run.has(r"(^c\w* =|/) 0\.\d")
+        and run.lacks(r"0\.24")
+    ),
+    at=r"(^c\w* =|/) 0\.\d",
+)
+def c_guessed(X_train, s_train, X_test):
+    return np.minimum(chance_of_a_label(X_train, s_train, X_test) / 0.5, 1)
+
+
+@mistake(
+    "Your weighted rows hold well under 24% of positives. A labelled row is wholly positive, and "
+    "an unlabelled one is split between the classes by its w of section 10.6.",
+    sign=lambda run: (
+        averages(run, 0.1, 0.205)
+        and run.has(r"1 - ")
+        and run.has(r"sample_weight|fit\(.*, .*, .*\b(w|weight)")
+    ),
+    at="weight|where",
+)
+def too_little_positive_weight(X_train, s_train, X_test):
+    weights = hidden_positives(X_train, s_train)
+    copies, classes = np.vstack([X_train, X_train]), np.repeat([1, 0], len(X_train))
+    model = LogisticRegression().fit(copies, classes, np.append(weights, 1 - s_train))
+    return model.predict_proba(X_test)[:, 1]
+
+
+@mistake(
+    "You correct the odds of g, as for a new base rate or for a row known to have no label. Here "
+    "the labelled are a fixed share of the positives, and nothing is known of a test row's s.",
+    sign=lambda run: (
+        averages(run, 0.17, 0.215)
+        and run.lacks(r"sample_weight|vstack|tile|repeat")
+        and run.has(r"\b(\w+) / \(1(\.0)? - \1\)|base_rate\(")
+    ),
+    at=r"/ \(1(\.0)? - |base_rate\(",
+)
+def odds_corrected(X_train, s_train, X_test):
+    c = s_train.mean() / 0.24
+    g = chance_of_a_label(X_train, s_train, X_test)
+    return np.minimum((1 - c) / c * g / (1 - g), 1)
+
+
+@mistake(
+    "Your penalty is so strong that everyone gets nearly the same probability. A small C is a "
+    "strong penalty.",
+    sign=lambda run: run.result.std() < 0.5 * run.good.std() and run.has(r"C=(0\.00|1e-)"),
+    at="C=",
+)
+def penalty_too_strong(X_train, s_train, X_test):
+    g = LogisticRegression(C=0.0001).fit(X_train, s_train).predict_proba(X_test)[:, 1]
+    return np.minimum(g * 0.24 / s_train.mean(), 1)
 
 
 q7 = Challenge(
@@ -497,6 +743,23 @@ q7 = Challenge(
     levels=[0.16, 0.13, 0.119],
     lower_is_better=True,
     forbid=["coursekit.datasets", *LIBRARY],
+    mistakes=[
+        other_column,
+        unlabelled_are_negative,
+        correction_upside_down,
+        base_rate_as_c,
+        c_from_the_mean_of_g,
+        classes_balanced,
+        corrected_twice,
+        labelled_share_as_c,
+        copies_without_weights,
+        c_guessed,
+        too_little_positive_weight,
+        odds_corrected,
+        penalty_too_strong,
+    ],
+    sound=[scaling_with_products, plain_weighting],
+    weak=[plain_scaling],
 )
 
 # %% [markdown]
@@ -516,4 +779,69 @@ q8 = Written(
         "Proposes calling at random, with a chance of either outcome for each kind of customer": 1,
         "Chooses by uplift against the cost of a call, not by the risk of leaving": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. A new base rate
+#
+# Under the prior shift of section 10.7, the scores of new rows reveal their base rate. Finish the
+# class `RateEstimator`.
+#
+# - `fit(scores, y)` gets a model's scores for old rows, and their labels, 0 or 1. It sets `m0_` and
+#   `m1_` to the mean scores of the negatives and of the positives. Both occur, and their means
+#   differ.
+# - `estimate(scores)` gets the scores of new rows. It returns the base rate $\pi$ at which
+#   $(1 - \pi)m_0 + \pi m_1$ equals their mean, clipped to lie between 0 and 1.
+
+
+# %%
+class RateEstimator:
+    def fit(self, scores, y):
+        # BEGIN SOLUTION
+        self.m0_, self.m1_ = scores[y == 0].mean(), scores[y == 1].mean()
+        return self
+        # END SOLUTION
+
+    def estimate(self, scores):
+        # BEGIN SOLUTION
+        return np.clip((scores.mean() - self.m0_) / (self.m1_ - self.m0_), 0, 1)
+        # END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("That is the mean score, which moves only part of the way to the new rate. Solve for π.")
+class MeanScore(RateEstimator):
+    def estimate(self, scores):
+        return scores.mean()
+
+
+@mistake("That is the share of negatives. Which of the two means does π multiply?")
+class ShareOfNegatives(RateEstimator):
+    def estimate(self, scores):
+        return 1 - RateEstimator.estimate(self, scores)
+
+
+@mistake("By chance the new mean can fall outside the two old ones. A rate is still from 0 to 1.")
+class UnclippedRate(RateEstimator):
+    def estimate(self, scores):
+        return (scores.mean() - self.m0_) / (self.m1_ - self.m0_)
+
+
+def draw_shift(rng):
+    y, new = np.arange(20) % 4 == 0, rng.random(15) < rng.uniform(0.3, 0.7)
+    old_scores, new_scores = (rng.beta(2 + 3 * each, 5 - 3 * each).round(2) for each in (y, new))
+    return case(old_scores, y.astype(int), new_scores)
+
+
+OLD = [0.1, 0.3, 0.2, 0.7], [0, 0, 0, 1]
+p1 = Estimator(
+    RateEstimator,
+    points=0,
+    reads=["m0_", "m1_", "estimate"],
+    visible=[arrays(*OLD, new) for new in ([0.5, 0.7], [0.1, 0.2], [0.9])],
+    draw=draw_shift,
+    mistakes=[MeanScore, ShareOfNegatives, UnclippedRate],
+    forbid=LIBRARY,
 )

@@ -50,3 +50,13 @@ def predict_high_earner(X_train, s_train, X_test):
     X_train, X_test = (np.hstack([X, X**2]) for X in (X_train, X_test))
     g = LogisticRegression().fit(X_train, s_train).predict_proba(X_test)[:, 1]
     return np.minimum(g * 0.24 / s_train.mean(), 1)
+
+
+class RateEstimator:
+    def fit(self, scores, y):
+        slope, self.m0_ = np.polyfit(y, scores, 1)
+        self.m1_ = self.m0_ + slope
+
+    def estimate(self, scores):
+        rate = (self.m0_ - sum(scores) / len(scores)) / (self.m0_ - self.m1_)
+        return min(max(rate, 0), 1)
