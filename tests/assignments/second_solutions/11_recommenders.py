@@ -43,3 +43,15 @@ def recall_at_n(scores, rated, liked, n):
         if any(own_liked):
             recalls.append(sum(own_liked[j] for j in listed) / sum(own_liked))
     return sum(recalls) / len(recalls)
+
+
+class BestGuess:
+    def __init__(self, power):
+        self.summary = {1: "median", 2: "mean"}[power]
+
+    def fit(self, films, ratings):
+        self.overall_ = pd.Series(ratings).agg(self.summary)
+        self.table = pd.Series(ratings).groupby(films).agg(self.summary)
+
+    def predict(self, films):
+        return pd.Series(films).map(self.table).fillna(self.overall_)
