@@ -46,6 +46,7 @@ from autograder import (
     Choice,
     Function,
     Number,
+    Variable,
     Written,
     case,
     holdout,
@@ -79,6 +80,15 @@ def binary(train, test, min_documents):
     return vocabulary, np.sign(counts)
 
 
+@mistake(
+    'When a document ends in "not", you mark its first word. Position −1 is the last word, and '
+    "nothing comes before the first."
+)
+def wraps_round(train, test, min_documents):
+    train, test = ([["not"] * (d[-1:] == ["not"]) + d for d in each] for each in (train, test))
+    return negation_bag(train, test, min_documents)
+
+
 def draw_documents(rng):
     words = ["not", "good", "dull", "fun", "plot", "cast", "slow"]
     documents = [rng.choice(words, rng.integers(3, 10)).tolist() for _ in range(9)]
@@ -91,6 +101,7 @@ q1 = Function(
     visible=[
         case([["not", "good", "fun"], ["good"]], [["fun", "not", "good", "fun", "new"]], 1),
         case([["dull", "dull", "plot"], ["plot", "fun"]], [["dull", "plot"], ["fun"]], 2),
+        case([["fun", "not"], [], ["not", "not", "fun"]], [["fun", "fun", "not"], []], 1),
     ],
     hidden={
         "a repeated or final not": [
@@ -106,7 +117,7 @@ q1 = Function(
         ],
     },
     draw=draw_documents,
-    mistakes=[vocabulary_from_both, counts_uses, binary],
+    mistakes=[vocabulary_from_both, counts_uses, binary, wraps_round],
     forbid=LIBRARY,
 )
 
@@ -160,6 +171,16 @@ def presence_only(totals, documents, x, c):
     return posterior(totals, documents, np.sign(x), c)
 
 
+@mistake(
+    "For a long message every class's probability underflows to 0, and you divide 0 by 0. Stay in "
+    "logarithms, and see the question's last sentence."
+)
+def underflows(totals, documents, x, c):
+    theta = (totals + c) / (totals + c).sum(axis=1, keepdims=True)
+    joint = documents * np.prod(theta**x, axis=1)
+    return joint / joint.sum() if joint.any() else np.full(len(joint), np.nan)
+
+
 def draw_totals(rng):
     k, d = rng.integers(2, 5), rng.integers(3, 8)
     totals, documents = rng.integers(0, 12, (k, d)), rng.integers(1, 9, k)
@@ -170,7 +191,10 @@ TOTALS, DOCUMENTS = np.array([[4, 0, 2], [1, 2, 0]]), np.array([1, 3])
 q2 = Function(
     posterior,
     points=3,
-    visible=[case(TOTALS, DOCUMENTS, np.array(x), 1.0) for x in ([1, 0, 0], [2, 1, 0])],
+    visible=[
+        *(case(TOTALS, DOCUMENTS, np.array(x), 1.0) for x in ([1, 0, 0], [2, 1, 0], [0, 0, 0])),
+        case(np.array([[3, 1], [1, 3]]), np.array([2, 1]), np.array([2000, 2001]), 1.0),
+    ],
     hidden={
         "an empty message": [case(TOTALS, DOCUMENTS, np.zeros(3, int), 0.5)],
         "a very long message": [
@@ -178,7 +202,7 @@ q2 = Function(
         ],
     },
     draw=draw_totals,
-    mistakes=[no_prior, prior_from_words, one_pseudocount_below, presence_only],
+    mistakes=[no_prior, prior_from_words, one_pseudocount_below, presence_only, underflows],
     forbid=LIBRARY,
 )
 
@@ -234,7 +258,11 @@ def normalised(words, beta):
 q3 = Function(
     surprises,
     points=3,
-    visible=[case([0, 0, 0], np.array([1.0, 1.0])), case([2, 0, 2], np.array([2.0, 1.5, 0.5]))],
+    visible=[
+        case([0, 0, 0], np.array([1.0, 1.0])),
+        case([2, 0, 2], np.array([2.0, 1.5, 0.5])),
+        case([], np.array([1.0, 2.0])),
+    ],
     hidden={
         "no words, or one": [case(words, np.array([0.2, 0.3])) for words in ([], [1])],
         "a very small or very large urn": [
@@ -313,7 +341,11 @@ PHI = np.array([[0.6, 0.3, 0.1], [0.2, 0.3, 0.5]])
 q4 = Function(
     topic_shares,
     points=3,
-    visible=[case(np.array([4, 2, 0]), PHI, 1.0, steps) for steps in (1, 2)],
+    visible=[
+        *(case(np.array([4, 2, 0]), PHI, 1.0, steps) for steps in (1, 2)),
+        case(np.array([1, 0, 3]), PHI, 0.5, 0),
+        case(np.array([0, 0]), np.array([[1.0, 0], [0.5, 0.5]]), 0.5, 1),
+    ],
     hidden={
         "no steps, or no words": [
             case(np.array([4, 2, 0]), PHI, 1.0, 0),
@@ -497,4 +529,80 @@ q8 = Written(
         "Gives two more reasons with examples (film words, unseen words, negation, base rate)": 1,
         "Proposes labelled hotel comments, to retrain or calibrate on, and a held-out test": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. Rare words in a real text
+#
+# The cell below reads *The Zen of Python*, which comes with Python. Each of its 19 `lines` is a
+# document. Split them with `coursekit.text.tokenize`, and set `rarity` to a DataFrame with
+# `asked_words` as its index and three columns:
+#
+# - `uses`: how often the word occurs in all;
+# - `documents`: how many lines have it, $n_j$;
+# - `idf`: its weight in the tf-idf of section 12.5, $1 + \log\frac{1 + n}{1 + n_j}$, for $n$
+#   lines.
+#
+# Then look at which words have more uses than documents. Even single lines are bursty.
+
+# %%
+import codecs
+from contextlib import redirect_stdout
+
+import pandas as pd
+
+from coursekit.text import tokenize
+
+with redirect_stdout(None):  # importing it prints it
+    import this
+lines = codecs.decode(this.s, "rot13").splitlines()[2:]
+asked_words = ["is", "better", "be", "never", "one", "special"]
+
+# %%
+# BEGIN SOLUTION
+found = pd.DataFrame({w: [tokenize(line).count(w) for line in lines] for w in asked_words})
+rarity = pd.DataFrame({"uses": found.sum(), "documents": (found > 0).sum()})
+rarity["idf"] = 1 + np.log((1 + len(lines)) / (1 + rarity["documents"]))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def rarity_by(count, has=bool, log=np.log):
+    found = pd.DataFrame({word: [count(line, word) for line in lines] for word in asked_words})
+    documents = found.map(has).sum()
+    idf = 1 + log((1 + len(lines)) / (1 + documents))
+    return pd.DataFrame({"uses": found.sum(), "documents": documents, "idf": idf})
+
+
+def whole_words(line, word):
+    return tokenize(line).count(word)
+
+
+@mistake("A line that repeats a word is still one document. You counted its uses again.")
+def uses_for_documents():
+    return rarity_by(whole_words, has=int)
+
+
+@mistake('You searched the lines as strings, and so found "be" in "better". Count whole words.')
+def parts_of_words():
+    return rarity_by(lambda line, word: line.lower().count(word))
+
+
+@mistake('Splitting at spaces leaves punctuation on a word, as in "never.". Use `tokenize`.')
+def split_at_spaces():
+    return rarity_by(lambda line, word: line.lower().split().count(word))
+
+
+@mistake("Your logarithm has the base 10. In this course it is natural.")
+def base_ten():
+    return rarity_by(whole_words, log=np.log10)
+
+
+p1 = Variable(
+    "rarity",
+    points=0,
+    atol=0.005,
+    mistakes=[uses_for_documents, parts_of_words, split_at_spaces, base_ten],
 )
