@@ -13,6 +13,7 @@ import numpy as np
 from autograder import (
     Challenge,
     Choice,
+    Figure,
     Function,
     Number,
     Trial,
@@ -113,6 +114,8 @@ q2 = Function(
         case(np.array([[3.0, 0], [4, 5]]), 0.2),
         case(np.array([[3.0, 0], [4, 5]]), 0.05),
         case(np.diag([1.0, 4, 2, 3]), 0.25),
+        case(np.array([[2.0, 0, 0], [0, 0, 1]]), 0.1),
+        case(np.zeros((2, 2)), 0.5),
     ],
     hidden={
         "a matrix of zeros": [case(np.zeros((3, 2)), 0.1)],
@@ -186,11 +189,16 @@ def correlated_rows(rng, new=4, k=None):
     return case(X[:20], X[20:], int(rng.integers(1, d)) if k is None else k)
 
 
+FOUR_ROWS = np.array([[0.0, 1], [8, 5], [3, 5], [5, 1]])
 q3 = Function(
     novelty,
     points=3,
     # Full rank: rounding picks the sign of a null vector, and columns_of_vt depends on signs.
-    visible=[case(np.array([[0.0, 1], [8, 5], [3, 5], [5, 1]]), np.array([[10.0, 6], [2, 7]]), 1)],
+    visible=[
+        case(FOUR_ROWS, np.array([[10.0, 6], [2, 7]]), 1),
+        case(FOUR_ROWS, np.array([[7.0, 7]]), 0),
+        case(FOUR_ROWS, np.array([[1.0, 4]]), 1),
+    ],
     hidden={
         "a single new row": [correlated_rows(fixed, new=1)],
         "no components": [correlated_rows(fixed, k=0)],
@@ -297,6 +305,9 @@ q5 = Function(
     visible=[
         case(np.array([2, np.nan, 6]), np.array([[1.0], [2], [3]]), 10.0),
         case(np.array([4, 2, np.nan]), np.array([[1.0, 0], [0, 1], [1, 1]]), 1.0),
+        case(np.array([0, np.nan, 6]), np.array([[1.0], [2], [3]]), 2.0),
+        case(np.array([np.nan, np.nan]), np.array([[1.0], [2]]), 1.0),
+        case(np.array([5.0, 1]), np.array([[1.0], [2]]), 1.0),
     ],
     hidden={
         "little or nothing is known": [
@@ -398,7 +409,11 @@ pair = np.array([[0.0, 1], [1, 0]])
 q7 = Function(
     sweep_labels,
     points=3,
-    visible=[case(pair, np.array([1.0, 0]), 0.5, 1), case(pair, np.array([1.0, 0]), 0.5, 2)],
+    visible=[
+        *(case(pair, np.array([1.0, 0]), 0.5, sweeps) for sweeps in (1, 2, 0)),
+        case(np.pad(pair, (1, 0)), np.array([0.4, 1, 0]), 0.5, 1),
+        case(pair, np.array([1.0, 0]), 0.0, 1),
+    ],
     hidden={
         "a node without links": [case(np.pad(3 * pair, (0, 1)), np.array([1, 0, 0.7]), 1.0, 3)],
         "no sweeps, or no strength": [
@@ -420,6 +435,8 @@ q7 = Function(
 #
 # Twenty posts are too few for a classifier on words alone. Make the other 980 work for you. You may
 # use all of `coursekit` except `coursekit.datasets`.
+#
+# Grading keeps the same 20 labelled posts, among 980 new ones that are like the practice posts.
 
 
 # %%
@@ -440,27 +457,330 @@ def label_posts(texts, known, labels):
 
 
 # %% tags=["grader"]
+from functools import cache
+
+from scipy.optimize import linear_sum_assignment
+
 from autograder import edition_seed
+from coursekit.clustering import KMeans, neighbor_graph, smooth_labels
 from coursekit.datasets import load_newsgroups
+from coursekit.decomposition import LSA
 from coursekit.metrics import accuracy
+from coursekit.text import BagOfWords, MultinomialNB, TfIdf, unit_rows
 
 
-def few_labels(posts):
+def post_trials():
+    """Between unrelated samples, one method's accuracy can move by 0.1. So grading keeps the 20
+    labelled posts, and replaces each of the others by a similar unseen post of its group."""
+    posts, rng = load_newsgroups(), np.random.default_rng(edition_seed())
     groups = posts["Category"].to_numpy(str)
-    known = np.sort(np.concatenate([np.flatnonzero(groups == g)[:4] for g in np.unique(groups)]))
     texts = [" ".join(text.split()[:120]) for text in posts["Text"]]
-    return Trial(case(texts, known, groups[known]), groups)
+    words = TfIdf("binary").fit_transform(BagOfWords(2, stop_words="english").fit_transform(texts))
+    practice, unseen = np.split(rng.permutation(len(posts)), [1000])
+    known, twins = [], []
+    for group in np.unique(groups):
+        places, pool = np.flatnonzero(groups[practice] == group), unseen[groups[unseen] == group]
+        cosines = (words[practice[places[4:]]] @ words[pool].T).toarray()
+        whole = np.rint(1e6 * cosines)  # so that every machine breaks ties alike
+        known.extend(places[:4])
+        twins.extend(pool[linear_sum_assignment(whole, maximize=True)[1]])
+    known, grading = np.sort(known), practice.copy()
+    grading[np.delete(np.arange(1000), known)] = rng.permutation(twins)
+    return tuple(
+        Trial(case([texts[row] for row in rows], known, groups[rows][known]), groups[rows])
+        for rows in (practice, grading)
+    )
 
 
-shuffled = load_newsgroups().iloc[np.random.default_rng(edition_seed()).permutation(2965)]
+@cache
+def counts_of(*texts):
+    return BagOfWords(min_documents=2, stop_words="english").fit_transform(texts)
+
+
+def concepts_of(texts):
+    return unit_rows(LSA(30).fit_transform(counts_of(*texts)))
+
+
+def guessed_by_words(texts, known, labels):
+    weighted = TfIdf("log").fit_transform(counts_of(*texts))
+    return MultinomialNB().fit(weighted[known], labels).predict(weighted)
+
+
+def seeds_of(texts, known, labels):
+    z = np.zeros((len(texts), 5))
+    z[known] = labels[:, None] == np.unique(labels)
+    return z
+
+
+def likeness_to_groups(rows, known, labels):
+    return (
+        rows
+        @ unit_rows(np.array([rows[known[labels == g]].sum(axis=0) for g in np.unique(labels)])).T
+    )
+
+
+def nearest_group(rows, known, labels):
+    return np.unique(labels)[likeness_to_groups(rows, known, labels).argmax(axis=1)]
+
+
+def lesson_recipe(texts, known, labels, min_documents=5, concepts=50):
+    counts = BagOfWords(min_documents, stop_words="english").fit_transform(texts)
+    lsa, names = LSA(concepts).fit(counts), np.unique(labels)
+    weighted = unit_rows(lsa.weighting_.transform(counts))
+    z = MultinomialNB().fit(weighted[known], labels).predict(weighted)[:, None] == names
+    graph = neighbor_graph(lsa.documents_, 10, metric="cosine")
+    return names[smooth_labels(graph, z, 1).argmax(axis=1)]
+
+
+def lesson_recipe_for_fewer_posts(texts, known, labels):
+    return lesson_recipe(texts, known, labels, min_documents=2, concepts=20)
+
+
+def clusters_named_by_vote(texts, known, labels):
+    clusters = KMeans(5, metric="cosine").fit_predict(concepts_of(texts))
+    votes = np.eye(5)[clusters].T @ seeds_of(texts, known, labels)
+    return np.unique(labels)[votes.argmax(axis=1)][clusters]
+
+
+def nearest_in_fifty_concepts(texts, known, labels):
+    return nearest_group(unit_rows(LSA(50).fit_transform(counts_of(*texts))), known, labels)
+
+
+def largest_share(run):
+    return np.unique(run.result, return_counts=True)[1].max() / len(run.result)
+
+
+def renamed_score(run):
+    """The accuracy if each of its groups had the name that suits it best."""
+    groups = (run.truth[run.result == name] for name in np.unique(run.result))
+    return sum(np.unique(g, return_counts=True)[1].max() for g in groups) / len(run.truth)
+
+
+CLUSTERING = r"KMeans|Spectral|Mixture|lloyd"
+FACTORS = r"LSA|svd|SVD|PCA|NMF|LDA|spectral_"
+STRENGTH = r"(\b(strength|lam\w*)( = |=)|smooth_labels\(.*, )"
+NEIGHBOURS = r"(neighbor_graph\(.*, |\w*neighbou?rs ?= ?)"
+COMPONENTS = r"(LSA|PCA|NMF)\((n_components=)?"
+ON_THE_KNOWN = (
+    r"(BagOfWords|LSA|PCA|NMF)\([^)]*\)\.fit\w*\([^)]*known|\b(bag|lsa)\.fit\w*\([^)]*known"
+)
+
+
+@mistake(
+    "You choose the group that fits each post worst. Is the best one the largest or the smallest "
+    "of your numbers?",
+    sign=lambda run: (
+        run.score < 0.1
+        and run.has(r"argmin|(dist|norm).*argmax|argmax.*dist")
+        and renamed_score(run) < 0.6
+    ),
+    at="argm",
+)
+def worst_group(texts, known, labels):
+    return np.unique(labels)[likeness_to_groups(concepts_of(texts), known, labels).argmin(axis=1)]
+
+
+@mistake(
+    "Your groups are good, but some have the wrong names. The number of a cluster or a column "
+    "means nothing by itself: check it against the labelled posts.",
+    sign=lambda run: renamed_score(run) > max(0.6, run.score + 0.15),
+    at="^return",
+)
+def names_out_of_step(texts, known, labels):
+    likeness = likeness_to_groups(concepts_of(texts), known, labels)
+    return np.unique(labels)[[1, 0, 2, 3, 4]][likeness.argmax(axis=1)]
+
+
+@mistake(
+    "You never use `known`. The labels belong to the posts at those positions, which are not the "
+    "first twenty.",
+    sign=lambda run: "known" in run.unused and run.score < 0.66 and run.lacks(CLUSTERING),
+)
+def first_twenty(texts, known, labels):
+    return nearest_group(concepts_of(texts), np.arange(20), labels)
+
+
+@mistake(
+    "You smooth the groups' numbers as if they were amounts, but halfway between groups 0 and 2 is "
+    "not group 1. Each group needs a column of its own.",
+    sign=lambda run: (
+        run.has("smooth_labels")
+        and run.has(r"round|rint")
+        and run.lacks("argm")
+        and run.score < 0.7
+    ),
+    at="smooth_labels",
+)
+def numbers_smoothed(texts, known, labels):
+    names, codes = np.unique(guessed_by_words(texts, known, labels), return_inverse=True)
+    f = smooth_labels(neighbor_graph(concepts_of(texts)), codes)
+    return names[f.round().astype(int)]
+
+
+def smoothed(texts, known, labels, strength, neighbours=10):
+    z = guessed_by_words(texts, known, labels)[:, None] == np.unique(labels)
+    f = smooth_labels(neighbor_graph(concepts_of(texts), neighbours), z, strength)
+    return np.unique(labels)[f.argmax(axis=1)]
+
+
+def is_washed_out(run):
+    is_strong = run.has(STRENGTH + r"([5-9]|\d{2,})(\.\d+)?([,)]|$)")
+    return run.has("smooth_labels") and is_strong and largest_share(run) > 0.33
+
+
+@mistake(
+    "Your smoothing is so strong that every post ends at the mean of z, and gets the same group.",
+    sign=lambda run: is_washed_out(run) and largest_share(run) > 0.99,
+    at="smooth_labels",
+)
+def smoothed_flat(texts, known, labels):
+    return smoothed(texts, known, labels, strength=10000)
+
+
+@mistake(
+    "Your smoothing is too strong. Every post is pulled towards the mean of z, so the group that "
+    "is commonest there swallows the others.",
+    sign=is_washed_out,
+    at="smooth_labels",
+)
+def smoothed_too_much(texts, known, labels):
+    return smoothed(texts, known, labels, strength=30)
+
+
+@mistake(
+    "Your smoothing is so weak that the posts keep their first guesses. The neighbours need a "
+    "real say.",
+    sign=lambda run: (
+        run.has("smooth_labels")
+        and run.has(STRENGTH + r"(0|0\.0\d*|0\.1|1e-\d+)([,)]|$)")
+        and 0.45 < run.score < 0.76
+    ),
+    at="smooth_labels",
+)
+def smoothed_too_little(texts, known, labels):
+    return smoothed(texts, known, labels, strength=0.01)
+
+
+@mistake(
+    "Your graph links each post to so many others that most links cross between groups.",
+    sign=lambda run: run.has(NEIGHBOURS + r"[1-9]\d{2}\b") and run.score < 0.74,
+    at=NEIGHBOURS,
+)
+def too_many_neighbours(texts, known, labels):
+    return smoothed(texts, known, labels, strength=0.3, neighbours=100)
+
+
+@mistake(
+    "You keep too few concepts to tell five groups apart. The first is little more than the "
+    "average post.",
+    sign=lambda run: run.has(COMPONENTS + r"[1-3][,)]") and run.score < 0.74,
+    at=COMPONENTS,
+)
+def too_few_concepts(texts, known, labels):
+    return nearest_group(unit_rows(LSA(2).fit_transform(counts_of(*texts))), known, labels)
+
+
+@mistake(
+    "You learn the vocabulary or the concepts from the 20 labelled posts. That step needs no "
+    "labels, and it is where the other 980 can help.",
+    sign=lambda run: run.has(ON_THE_KNOWN) and run.score < 0.7,
+    at=ON_THE_KNOWN,
+)
+def concepts_from_twenty(texts, known, labels):
+    counts = counts_of(*texts)
+    return nearest_group(unit_rows(LSA(10).fit(counts[known]).transform(counts)), known, labels)
+
+
+@mistake(
+    "You compare the posts by raw counts, which mostly reflect their lengths and their commonest "
+    "words. Section 13.4 weights them first.",
+    sign=lambda run: (
+        run.score < 0.7
+        and run.has(f"{FACTORS}|{CLUSTERING}|neighbor_graph")
+        and (
+            run.has("weighting=None")
+            and run.lacks("TfIdf|Entropy")
+            or run.lacks(r"LSA|TfIdf|Tfidf|Entropy|log|Mixture|LDA")
+        )
+    ),
+    at=f"{FACTORS}|{CLUSTERING}|neighbor_graph",
+)
+def raw_counts(texts, known, labels):
+    rows = LSA(30, weighting=None).fit_transform(BagOfWords(min_documents=2).fit_transform(texts))
+    return nearest_group(rows, known, labels)
+
+
+@mistake(
+    "Your classifier learns from the words of the 20 labelled posts alone, and most words are in "
+    "none of them. The other 980 can show which posts resemble which.",
+    sign=lambda run: (
+        0.25 < run.score < 0.7
+        and run.lacks(f"{FACTORS}|{CLUSTERING}|graph|smooth|solve|^while|^for .* range")
+    ),
+    at=r"\.fit\(",
+)
+def labelled_posts_alone(texts, known, labels):
+    return guessed_by_words(texts, known, labels)
+
+
+@mistake(
+    "You keep so many concepts that they are little better than the words. It is leaving most of "
+    "them out that brings posts on one subject together.",
+    sign=lambda run: run.has(COMPONENTS + r"(1[5-9]|[2-9]\d)\d\b") and 0.4 < run.score < 0.76,
+    at=COMPONENTS,
+)
+def too_many_concepts(texts, known, labels):
+    return nearest_group(unit_rows(LSA(200).fit_transform(counts_of(*texts))), known, labels)
+
+
+@mistake(
+    "Most posts get one and the same group from you, as they do when the labels never reach them "
+    "and all five scores tie.",
+    sign=lambda run: run.score < 0.4 and largest_share(run) > 0.75 and run.has("argmax"),
+    at="smooth_labels|argmax",
+)
+def labels_never_spread(texts, known, labels):
+    return np.unique(labels)[seeds_of(texts, known, labels).argmax(axis=1)]
+
+
+# Last, since the general diagnosis would blame fitting on `texts`, which is right here.
+@mistake(
+    "Your answer is little better than a guess. Check on the 20 labelled posts that each name "
+    "stays with its own post, and then with its own column or cluster.",
+    sign=lambda run: run.score < 0.39,
+)
+def little_better_than_guessing(texts, known, labels):
+    return nearest_group(concepts_of(texts), known, np.roll(labels, 1))
+
+
 q8 = Challenge(
     label_posts,
     points=3,
-    data=(few_labels(shuffled[:1000]), few_labels(shuffled[1000:2000])),
+    data=post_trials(),
     score=accuracy,
     metric="accuracy",
     levels=[0.66, 0.76, 0.82],
+    ceiling=0.96,  # clustering does better than the solution
     forbid=["coursekit.datasets"],
+    mistakes=[
+        worst_group,
+        names_out_of_step,
+        first_twenty,
+        numbers_smoothed,
+        smoothed_flat,
+        smoothed_too_much,
+        smoothed_too_little,
+        too_many_neighbours,
+        too_few_concepts,
+        concepts_from_twenty,
+        raw_counts,
+        labelled_posts_alone,
+        too_many_concepts,
+        labels_never_spread,
+        little_better_than_guessing,
+    ],
+    sound=[lesson_recipe_for_fewer_posts, clusters_named_by_vote],
+    weak=[lesson_recipe, nearest_in_fifty_concepts],
 )
 
 # %% [markdown]
@@ -478,4 +798,74 @@ q9 = Written(
         "Says that the component is about the column with the largest units, such as income": 1,
         "Says that PCA ignores the label, and chooses k by validation with PCA fitted per fold": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. Error by rank
+#
+# Write `plot_errors(A)`. For every rank $k$ from 0 to the number of singular values, it plots
+# $\|A - A_k\|_F / \|A\|_F$ against $k$, on linear axes. So the curve falls from 1 to 0. `A` is not
+# all zeros. Label the axes with the words "rank" and "error", and do not call
+# `approximation_errors`.
+#
+# Then try it on a product of two thin random matrices, with and without a little noise. Where is
+# the bend?
+
+
+# %%
+def plot_errors(A):
+    import matplotlib.pyplot as plt
+
+    # BEGIN SOLUTION
+    squares = np.linalg.svd(A, compute_uv=False) ** 2
+    ranks = range(len(squares) + 1)
+    plt.plot(ranks, [np.sqrt(squares[k:].sum() / squares.sum()) for k in ranks], "o-")
+    plt.xlabel("Rank")
+    plt.ylabel("Relative error")
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def draw_curve(errors):
+    import matplotlib.pyplot as plt
+
+    plt.plot(errors)
+
+
+def shares_left(A, power):
+    sizes = np.linalg.svd(A, compute_uv=False) ** power
+    return np.array([sizes[k:].sum() for k in range(len(sizes) + 1)]) / sizes.sum()
+
+
+@mistake("That is the share of the squared error. The norm is its square root.")
+def squared_errors(A):
+    draw_curve(shares_left(A, 2))
+
+
+@mistake("You added up the singular values that are left out. It is their squares that add up.")
+def values_added(A):
+    draw_curve(shares_left(A, 1))
+
+
+@mistake("Your errors are in the units of A. Divide by its norm, so that the curve starts at 1.")
+def absolute_errors(A):
+    draw_curve(np.sqrt(shares_left(A, 2)) * np.linalg.norm(A))
+
+
+@mistake("Your curve stops one rank short. With every layer kept, the error is 0.")
+def last_rank_missing(A):
+    draw_curve(np.sqrt(shares_left(A, 2))[:-1])
+
+
+p1 = Figure(
+    plot_errors,
+    points=0,
+    labels={"x": "rank", "y": "error"},
+    visible=[case(np.diag([3.0, 4])), case(np.array([[2.0, 0, 1], [0, 1, 0]]))],
+    draw=lambda rng: case(fading_matrix(rng, 9, rng.integers(3, 7))),
+    atol=1e-6,  # the root of a rounding error, at the last rank
+    mistakes=[squared_errors, values_added, absolute_errors, last_rank_missing],
+    forbid=["coursekit.decomposition.approximation_errors"],
 )

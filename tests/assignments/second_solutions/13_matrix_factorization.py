@@ -1,3 +1,4 @@
+import matplotlib.pyplot as plt
 import numpy as np
 
 
@@ -33,3 +34,11 @@ def sweep_labels(W, z, strength, sweeps):
     for _ in range(sweeps):
         f = [np.average([z[i], *f], weights=[1, *(2 * strength * W[i])]) for i in range(len(z))]
     return f
+
+
+def plot_errors(A):
+    U, s, Vt = np.linalg.svd(A, full_matrices=False)
+    errors = [np.linalg.norm(A - U[:, :k] * s[:k] @ Vt[:k]) for k in range(len(s) + 1)]
+    _, ax = plt.subplots()
+    ax.scatter(range(len(errors)), errors / np.linalg.norm(A))
+    ax.set(xlabel="rank k", ylabel="share of error")
