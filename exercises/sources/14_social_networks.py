@@ -13,6 +13,7 @@ import numpy as np
 from autograder import (
     Challenge,
     Choice,
+    Figure,
     Function,
     Number,
     Trial,
@@ -129,6 +130,7 @@ q2 = Function(
     visible=[
         case(np.array([(0, 1), (1, 2)]), np.array([1.0, 0, 0])),
         case(KITE, np.array([1.0, 2, 0, -1, 3])),
+        case(np.array([(2, 0)]), np.array([1.0, 4, 3, 2])),
     ],
     hidden={
         "nodes without links": [case(KITE + 1, np.arange(8.0) ** 2)],
@@ -184,7 +186,10 @@ left = np.array([1, 0, 1, 1, 1])
 q3 = Function(
     neighbor_rate,
     points=3,
-    visible=[case(dense(KITE, 5), left, np.array([True, True, False, False, False]), 2.0)],
+    visible=[
+        case(dense(KITE, 5), left, np.array([True, True, False, False, False]), 2.0),
+        case(dense([(0, 1)], 3), np.array([1, 1, 0]), np.array([True, False, True]), 1.0),
+    ],
     hidden={
         "no known neighbours": [case(dense(KITE, 6), np.append(left, 0), np.arange(6) >= 3, 1.0)],
         "every label is known": [case(dense(KITE, 5), left, np.ones(5, bool), 0.5)],
@@ -272,7 +277,11 @@ def suggests_itself(A, x):
 q5 = Function(
     attention,
     points=3,
-    visible=[case(dense(KITE, 5), 0), case(dense(KITE, 5), 4)],
+    visible=[
+        case(dense(KITE, 5), 0),
+        case(dense(KITE, 5), 4),
+        *(case(dense([(0, 1), (1, 2)], 4), x) for x in (0, 3)),
+    ],
     hidden={
         "nodes without links": [case(dense(KITE, 6), 3), case(dense(KITE, 6), 5)],
         "linked to everyone": [case(dense(KITE, 5), 2)],
@@ -360,6 +369,13 @@ def entrywise_powers(links, hidden, n, beta):
     return np.zeros(len(hidden))
 
 
+@mistake("A link that is listed twice counts twice in your matrix. It is still one link.")
+def repeats_added(links, hidden, n, beta):
+    A = np.zeros((n, n))
+    np.add.at(A, tuple(links.T), 1)
+    return short_walks((A + A.T) * (1 - dense(hidden, n)), hidden, beta)
+
+
 def records(rng):
     links = random_links(rng, 9, 21)
     return case(links, rng.permuted(links[:5], axis=1), 9, rng.uniform(0.1, 0.5))
@@ -371,6 +387,9 @@ q7 = Function(
     visible=[
         case(KITE, np.array([(0, 1)]), 5, 0.1),
         case(KITE, np.array([(2, 1), (2, 3)]), 5, 0.5),
+        case(
+            np.array([(0, 1), (1, 0), (1, 2), (0, 2), (1, 2), (2, 0)]), np.array([(0, 2)]), 4, 0.5
+        ),
     ],
     hidden={
         "links listed twice": [
@@ -379,7 +398,7 @@ q7 = Function(
         "a node loses its only link": [case(KITE, np.array([(4, 2), (1, 3)]), 6, 0.3)],
     },
     draw=records,
-    mistakes=[nothing_removed, half_removed, same_order_only, entrywise_powers],
+    mistakes=[nothing_removed, half_removed, same_order_only, entrywise_powers, repeats_added],
     forbid=["coursekit.networks"],
 )
 
@@ -410,13 +429,206 @@ def predict_topics(A, words, known, labels, wanted):
 
 # %% tags=["grader"]
 from autograder import edition_seed
+from coursekit.linear import LogisticRegression
 from coursekit.metrics import accuracy
-from coursekit.networks import cora_network
+from coursekit.multiclass import OneVsRest
+from coursekit.networks import aggregate_neighbors, cora_network, neighbor_labels, social_dimensions
 
 
 def few_labels(cora, rows):
     known, wanted = rows[:140], rows[140:]
     return Trial(case(cora.A, cora.words, known, cora.topics[known], wanted), cora.topics[wanted])
+
+
+def classify(X_known, labels, X_wanted, C=1):
+    return OneVsRest(LogisticRegression(C=C)).fit(X_known, labels).predict(X_wanted)
+
+
+def averaged(A, X, steps):
+    for _ in range(steps):
+        X = aggregate_neighbors(A, X)
+    return X
+
+
+def one_and_two_steps(A, words, known, labels, wanted):
+    X = averaged(A, words, 1) + averaged(A, words, 2)
+    return classify(X[known], labels, X[wanted])
+
+
+def nearest_topic(A, words, known, labels, wanted):
+    X = averaged(A, words, 2).toarray() + averaged(A, words, 3).toarray()
+    X /= np.linalg.norm(X, axis=1, keepdims=True)
+    topics = np.unique(labels)
+    centres = np.array([X[known[labels == topic]].mean(axis=0) for topic in topics])
+    return topics[(X[wanted] @ centres.T / np.linalg.norm(centres, axis=1)).argmax(axis=1)]
+
+
+def one_step(A, words, known, labels, wanted):
+    X = averaged(A, words, 1)
+    return classify(X[known], labels, X[wanted])
+
+
+def usual_share(run):
+    """The share of the papers that get the answer's commonest topic."""
+    return np.unique(run.result, return_counts=True)[1].max() / len(run.result)
+
+
+def others_are_right(run):
+    """Whether it is mostly right where it does not give its commonest topic."""
+    topics, counts = np.unique(run.result, return_counts=True)
+    return np.mean((run.result == run.truth)[run.result != topics[counts.argmax()]]) > 0.6
+
+
+@mistake(
+    "Your topics are in the order of the papers' numbers, as a mask gives them. They must be in "
+    "the order of `wanted`.",
+    sign=lambda run: np.mean(run.result == run.truth[np.argsort(run.arguments["wanted"])]) > 0.5,
+    at="predict",
+)
+def wanted_as_a_mask(A, words, known, labels, wanted):
+    X = averaged(A, words, 2)
+    return classify(X[known], labels, X[np.isin(np.arange(A.shape[0]), wanted)])
+
+
+@mistake(
+    "Your training rows are not paired with their own topics, so the result is no better than "
+    "chance. `labels[i]` is the topic of paper `known[i]`, and `known` is not in order.",
+    sign=lambda run: (
+        run.score < 0.33
+        and usual_share(run) < 0.9
+        and (
+            "known" in run.unused
+            or run.has(
+                r"\[known\] = True|isin\(.*known|(sort\w*|unique)\(known|fit\(\w+\[:(len\(|140)"
+            )
+        )
+    ),
+    at=r"\.fit\(",
+)
+def known_as_a_mask(A, words, known, labels, wanted):
+    X = averaged(A, words, 2)
+    return classify(X[np.isin(np.arange(A.shape[0]), known)], labels, X[wanted])
+
+
+@mistake(
+    "You use no links. The words of 140 papers are too little to learn seven topics from.",
+    sign=lambda run: (
+        run.score > 0.4
+        and (
+            "A" in run.unused
+            or (run.distance < 0.3 and run.lacks(r"dimensions|\beig|neighbor_labels"))
+        )
+    ),
+)
+def words_alone(A, words, known, labels, wanted):
+    return classify(words[known], labels, words[wanted])
+
+
+@mistake(
+    "Your social dimensions have length 1, so their entries are tiny, and the penalty makes the "
+    "classifier all but ignore them.",
+    sign=lambda run: (
+        run.has(r"social_dimensions|eigsh")
+        and run.lacks(
+            r"sqrt|\*\* 0\.5|Standard|std\(|norm|\* \d\d|\d\d \*|C=\d{3}|Neighbors|Forest"
+        )
+        and run.score < 0.63
+    ),
+    at="social_dimensions|eigsh",
+)
+def unscaled_dimensions(A, words, known, labels, wanted):
+    X = np.hstack([words.toarray(), social_dimensions(A, 20)])
+    return classify(X[known], labels, X[wanted])
+
+
+@mistake(
+    "You kept only some of the links, such as those among the known papers, and few papers have "
+    "any of those. Every paper's links and words may be used; only the other topics may not.",
+    sign=lambda run: run.has(r"A\[known\]\[:, known\]|ix_\(known, known") and run.score < 0.6,
+    at=r"A\[known\]|ix_",
+)
+def links_among_the_known(A, words, known, labels, wanted):
+    X_known = averaged(A[known][:, known], words[known], 1)
+    return classify(X_known, labels, averaged(A[wanted][:, wanted], words[wanted], 1))
+
+
+@mistake(
+    "Most papers get one and the same topic. With 140 labels, few papers have a labelled "
+    "neighbour, so the neighbours' labels say nothing about the rest.",
+    sign=lambda run: (
+        usual_share(run) > 0.55
+        and ("words" in run.unused or run.resembles)
+        and run.lacks(r"dimensions|\beig")
+    ),
+    at="neighbor_labels|@",
+)
+def labelled_neighbours_only(A, words, known, labels, wanted):
+    y = np.full(A.shape[0], labels[0], dtype=labels.dtype)
+    y[known] = labels
+    X = neighbor_labels(A, y, known)
+    return classify(X[known], labels, X[wanted])
+
+
+@mistake(
+    "You fit to one kind of feature and predict from another: one side has a paper's own words, "
+    "and the other what was gathered from its neighbours.",
+    sign=lambda run: (
+        run.has(r"\bwords\[known\]") != run.has(r"\bwords\[wanted\]")
+        and run.has(r"(fit|predict|classify)\(.*\bwords\[")
+        and run.lacks(r"^words = ")
+    ),
+    at=r"\bwords\[",
+)
+def other_features_in_the_test(A, words, known, labels, wanted):
+    return classify(averaged(A, words, 2)[known], labels, words[wanted])
+
+
+@mistake(
+    "You average over so many steps that papers far apart come to look alike, whatever their "
+    "topics.",
+    sign=lambda run: (
+        "words" not in run.unused
+        and run.has(r"^for \w+ in range\(([2-9]\d|\d{3})\)")
+        and run.has(r"^(\w+) = (\S*aggregate_neighbors\(\w+, \1\b[^()]*\)|\w+ @ \1)$")
+    ),
+    at=r"range\(\d\d",
+)
+def too_many_steps(A, words, known, labels, wanted):
+    X = words.toarray()
+    for _ in range(25):
+        X = aggregate_neighbors(A, X)
+    return classify(X[known], labels, X[wanted])
+
+
+@mistake(
+    "You add up the neighbours' words over several steps. Sums grow with the degrees, so your "
+    "features say more about how near a hub is than about the topic.",
+    sign=lambda run: (
+        "words" not in run.unused
+        and (run.has(r"A @ \(?A @|^(\w+) = .*(A @ \1\b|\(A, \1, (how=)?'sum')"))
+        and run.lacks(r"/|mean|norm|diags|TfIdf|log1?p?\(|> 0")
+    ),
+    at="A @|'sum'",
+)
+def sums_for_means(A, words, known, labels, wanted):
+    X = A @ (A @ words.toarray())
+    return classify(X[known], labels, X[wanted], C=0.01)
+
+
+@mistake(
+    "Your classifier gives the commonest topic unless the evidence is overwhelming. Its penalty "
+    "is too strong for features as small as yours.",
+    sign=lambda run: (
+        usual_share(run) > 0.55
+        and others_are_right(run)
+        and run.has("LogisticRegression|SVM|Ridge")
+        and run.lacks(r"dimensions|\beig")
+    ),
+    at="LogisticRegression|SVM|Ridge",
+)
+def penalty_too_strong(A, words, known, labels, wanted):
+    X = averaged(A, words, 2)
+    return OneVsRest(LogisticRegression(C=0.05)).fit(X[known], labels).predict(X[wanted])
 
 
 halves = np.split(np.random.default_rng(edition_seed()).permutation(2708), 2)
@@ -428,6 +640,20 @@ q8 = Challenge(
     metric="accuracy",
     levels=[0.63, 0.7, 0.76],
     forbid=["coursekit.datasets"],
+    mistakes=[
+        wanted_as_a_mask,
+        known_as_a_mask,
+        words_alone,
+        unscaled_dimensions,
+        links_among_the_known,
+        labelled_neighbours_only,
+        other_features_in_the_test,
+        too_many_steps,
+        sums_for_means,
+        penalty_too_strong,
+    ],
+    sound=[one_and_two_steps, nearest_topic],
+    weak=[one_step],
 )
 
 # %% [markdown]
@@ -445,4 +671,87 @@ q9 = Written(
         "Test links shaped the eigenvectors; remove them before computing any feature": 1,
         "A balanced test set inflates precision; rank against all of a node's candidates": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. Draw the hubs
+#
+# Section 14.2 says that a power law is a straight line on logarithmic axes. Write
+# `plot_degree_tail(A)`, which draws that picture. It has one point for each degree $k$ that some
+# node has: $k$ across, and upwards the share of the nodes whose degree is **at least** $k$. Every
+# node has a link. Make both axes logarithmic, and label them with the words "degree" and "share".
+#
+# Then try it on `grow_network(2000).toarray()`, from `coursekit.networks`. The slope should be
+# near −2.
+
+# %%
+import matplotlib.pyplot as plt
+
+
+def plot_degree_tail(A):
+    # BEGIN SOLUTION
+    degrees = A.sum(axis=1)
+    ks = np.unique(degrees)
+    plt.loglog(ks, [np.mean(degrees >= k) for k in ks], "o")
+    plt.xlabel("Degree k")
+    plt.ylabel("Share of nodes with degree at least k")
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def plot_by_degree(A, height):
+    degrees = A.sum(axis=1)
+    plt.loglog(np.unique(degrees), [height(degrees, k) for k in np.unique(degrees)], "o")
+
+
+@mistake("That is the share with a degree of exactly k. Count the nodes with more links too.")
+def exactly_k(A):
+    plot_by_degree(A, lambda degrees, k: np.mean(degrees == k))
+
+
+@mistake("You left out the nodes whose degree is k itself. The first point must be at 1.")
+def above_k(A):
+    plot_by_degree(A, lambda degrees, k: np.mean(degrees > k))
+
+
+@mistake("Your shares rise with k: they count the nodes with at most k links.")
+def at_most_k(A):
+    plot_by_degree(A, lambda degrees, k: np.mean(degrees <= k))
+
+
+@mistake("Those are numbers of nodes. A share is at most 1.")
+def numbers_of_nodes(A):
+    plot_by_degree(A, lambda degrees, k: np.sum(degrees >= k))
+
+
+@mistake("You plotted the logarithms. Plot the values themselves, and make the axes logarithmic.")
+def logarithms_plotted(A):
+    degrees = A.sum(axis=1)
+    ks = np.unique(degrees)
+    plt.plot(np.log(ks), np.log([np.mean(degrees >= k) for k in ks]), "o")
+
+
+@mistake("You have a point for every whole number. Draw only the degrees that some node has.")
+def every_whole_number(A):
+    degrees = A.sum(axis=1)
+    ks = np.arange(1, degrees.max() + 1)
+    plt.loglog(ks, [np.mean(degrees >= k) for k in ks], "o")
+
+
+p1 = Figure(
+    plot_degree_tail,
+    points=0,
+    labels={"x": "degree", "y": "share|fraction|proportion"},
+    visible=[case(dense(KITE, 5)), case(dense([(0, 1), (0, 2), (0, 3), (0, 4)], 5))],
+    draw=lambda rng: case(dense(random_links(rng, 12, rng.integers(18, 30)), 12)),
+    mistakes=[
+        exactly_k,
+        above_k,
+        at_most_k,
+        numbers_of_nodes,
+        logarithms_plotted,
+        every_whole_number,
+    ],
 )

@@ -1,3 +1,6 @@
+import matplotlib.pyplot as plt
+
+
 def modularity_times(links, v):
     result, degrees = [0.0] * len(v), [0] * len(v)
     for x, y in links:
@@ -32,3 +35,11 @@ def hidden_link_scores(links, hidden, n, beta):
         return sum(walks(z, y, length - 1) for z in range(n) if frozenset([x, z]) in kept)
 
     return [beta**2 * walks(x, y, 2) + beta**3 * walks(x, y, 3) for x, y in hidden.tolist()]
+
+
+def plot_degree_tail(A):
+    ranked = sorted((sum(row) for row in A), reverse=True)
+    shares = {degree: rank / len(ranked) for rank, degree in enumerate(ranked, 1)}
+    _, axes = plt.subplots()
+    axes.scatter(list(shares), list(shares.values()))
+    axes.set(xscale="log", yscale="log", xlabel="degree", ylabel="share of nodes")
