@@ -20,6 +20,7 @@ from autograder import (
     Written,
     case,
     mistake,
+    must,
     right,
     wrong,
 )
@@ -89,6 +90,17 @@ def mean_of_rates(user, in_b, bought):
     return ratio(a, b, p * (1 - p) * (1 / len(a) + 1 / len(b)))
 
 
+@mistake("You kept one visit for each user. A purchase on any of their visits makes a success.")
+def first_visit(user, in_b, bought):
+    rows = np.unique(user, return_index=True)[1]
+    return z_from_log(user[rows], in_b[rows], bought[rows])
+
+
+@mistake("You kept each user's last visit. A purchase on any of their visits makes a success.")
+def last_visit(user, in_b, bought):
+    return first_visit.function(user[::-1], in_b[::-1], bought[::-1])
+
+
 def visits(user, in_b, bought):
     return case(np.array(user), np.array(in_b, dtype=bool), np.array(bought, dtype=bool))
 
@@ -105,6 +117,8 @@ q1 = Function(
     visible=[
         visits([1, 2, 3, 4, 5], [0, 0, 0, 1, 1], [1, 0, 0, 1, 1]),
         visits([7, 8, 7, 9, 5, 9, 6], [0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 1, 1, 1, 0]),
+        visits([4, 6], [0, 1], [0, 0]),
+        visits([3, 5, 8], [1, 0, 0], [1, 1, 1]),
     ],
     hidden={
         "every user buys, or none": [
@@ -116,7 +130,7 @@ q1 = Function(
         ],
     },
     draw=draw_log,
-    mistakes=[counts_visits, unpooled, mean_of_rates],
+    mistakes=[counts_visits, unpooled, mean_of_rates, first_visit, last_visit],
     forbid=LIBRARY,
 )
 
@@ -204,6 +218,12 @@ def cost_for_everyone(price, bought, cost):
     return best_by(lambda p, sales: p * sales.mean() - cost, price, bought)
 
 
+@mistake("Your search starts from a profit of 0. The best price may earn nothing, or lose money.")
+def starts_from_zero(price, bought, cost):
+    best, profit = best_price(price, bought, cost)
+    return (best, profit) if profit > 0 else (None, 0)
+
+
 def draw_shop(rng):
     price = rng.choice([8.0, 11.0, 15.0, 20.0], rng.integers(60, 120), p=[0.4, 0.3, 0.2, 0.1])
     return case(price, rng.lognormal(2.6, 0.5, len(price)) >= price, rng.uniform(2, 7))
@@ -215,6 +235,9 @@ q3 = Function(
     visible=[
         arrays([10, 10, 10, 15, 15], [True, True, True, True, False], cost=6),
         arrays([20, 8, 20, 8, 20, 20], [False, True, True, True, False, False], cost=1),
+        arrays([12, 7, 12], [False, True, True], cost=2),
+        arrays([6, 2, 6], [True, True, False], cost=8),
+        arrays([3, 12], [True, False], cost=7),
     ],
     hidden={
         "a tie": [arrays([14, 14, 10, 10], [True, False, True, True], cost=6)],
@@ -224,7 +247,7 @@ q3 = Function(
         ],
     },
     draw=draw_shop,
-    mistakes=[revenue, total_profit, cost_for_everyone],
+    mistakes=[revenue, total_profit, cost_for_everyone, starts_from_zero],
     forbid=LIBRARY,
 )
 
@@ -270,6 +293,11 @@ def sorted_positions(p_values, alpha):
     return list(range(len(discoveries(p_values, alpha))))
 
 
+@mistake("You held every p-value to α/m, as Bonferroni does. Here the bar rises with the rank.")
+def one_bar(p_values, alpha):
+    return np.flatnonzero(p_values <= alpha / len(p_values)).tolist()
+
+
 def draw_p_values(rng):
     p = np.append(rng.uniform(0.005, 0.04, rng.integers(3, 8)), rng.random(rng.integers(3, 8)))
     return case(rng.permutation(p), float(rng.choice([0.05, 0.1])))
@@ -281,6 +309,9 @@ q4 = Function(
     visible=[
         arrays([0.6, 0.001, 0.04], alpha=0.05),
         arrays([0.035, 0.9, 0.001, 0.03], alpha=0.05),
+        arrays([0.5, 0.08], alpha=0.1),
+        arrays([0.25, 0.625, 0.25, 0.875], alpha=0.5),
+        arrays([0.09, 0.06], alpha=0.1),
     ],
     hidden={
         "none pass, or all": [
@@ -293,7 +324,7 @@ q4 = Function(
         ],
     },
     draw=draw_p_values,
-    mistakes=[stops_early, each_on_its_own, sorted_positions],
+    mistakes=[stops_early, each_on_its_own, sorted_positions, one_bar],
     forbid=[*LIBRARY, "scipy.stats", "statsmodels"],
 )
 
@@ -342,6 +373,14 @@ def one_payout(from_b, q, share_b, alpha):
     return int(rich[0]) + 1 if len(rich) else None
 
 
+@mistake(
+    "Your gambler never reaches 1/α, even when every success is B's. Follow her wealth through "
+    "the first few successes: does each one take the branch, and the payout, that you meant?"
+)
+def never_rich(from_b, q, share_b, alpha):
+    return None
+
+
 def draw_launch(rng):
     share_b = rng.uniform(0.1, 0.3)
     return case(rng.random(150) < share_b + 0.2, share_b + rng.uniform(0.1, 0.25), share_b, 0.05)
@@ -353,6 +392,7 @@ q5 = Function(
     visible=[
         arrays([True, True, True, True], q=0.5, share_b=0.25, alpha=0.2),
         arrays([True, False, True, True, False], q=0.6, share_b=0.2, alpha=0.1),
+        arrays([True, False], q=0.4, share_b=0.2, alpha=0.1),
     ],
     hidden={
         "she never gets there": [
@@ -363,7 +403,7 @@ q5 = Function(
         ],
     },
     draw=draw_launch,
-    mistakes=[doubles, from_zero, one_payout],
+    mistakes=[doubles, from_zero, one_payout, never_rich],
     forbid=LIBRARY,
 )
 
@@ -433,7 +473,11 @@ def draw_outcomes(rng):
 q6 = Function(
     replay_ucb,
     points=3,
-    visible=[arrays([[0, 1]] * 8), arrays([[1, 0, 1], [1, 0, 0], [0, 1, 1]] * 3)],
+    visible=[
+        arrays([[0, 1]] * 8),
+        arrays([[1, 0, 1], [1, 0, 0], [0, 1, 1]] * 3),
+        arrays([[1, 0, 1]]),
+    ],
     hidden={
         "arms that tie": [arrays([[1, 1, 1]] * 7), arrays([[0, 0]] * 5)],
         "fewer people than arms, or one arm": [arrays([[0, 1, 1, 0]] * 2), arrays([[1], [0], [1]])],
@@ -522,11 +566,243 @@ def share_of_best_profit(truth, chosen):
 
 def catalogue(seed):
     rng = np.random.default_rng(edition_seed(seed))
-    cost = rng.uniform(5, 10, 150).round(2)
-    median, steepness = cost * np.exp(rng.uniform(0.1, 1.6, 150)), rng.uniform(3, 5, 150)
-    prices = np.outer(cost, np.geomspace(1.2, 7, 9)).round(2)
+    median, steepness = rng.uniform(10, 20, 150), rng.uniform(4, 6, 150)
+    # Where the cost is a small part of the price, the best revenue is nearly the best profit.
+    cost = (median / np.exp(rng.uniform(0.15, 1.05, 150))).round(2)
+    prices = np.outer(cost, np.geomspace(1.1, 5, 9)).round(2)
     sold = rng.binomial(20, 1 / (1 + (prices / median[:, None]) ** steepness[:, None]))
     return Trial(case(prices, sold, cost), np.column_stack([cost, median, steepness]))
+
+
+def grid_of(prices):
+    return np.linspace(prices[:, 0], prices[:, -1], 100, axis=1)
+
+
+def at_peak(prices, value):
+    return prices[np.arange(len(prices)), value.argmax(axis=1)]
+
+
+def most_profit(prices, demand, cost):
+    return at_peak(prices, (prices - cost[:, None]) * demand)
+
+
+curves = {}
+
+
+def logistic_demand(prices, sold, feature):
+    """By the default model, on the grid. Several answers share each fit."""
+    key = sold.tobytes(), feature
+    if key not in curves:
+        curves[key] = [
+            LogisticRegression()
+            .fit(feature(np.tile(tested, 2), tested), np.repeat([1, 0], 9), np.r_[k, 20 - k])
+            .predict_proba(feature(grid, tested))[:, 1]
+            for tested, k, grid in zip(prices, sold, grid_of(prices))
+        ]
+    return np.array(curves[key])
+
+
+def z_score(price, tested):
+    return (price[:, None] - tested.mean()) / tested.std()
+
+
+def logarithm(price, tested):
+    return np.log(price[:, None])
+
+
+def polynomial_prices(prices, sold, cost, degree):
+    grid = grid_of(prices)
+    demand = [np.polyval(np.polyfit(x, k, degree), at) for x, k, at in zip(prices, sold, grid)]
+    return most_profit(grid, np.array(demand), cost)
+
+
+def default_on_z_scores(prices, sold, cost):
+    return most_profit(grid_of(prices), logistic_demand(prices, sold, z_score), cost)
+
+
+def default_on_logarithms(prices, sold, cost):
+    return most_profit(grid_of(prices), logistic_demand(prices, sold, logarithm), cost)
+
+
+def moving_average(prices, sold, cost):
+    padded = np.pad(sold, [(0, 0), (1, 1)], mode="edge")
+    return most_profit(prices, padded[:, :-2] + sold + padded[:, 2:], cost)
+
+
+def cubic_demand(prices, sold, cost):
+    return polynomial_prices(prices, sold, cost, 3)
+
+
+def share_at(run, column):
+    """The share of the products that get about the tested price in this column."""
+    return np.mean(abs(run.result / run.arguments["prices"][:, column] - 1) < 0.04)
+
+
+def excess(run):
+    """By what share the prices are typically above good ones."""
+    return np.median(np.log(run.result / run.good))
+
+
+def follows_demand(run):
+    markups = np.log(np.array([run.result, run.good]) / run.arguments["cost"])
+    return np.corrcoef(markups)[0, 1] > 0.4
+
+
+def follows_profit(run):
+    prices, sold, cost = run.arguments.values()
+    return np.corrcoef(run.result, ((prices - cost[:, None]) * sold).max(axis=1))[0, 1] > 0.8
+
+
+def is_best_observed(run):
+    prices, sold, cost = run.arguments.values()
+    return np.mean(abs(run.result / most_profit(prices, sold, cost) - 1) < 0.02) > 0.8
+
+
+@mistake(
+    "You return each best price's position among the nine, and not the price that stands there.",
+    sign=lambda run: (
+        np.isin(run.result, range(100)).all() and run.has("argmax") and run.score < 0.5
+    ),
+    at="argmax",
+)
+def positions(prices, sold, cost):
+    return ((prices - cost[:, None]) * sold).argmax(axis=1)
+
+
+@mistake(
+    "You return the highest profit of each product, and not the price that earns it.",
+    sign=lambda run: run.score < 0.5 and follows_profit(run),
+    at=r"\bmax\(",
+)
+def profits_for_prices(prices, sold, cost):
+    return ((prices - cost[:, None]) * sold / 20).max(axis=1)
+
+
+@mistake(
+    "You return the margin above the cost, and not the price that the visitor sees.",
+    sign=lambda run: (
+        np.median(abs((run.result + run.arguments["cost"]) / run.good - 1)) < 0.15
+        and run.score < 0.3
+    ),
+    at="argmax",
+)
+def margins_for_prices(prices, sold, cost):
+    return moving_average(prices, sold, cost) - cost
+
+
+@mistake(
+    "You choose the price with the lowest profit.",
+    sign=lambda run: run.has(r"argmin\((?!-)|idxmin") and run.score < 0.3,
+    at="argmin|idxmin",
+)
+def least_profit(prices, sold, cost):
+    return prices[np.arange(len(cost)), ((prices - cost[:, None]) * sold).argmin(axis=1)]
+
+
+@mistake(
+    "You choose the price that sells most, which is nearly always the lowest. A sale is worth "
+    "only what it brings in above the cost.",
+    sign=lambda run: (
+        share_at(run, 0) > 0.7
+        and run.lacks(r"- \(?(\w*cost|c\b)|(price|grid)\S* \* |\* (price|grid)")
+    ),
+    at="argmax",
+)
+def most_sales(prices, sold, cost):
+    return at_peak(prices, sold)
+
+
+@mistake(
+    "Nearly every product gets the lowest price, so your predicted demand collapses at once. "
+    "Are the candidate prices transformed just as the prices were for fitting?",
+    sign=lambda run: (
+        share_at(run, 0) > 0.7 and run.has("predict|polyval") and run.has(r"log\(|std|Standard")
+    ),
+    at="predict|polyval",
+)
+def candidates_not_transformed(prices, sold, cost):
+    grid = grid_of(prices)
+    curve = [np.polyfit(np.log(x), np.log((k + 0.5) / (20.5 - k)), 1) for x, k in zip(prices, sold)]
+    log_odds = np.array([np.polyval(line, at) for line, at in zip(curve, grid)])
+    return most_profit(grid, 1 / (1 + np.exp(-log_odds)), cost)
+
+
+@mistake(
+    "Nearly every product gets the highest price, because your demand rises with the price. "
+    "Is it the probability of not buying?",
+    sign=lambda run: (
+        share_at(run, -1) > 0.9 and run.has(r"proba.*\[:, 0\]|\(1 - \w*(demand|prob|p\b)")
+    ),
+    at=r"proba|1 - ",
+)
+def chance_of_no_sale(prices, sold, cost):
+    demand = logistic_demand(prices, sold, z_score)
+    return at_peak(grid_of(prices), (grid_of(prices) - cost[:, None]) * (1 - demand))
+
+
+@mistake(
+    "Most products get the highest price, because your demand does not fall as it should. "
+    "Is each outcome paired with the price that its visitor saw, and can the penalty let a slope "
+    "be learned?",
+    sign=lambda run: share_at(run, -1) > 0.6,
+    at=r"tile|\.fit\(",
+)
+def flat_demand(prices, sold, cost):
+    return most_profit(prices, sold.mean(axis=1, keepdims=True), cost)
+
+
+@mistake(
+    "Every product gets the same multiple of its cost. Each has a demand of its own.",
+    sign=lambda run: np.std(run.result / run.arguments["cost"]) < 0.02 and share_at(run, 0) < 0.7,
+)
+def one_markup(prices, sold, cost):
+    return most_profit(prices, sold.mean(axis=0), cost)
+
+
+@mistake(
+    "You take the tested price that happened to earn most. With 20 visitors that is often luck, "
+    "the winner's curse, and the sales at the other eight prices go unused.",
+    sign=lambda run: is_best_observed(run) or (run.has(r"interp\(") and run.distance < 0.7),
+    at="argmax",
+)
+def winners_curse(prices, sold, cost):
+    return most_profit(prices, sold, cost)
+
+
+@mistake(
+    "Your prices are too low: they bring the most revenue, and not the most profit. The shop "
+    "pays the cost for each unit that it sells, and only for those.",
+    sign=lambda run: (
+        excess(run) < -0.03
+        and follows_demand(run)
+        and run.lacks(r"- \w*(cost|\bc\b)[^()]*\) \*|\* \([^()]* - \w*(cost|\bc\b)|margin\w* = ")
+    ),
+    at="argmax",
+)
+def most_revenue(prices, sold, cost):
+    grid = grid_of(prices)
+    return at_peak(grid, grid * logistic_demand(prices, sold, z_score))
+
+
+@mistake(
+    "You reduced each count of sales to a yes or a no. Every one of the 20 visitors is an outcome.",
+    sign=lambda run: run.has(r"\bsold(\[\w+\])? >=? \d") and abs(excess(run)) > 0.1,
+    at=r"sold\S* >",
+)
+def any_sale(prices, sold, cost):
+    return most_profit(prices, sold > 0, cost)
+
+
+@mistake(
+    "Your prices are too high. Demand falls steeply and then lies near 0, and your curve is too "
+    "stiff to follow it, so it promises sales where there are none.",
+    sign=lambda run: (
+        excess(run) > 0.1 and run.score < 0.87 and run.has("polyfit|LinearRegression|Ridge|lstsq")
+    ),
+    at="polyfit|LinearRegression|Ridge|lstsq",
+)
+def straight_demand(prices, sold, cost):
+    return polynomial_prices(prices, sold, cost, 1)
 
 
 q8 = Challenge(
@@ -535,8 +811,26 @@ q8 = Challenge(
     data=(catalogue(1), catalogue(2)),
     score=share_of_best_profit,
     metric="share of the best profit",
-    levels=[0.89, 0.93, 0.96],
+    levels=[0.8, 0.89, 0.92],
+    earlier_levels=[[0.89, 0.93, 0.96]],
     forbid=["coursekit.datasets"],
+    mistakes=[
+        positions,
+        margins_for_prices,
+        profits_for_prices,
+        least_profit,
+        most_sales,
+        candidates_not_transformed,
+        chance_of_no_sale,
+        flat_demand,
+        one_markup,
+        winners_curse,
+        most_revenue,
+        any_sale,
+        straight_demand,
+    ],
+    sound=[default_on_z_scores, default_on_logarithms, moving_average],
+    weak=[cubic_demand],
 )
 
 # %% [markdown]
@@ -557,4 +851,78 @@ q9 = Written(
         "A new random test of one change, with its outcome, its group and its size or "
         "sequential rule fixed beforehand": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. A draw within each village
+#
+# One coin for everyone can give B most of one village, and A most of another. A draw made
+# separately in each village cannot.
+#
+# `village` has each person's village, as a number or a name, in no special order. Every village has
+# an even number of people. Write `assign(village)`, which returns a boolean array that is `True`
+# for the people in B. Exactly half of each village is in B, and any half is as likely as any other.
+# Each call makes a new draw, so use `np.random.default_rng()` with no seed.
+
+
+# %%
+def assign(village):
+    # BEGIN SOLUTION
+    rng, in_b = np.random.default_rng(), np.zeros(len(village), dtype=bool)
+    for name in np.unique(village):
+        people = np.flatnonzero(village == name)
+        in_b[rng.choice(people, len(people) // 2, replace=False)] = True
+    return in_b
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+@must("There is one True or False for each person, and both groups have people.")
+def two_groups(in_b, village):
+    return np.shape(in_b) == village.shape and set(in_b) == {False, True}
+
+
+@must("Exactly half of each village is in B.")
+def halves(in_b, village):
+    return all(np.mean(in_b[village == name]) == 0.5 for name in set(village))
+
+
+@must("Each call makes a new draw, in which any half of a village can be chosen.", over_runs=True)
+def drawn_afresh(runs, village):
+    # Alternating from a random start gives a village two halves. Six people have twenty.
+    large = [name for name in set(village) if np.sum(village == name) >= 6]
+    return all(len({tuple(in_b[village == name]) for in_b in runs}) > 2 for name in large)
+
+
+def places_in(village):
+    return np.array([np.sum(village[:row] == name) for row, name in enumerate(village)])
+
+
+@mistake(
+    "B gets every second person of a village. Whatever ordered the list then forms the groups."
+)
+def alternates(village):
+    return places_in(village) % 2 == 1
+
+
+@mistake(
+    "B gets the first half of each village. Those who are listed first may differ from the rest."
+)
+def first_half(village):
+    return places_in(village) < (village == village[:, None]).sum(axis=1) / 2
+
+
+def draw_villages(rng):
+    return case(rng.permutation(np.repeat([3, 5, 8], 2 * rng.integers(3, 9, 3))))
+
+
+p1 = Function(
+    assign,
+    points=0,
+    visible=[arrays([1, 1, 1, 1, 1, 1, 2, 2]), arrays(["hill", "lake", "lake"] * 4)],
+    draw=draw_villages,
+    properties=[two_groups, halves, drawn_afresh],
+    mistakes=[alternates, first_half],
 )

@@ -1,6 +1,7 @@
 """Assignment 15 by plain loops, and its challenge by smoothing instead of a model."""
 
 import math
+import random
 
 import numpy as np
 
@@ -57,3 +58,11 @@ def choose_prices(prices, sold, cost):
     smooth = profit[:, :-2] + 2 * profit[:, 1:-1] + profit[:, 2:]
     votes = (smooth / smooth.max(axis=1, keepdims=True)) ** 8
     return np.exp(np.sum(votes * np.log(prices), axis=1) / votes.sum(axis=1))
+
+
+def assign(village):
+    tickets = {}
+    for name in set(village):
+        tickets[name] = [True, False] * (list(village).count(name) // 2)
+        random.shuffle(tickets[name])
+    return [tickets[name].pop() for name in village]
