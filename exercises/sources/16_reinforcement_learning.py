@@ -113,6 +113,8 @@ q1 = Function(
     visible=[
         arrays([1, 2, 8, 5], [False, False, True, True], 0.5),
         arrays([0, 0, 5], [False, False, True], 0.9),
+        arrays([2, 6], [False, True], 0.0),
+        arrays([1.5, 4], [False, True], 1.0),
     ],
     hidden={
         "γ of 0 and of 1": [
@@ -230,6 +232,7 @@ q3 = Function(
     visible=[
         arrays(DONOR_P, DONOR_R, 0.9, [0.0, 0], [0, 1]),
         arrays(DONOR_P, DONOR_R, 0.5, [4.0, 0], [1, 0]),
+        arrays(DONOR_P, DONOR_R - 12, 0.5, [0.0, -2], [1, 1]),
     ],
     hidden={
         "states repeated or left out": [
@@ -300,6 +303,7 @@ q4 = Function(
     visible=[
         arrays(DONOR_P, DONOR_R, 0.9, [[0.0, 1], [0, 1]]),
         arrays(DONOR_P, DONOR_R, 0.9, [[0.2, 0.8], [0.9, 0.1]]),
+        arrays(DONOR_P, DONOR_R, 0.9999, [[0.5, 0.5], [1, 0]]),
     ],
     hidden={
         "extreme discounts": [
@@ -382,6 +386,8 @@ q5 = Function(
     visible=[
         case([(0, 1, 10, 1, False), (1, 0, 0, 0, False), (0, 1, 10, 1, False)], 2, 2, 0.5),
         case([(0, 0, 4, 0, False), (0, 1, 6, 0, True)], 1, 2, 0.5),
+        case([(1, 0, -6, 1, False), (1, 0, -2, 1, False)], 3, 1, 0.5),
+        case([], 1, 2, 0.5),
     ],
     hidden={
         "no steps, or states never seen": [
@@ -483,6 +489,8 @@ q6 = Function(
     visible=[
         arrays(*TWO_TYPES, [3, 4], [5, 3], [0, 0]),
         arrays(*TWO_TYPES, [6, 4], [2, 5], [10, 55]),
+        arrays([[7]], [[False]], [2], [1], [3]),
+        arrays([[-1]], [[True]], [3], [2], [-6]),
     ],
     hidden={
         "nothing can or should be given": [
@@ -574,7 +582,10 @@ def choose_actions(states, actions, rewards, next_states, new_states):
 
 # %% tags=["grader"]
 from autograder import edition_seed
-from coursekit.reinforcement import policy_iteration
+from coursekit.linear import PolynomialBasis, Ridge
+from coursekit.pipeline import make_pipeline
+from coursekit.preprocessing import Standardizer
+from coursekit.reinforcement import Transitions, fitted_q_iteration, policy_iteration
 
 
 def donor_trial(seed):
@@ -601,6 +612,183 @@ def mean_regret(Q, chosen):
     return np.mean(Q.max(axis=1) - Q[np.arange(len(Q)), chosen.astype(int)])
 
 
+def cubic():
+    return make_pipeline(Standardizer(), PolynomialBasis(3), Ridge())
+
+
+def learned(model, *log, gamma=0.9, horizon=20):
+    return fitted_q_iteration(model, Transitions(*log), gamma, horizon)
+
+
+def table_of_q(states, actions, rewards, next_states, future):
+    """Rounds of fitted Q iteration on a table. `future` picks from the next states' rows of Q."""
+    Q, entries = np.zeros((21, 6, 3)), (*states.T, actions)
+    tries = np.zeros_like(Q)
+    np.add.at(tries, entries, 1)
+    for _ in range(40):
+        totals = np.zeros_like(Q)
+        np.add.at(totals, entries, rewards + 0.9 * future(Q[*next_states.T]))
+        Q = totals / tries.clip(1)
+    return Q
+
+
+def with_a_product(states, actions, rewards, next_states, new_states):
+    now, later, new = (np.c_[s, s[:, 0] * s[:, 1]] for s in (states, next_states, new_states))
+    return learned(Ridge(), now, actions, rewards, later).policy(new)
+
+
+def cubic_regression(states, actions, rewards, next_states, new_states):
+    return learned(cubic(), states, actions, rewards, next_states).policy(new_states)
+
+
+def plain_table(states, actions, rewards, next_states, new_states):
+    Q = table_of_q(states, actions, rewards, next_states, lambda rows: rows.max(axis=1))
+    return Q[*new_states.T].argmax(axis=1)
+
+
+def thanks(run):
+    """How often it thanks, as a share of how often a good policy does."""
+    return np.sum(run.result == 2) / np.sum(run.good == 2)
+
+
+def is_myopic(run):
+    return thanks(run) < 0.1 and 0.7 < np.mean(run.result == 1) < 0.95
+
+
+def ignores_wealth(run):
+    warmth = run.arguments["new_states"][:, 0]
+    return len(set(zip(warmth, run.result))) == len(set(warmth)) and len(set(run.result)) > 1
+
+
+@mistake(
+    "You choose the action with the lowest Q. Q is a reward to come, so higher is better.",
+    sign=lambda run: np.mean(run.result == run.truth.argmin(axis=1)) > 0.6 and run.has("argmin"),
+    at="argmin",
+)
+def lowest_q(states, actions, rewards, next_states, new_states):
+    return learned(cubic(), states, actions, rewards, next_states).Q(new_states).argmin(axis=1)
+
+
+@mistake(
+    "You copy what the staff did most, and never read `rewards`. The log's actions were not "
+    "chosen well.",
+    sign=lambda run: "rewards" in run.unused,
+)
+def copies_the_log(states, actions, rewards, next_states, new_states):
+    return np.full(len(new_states), np.bincount(actions).argmax())
+
+
+@mistake(
+    "Every state gets the same action. If the action is just another column of a linear model, "
+    "it adds the same amount in every state, so the best action cannot depend on the state.",
+    sign=lambda run: (
+        len(set(run.result)) == 1
+        and run.has(r"(stack|c_|concatenate).*\b(actions|a)\b")
+        and run.has("Ridge|LinearRegression|lstsq")
+        and run.lacks("Polynomial")
+    ),
+    at=r"stack|c_|concatenate",
+)
+def action_as_a_column(states, actions, rewards, next_states, new_states):
+    model = Ridge().fit(np.c_[states, actions], rewards)
+    Q = [model.predict(np.c_[new_states, np.full(len(new_states), a)]) for a in range(3)]
+    return np.argmax(Q, axis=0)
+
+
+@mistake(
+    "Your log runs backwards: `states` and `next_states` have changed places.",
+    sign=lambda run: (
+        run.has(r"(Transitions|learned)\(.*\bnext_states\b.*\bactions\b.*\bstates\b")
+        and run.lacks("next_states=")
+        and run.score > 0.5
+    ),
+    at="next_states",
+)
+def backwards(states, actions, rewards, next_states, new_states):
+    return learned(cubic(), next_states, actions, rewards, states).policy(new_states)
+
+
+@mistake(
+    "You never read `next_states`, so your policy takes the best reward now. An action also "
+    "changes the donor.",
+    sign=lambda run: "next_states" in run.unused and thanks(run) < 0.3,
+)
+def next_states_unused(states, actions, rewards, next_states, new_states):
+    return learned(cubic(), states, actions, rewards, states).policy(new_states)
+
+
+@mistake(
+    "Your policy gives the future too little weight, so it seldom pays for a thank-you. The "
+    "question's discount is 0.9.",
+    sign=lambda run: (
+        thanks(run) < 0.6
+        and run.has(
+            r"(gamma|discount)\w* ?= ?0\.[0-6]|\+ 0\.[0-6]\d* \*|iteration\(.*, 0\.[0-6]\d*[,)]"
+        )
+        and run.lacks(r"(gamma|discount)\w* = 0\.9|0\.9 \*|, 0\.9[,)]")
+    ),
+    at=r"\b0\.[0-6]",
+)
+def heavy_discount(states, actions, rewards, next_states, new_states):
+    return learned(cubic(), states, actions, rewards, next_states, gamma=0.5).policy(new_states)
+
+
+@mistake(
+    "Your policy takes the best reward now, and all but never thanks, which pays only later. The "
+    "value of the next state is not reaching Q: that takes many rounds, each with targets from "
+    "the round before.",
+    sign=lambda run: is_myopic(run) or thanks(run) < 0.25 and run.resembles,
+    at=r"horizon|iteration\(|range\(1\)",
+)
+def one_round(states, actions, rewards, next_states, new_states):
+    return learned(cubic(), states, actions, rewards, next_states, horizon=1).policy(new_states)
+
+
+@mistake(
+    "Your action depends on warmth alone. What a donor gives, and so what a thank-you is worth, "
+    "also depends on wealth.",
+    sign=ignores_wealth,
+    at=r"\[:, (0|:1|\[0\])\]",
+)
+def warmth_alone(states, actions, rewards, next_states, new_states):
+    Q = learned(cubic(), states[:, :1], actions, rewards, next_states[:, :1])
+    return Q.policy(new_states[:, :1])
+
+
+@mistake(
+    "Your Q adds a term for warmth to a term for wealth. It cannot say that warmth is worth more "
+    "in a wealthy donor.",
+    sign=lambda run: run.resembles and run.lacks("Polynomial|Tree|Forest|Boost|Neighbors"),
+    at="Ridge|LinearRegression|lstsq",
+)
+def flat_q(states, actions, rewards, next_states, new_states):
+    return learned(Ridge(), states, actions, rewards, next_states).policy(new_states)
+
+
+@mistake(
+    "Your target does not take the best action in the next state. It values a policy that goes "
+    "on with the same action for ever.",
+    sign=lambda run: run.distance < 0.7 and run.lacks(r"\b(max|maximum|amax)\(|fitted_q|q_update"),
+    at="next_states",
+)
+def same_action_next(states, actions, rewards, next_states, new_states):
+    Q = table_of_q(states, actions, rewards, next_states, lambda q: q[range(len(q)), actions])
+    return Q[*new_states.T].argmax(axis=1)
+
+
+@mistake(
+    "Your target averages over the next actions, or takes the worst. That values a donor whom "
+    "you go on to treat badly.",
+    sign=lambda run: (
+        run.has(r"\b(mean|min)\(.*axis") and run.lacks(r"\b(max|maximum|amax)\(|fitted_q|q_update")
+    ),
+    at=r"\b(mean|min)\(.*axis",
+)
+def worst_action_next(states, actions, rewards, next_states, new_states):
+    Q = table_of_q(states, actions, rewards, next_states, lambda rows: rows.min(axis=1))
+    return Q[*new_states.T].argmax(axis=1)
+
+
 q8 = Challenge(
     choose_actions,
     points=3,
@@ -610,6 +798,21 @@ q8 = Challenge(
     levels=[0.5, 0.25, 0.1],
     lower_is_better=True,
     forbid=["coursekit.datasets"],
+    mistakes=[
+        lowest_q,
+        copies_the_log,
+        action_as_a_column,
+        backwards,
+        next_states_unused,
+        heavy_discount,
+        worst_action_next,
+        same_action_next,
+        one_round,
+        warmth_alone,
+        flat_q,
+    ],
+    sound=[with_a_product, cubic_regression],
+    weak=[plain_table],
 )
 
 # %% [markdown]
@@ -631,4 +834,82 @@ q9 = Written(
         "Few, dependent periods on different draws; use many trajectories, the same draws and "
         "a paired interval": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. Try a policy in a simulator
+#
+# Often there is no table `P`, but only a program that plays the world. Here the policy and the
+# world are both functions: `policy(s)` returns an action, and `step(s, a)` returns
+# `(r, s_next, ended)`.
+#
+# Write `rollout(policy, step, start, gamma, limit)`. Begin in the state `start`, and follow the
+# policy until a step has `ended`, or for `limit` steps if that comes first. Return the discounted
+# sum of the rewards. The first reward is not discounted, and the last step's reward counts.
+
+
+# %%
+def rollout(policy, step, start, gamma, limit):
+    # BEGIN SOLUTION
+    total, s = 0.0, start
+    for t in range(limit):
+        r, s, ended = step(s, policy(s))
+        total += gamma**t * r
+        if ended:
+            break
+    return total
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("You ask the policy once, and keep that action. Each new state needs a choice of its own.")
+def one_choice(policy, step, start, gamma, limit):
+    return rollout(lambda s: policy(start), step, start, gamma, limit)
+
+
+@mistake("Every step of yours begins in `start`. The next one begins where this one led.")
+def never_moves(policy, step, start, gamma, limit):
+    return rollout(policy, lambda s, a: step(start, policy(start)), start, gamma, limit)
+
+
+@mistake("You play on after a step that has `ended`.")
+def plays_on(policy, step, start, gamma, limit):
+    return rollout(policy, lambda s, a: (*step(s, a)[:2], False), start, gamma, limit)
+
+
+@mistake("You stop before adding the reward of the step that ends the episode. It counts.")
+def last_reward_lost(policy, step, start, gamma, limit):
+    def unpaid(s, a):
+        r, s_next, ended = step(s, a)
+        return 0 if ended else r, s_next, ended
+
+    return rollout(policy, unpaid, start, gamma, limit)
+
+
+@mistake("You discounted the first reward too. It arrives now, so its weight is γ⁰ = 1.")
+def first_discounted(policy, step, start, gamma, limit):
+    return gamma * rollout(policy, step, start, gamma, limit)
+
+
+def donor(warmth, ask):
+    """Asking brings the donor's warmth and cools it by 2. At 0 the donor leaves."""
+    return (warmth, warmth - 2, warmth <= 2) if ask else (-1, warmth + 1, False)
+
+
+def draw_rollout(rng):
+    least, start, limit = rng.integers([1, 3, 4], [6, 10, 12]).tolist()
+    return case(lambda warmth: int(warmth >= least), donor, start, rng.uniform(0.5, 0.95), limit)
+
+
+p1 = Function(
+    rollout,
+    points=0,
+    visible=[
+        case(lambda warmth: 1, donor, 4, 0.5, 10),
+        case(lambda warmth: int(warmth >= 4), donor, 4, 0.5, 4),
+    ],
+    draw=draw_rollout,
+    mistakes=[one_choice, never_moves, plays_on, last_reward_lost, first_discounted],
 )

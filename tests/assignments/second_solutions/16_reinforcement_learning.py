@@ -59,3 +59,10 @@ def choose_actions(states, actions, rewards, next_states, new_states):
                 Q[:, a] = np.polyval(np.polyfit(states[took, 0], targets[took], 3), np.arange(21))
         chosen[asked] = Q[new_states[asked, 0]].argmax(axis=1)
     return chosen
+
+
+def rollout(policy, step, start, gamma, limit):
+    if limit == 0:
+        return 0
+    r, s_next, ended = step(start, policy(start))
+    return r if ended else r + gamma * rollout(policy, step, s_next, gamma, limit - 1)
