@@ -20,6 +20,7 @@ from coursekit.preprocessing import Standardizer
 from autograder import (
     Challenge,
     Choice,
+    Estimator,
     Function,
     Number,
     Trial,
@@ -83,6 +84,17 @@ def everyone_votes(X, y, query, k):
     return vote_by_power(X, y, query, len(X), -1)
 
 
+@mistake("Only one of the rows at distance 0 votes in your answer. All of them vote, equally.")
+def first_twin(X, y, query, k):
+    twins = y[(query == X).all(axis=1)]
+    return twins[0] if len(twins) else weighted_vote(X, y, query, k)
+
+
+@mistake("You divide by a distance of 0. When some rows are at distance 0, they alone vote.")
+def divides_by_zero(X, y, query, k):
+    return np.nan if (query == X).all(axis=1).any() else weighted_vote(X, y, query, k)
+
+
 def draw_neighbours(rng):
     n, d = rng.integers(15, 30), rng.integers(2, 5)
     labels = rng.permutation(np.arange(n) % 2)
@@ -95,6 +107,9 @@ q1 = Function(
     visible=[
         arrays([[1.0], [2], [4], [9]], [1, 0, 0, 1], [0.0], 3),
         arrays([[3.0, 4], [0, 1], [6, 8]], [1, 0, 1], [0.0, 0], 2),
+        arrays([[4.0], [5], [4], [9]], [1, 1, 0, 0], [4.0], 3),
+        arrays([[0.0, 3], [1, 3], [6, 0]], [1, 0, 0], [0.0, 3], 2),
+        arrays([[1.0], [4]], [0, 1], [3.0], 1),
     ],
     hidden={
         "the query is a training row": [
@@ -107,7 +122,14 @@ q1 = Function(
         ],
     },
     draw=draw_neighbours,
-    mistakes=[equal_votes, squared_distances, far_counts_more, everyone_votes],
+    mistakes=[
+        equal_votes,
+        squared_distances,
+        far_counts_more,
+        everyone_votes,
+        first_twin,
+        divides_by_zero,
+    ],
     forbid=["sklearn"],
 )
 
@@ -205,6 +227,11 @@ def parts_equal_values(x, y):
     return largest_fall(np.arange(len(x)), y[np.argsort(x, kind="stable")])
 
 
+@mistake("You cut between rows with the same x, sorted by their labels. No threshold can do that.")
+def parts_sorted_pairs(x, y):
+    return largest_fall(np.arange(len(x)), y[np.lexsort([y, x])])
+
+
 @mistake("You used natural logarithms. Bits need base 2.")
 def natural_logs(x, y):
     return largest_fall(x, y) * np.log(2)
@@ -226,13 +253,21 @@ q3 = Function(
     visible=[
         arrays([1.0, 2, 3, 4, 5, 6], [0, 0, 0, 1, 0, 1]),
         arrays([2.0, 1, 2, 3], [0, 0, 1, 1]),
+        arrays([5.0, 5], [1, 0]),
+        arrays([1.0, 2], [0, 0]),
     ],
     hidden={
         "nothing to cut": [arrays([4.0, 4, 4], [0, 1, 1]), arrays([7.0], [1])],
         "pure sides": [arrays([0.3, -0.2, 0.1, 0.2], [1, 0, 1, 1]), arrays([1.0, 2, 3], [1, 1, 1])],
     },
     draw=draw_feature,
-    mistakes=[sides_count_alike, parts_equal_values, natural_logs, gini_instead],
+    mistakes=[
+        sides_count_alike,
+        parts_equal_values,
+        parts_sorted_pairs,
+        natural_logs,
+        gini_instead,
+    ],
     forbid=["sklearn"],
 )
 
@@ -305,6 +340,7 @@ q4 = Function(
     visible=[
         arrays([0.25] * 4, [1, 1, -1, -1], [1, 1, -1, 1], 1.0),
         arrays([0.1, 0.3, 0.6], [1, -1, 1], [-1, -1, 1], 0.5),
+        arrays([0.8, 0.2], [-1, 1], [1, 1], 0.25),
     ],
     hidden={
         "a coin, or worse": [
@@ -367,6 +403,16 @@ def summed(X, y, W, c, v, b):
     return len(y) * gradient_with(np.sign, X, y, W, c, v, b)
 
 
+@mistake(
+    "You multiplied by the sigmoid's slope, p(1 − p). With the log loss that factor has already "
+    "cancelled."
+)
+def sigmoid_slope_kept(X, y, W, c, v, b):
+    z = X @ W + c
+    p = 1 / (1 + np.exp(-(np.maximum(z, 0) @ v + b)))
+    return X.T @ (np.outer((p - y) * p * (1 - p), v) * (z > 0)) / len(y)
+
+
 def draw_network(rng):
     n, d, m = rng.integers(5, 12), rng.integers(2, 5), rng.integers(2, 6)
     W, c, v = rng.normal(0, 0.7, (d, m)), rng.normal(0, 0.5, m), rng.normal(size=m)
@@ -379,6 +425,7 @@ q5 = Function(
     visible=[
         arrays([[2.0]], [1], [[1.0, -1]], [0.0, 0], [1.0, 3], -2.0),
         arrays([[1.0, 2], [-1, 1]], [0, 1], [[1.0], [0.5]], [0.0], [2.0], -1.0),
+        arrays([[1.0]], [0], [[2.0, 1]], [-2.0, 0], [3.0, 1], -1.0),
     ],
     hidden={
         "a unit at exactly zero": [
@@ -386,7 +433,7 @@ q5 = Function(
         ]
     },
     draw=draw_network,
-    mistakes=[every_unit_on, tanh_slope, value_for_slope, summed],
+    mistakes=[every_unit_on, tanh_slope, value_for_slope, summed, sigmoid_slope_kept],
     forbid=["sklearn"],
 )
 
@@ -432,6 +479,13 @@ def enters_highest(validation, test, baseline, lower_is_better):
     return gains[np.arange(len(test)), validation.argmax(axis=1)] / gains.max()
 
 
+@mistake("For a loss you negated the tables, but not `baseline`. All three must be on one scale.")
+def baseline_not_negated(validation, test, baseline, lower_is_better):
+    sign = -1 if lower_is_better else 1
+    entered = (sign * test)[np.arange(len(test)), (sign * validation).argmax(axis=1)]
+    return (entered - baseline) / ((sign * test).max() - baseline)
+
+
 def draw_league(rng):
     true = rng.uniform(0.3, 0.7, (rng.integers(3, 7), rng.integers(3, 6)))
     is_loss = bool(rng.integers(2))
@@ -445,6 +499,7 @@ q6 = Function(
     visible=[
         arrays([[0.8, 0.7], [0.6, 0.9]], [[0.7, 0.9], [0.6, 0.8]], 0.5, False),
         arrays([[0.3, 0.2], [0.4, 0.5]], [[0.1, 0.2], [0.3, 0.4]], 0.5, True),
+        arrays([[0.7, 0.7], [0.6, 0.5]], [[0.8, 0.9], [0.4, 0.6]], 0.5, False),
     ],
     hidden={
         "equal settings": [
@@ -454,7 +509,7 @@ q6 = Function(
         "worse than the baseline": [arrays([[0.9], [0.3]], [[1.1], [0.2]], 0.7, True)],
     },
     draw=draw_league,
-    mistakes=[chosen_on_test, best_of_entered, enters_highest],
+    mistakes=[chosen_on_test, best_of_entered, enters_highest, baseline_not_negated],
     forbid=["sklearn", "coursekit.comparison"],
 )
 
@@ -506,8 +561,13 @@ def predict_vowel(X_train, y_train, X_test):
 
 # %% tags=["grader"]
 from autograder import edition_seed
+from coursekit.calibration import CalibratedClassifier, PlattCalibrator
 from coursekit.datasets import load_letter
+from coursekit.ensembles import BoostedTrees, RandomForest
+from coursekit.linear import LogisticRegression
 from coursekit.metrics import log_loss
+from coursekit.neural import NeuralNetwork
+from coursekit.svm import KernelSVM
 
 letters = load_letter()
 is_vowel = letters.pop("lettr").isin(list("AEIOU")).to_numpy().astype(int)
@@ -515,6 +575,145 @@ measurements = letters.to_numpy()
 train, practice, grading = np.split(
     np.random.default_rng(edition_seed()).permutation(20_000)[:8000], [2000, 5000]
 )
+
+
+def chance(model, X_train, y_train, X_test):
+    return model.fit(X_train, y_train).predict_proba(X_test)[:, 1]
+
+
+def calibrated_forest(X_train, y_train, X_test):
+    return chance(CalibratedClassifier(RandomForest(), k=2), X_train, y_train, X_test)
+
+
+def forest_and_network(X_train, y_train, X_test):
+    models = RandomForest(30), make_pipeline(Standardizer(), NeuralNetwork())
+    return sum(chance(model, X_train, y_train, X_test) for model in models) / 2
+
+
+def plain_forest(X_train, y_train, X_test):
+    return chance(RandomForest(50), X_train, y_train, X_test)
+
+
+def straight_boundary(X_train, y_train, X_test):
+    return chance(make_pipeline(Standardizer(), LogisticRegression()), X_train, y_train, X_test)
+
+
+def scores_its_own_rows(run):
+    """Whether a calibrator is used, and a model scores the very rows that it was fitted to."""
+    import re
+
+    code = "\n".join(text for _, text in run.code.statements)
+    again = r"(?s)\.fit\(([^,\n]+), .*(decision_function|predict_proba)\(\1\)"
+    return run.has("(Platt|Isotonic)") and bool(re.search(again, code))
+
+
+def is_too_sure(run):
+    softened = np.clip(run.result, 1e-3, 1 - 1e-3) ** 0.8
+    return log_loss(run.truth, softened / (softened + (1 - run.result) ** 0.8)) < run.score - 0.005
+
+
+def is_timid(run):
+    """Whether even the clearest consonants get a fair chance of being vowels."""
+    return np.quantile(run.result, 0.2) > 0.04 and run.result.mean() > 0.24
+
+
+@mistake(
+    "Your calibrator learns from the scores of the rows that the model was trained on. The model "
+    "is nearly always right about those, so the probabilities come out too sure.",
+    sign=lambda run: scores_its_own_rows(run) and is_too_sure(run),
+    at=r"(Platt|Isotonic).*\.fit\(|Platt|Isotonic",
+)
+def calibrated_on_training_rows(X_train, y_train, X_test):
+    forest = RandomForest(30).fit(X_train, y_train)
+    platt = PlattCalibrator().fit(forest.predict_proba(X_train)[:, 1], y_train)
+    return platt.predict(forest.predict_proba(X_test)[:, 1])
+
+
+@mistake(
+    "Your model was trained on standardised rows, and is then given `X_test` as it came.",
+    sign=lambda run: (
+        run.has(r"Standard|\.std\(")
+        and run.has(r"(predict_proba|decision_function)\(X_test\)")
+        and run.lacks(r"[pP]ipeline|^\(?(\w+, )?X_test\)? [-/]?= ")
+        and run.score > 0.45
+    ),
+    at=r"\(X_test\)",
+)
+def test_rows_not_scaled(X_train, y_train, X_test):
+    forest = RandomForest(10).fit(Standardizer().fit_transform(X_train), y_train)
+    return forest.predict_proba(X_test)[:, 1]
+
+
+@mistake(
+    "Your probabilities do not add up to the number of vowels, because the weights of your "
+    "average do not sum to 1. Check its brackets and its divisor.",
+    sign=lambda run: (
+        abs(np.log(run.result.mean() / run.truth.mean())) > 0.22
+        and not is_timid(run)
+        and run.has(r"\+ .* / [2-5]\b")
+    ),
+    at=r"\+ .* / [2-5]",
+)
+def average_without_brackets(X_train, y_train, X_test):
+    first, second = (chance(RandomForest(15, seed=s), X_train, y_train, X_test) for s in (0, 1))
+    return np.clip(first + second / 2, 0.001, 0.999)
+
+
+@mistake(
+    "You clip so hard that even the clearest case pays for a doubt. Most letters here are easy.",
+    sign=lambda run: (
+        run.has("clip|maximum")
+        and run.result.min() >= 0.045
+        and np.mean(run.result == run.result.min()) > 0.3
+    ),
+    at="clip|maximum",
+)
+def clipped_hard(X_train, y_train, X_test):
+    return np.clip(chance(RandomForest(15), X_train, y_train, X_test), 0.1, 0.9)
+
+
+@mistake(
+    "Boosting's share of the vote is not a probability. It ranks the rows well, but stays near "
+    "the middle even for the easy ones.",
+    sign=lambda run: run.has("BoostedTrees|AdaBoost") and is_timid(run),
+    at="BoostedTrees|AdaBoost",
+)
+def vote_share(X_train, y_train, X_test):
+    return chance(BoostedTrees(40, max_depth=6), X_train, y_train, X_test)
+
+
+@mistake(
+    "Your kernel is so narrow that most test rows are near no training row, and get about the "
+    "same score. A good gamma depends on the scale of the features.",
+    sign=lambda run: (
+        run.has(r"gamma=([1-9]|0\.[5-9])")
+        and run.score > 0.24
+        and np.ptp(np.quantile(run.result, [0.25, 0.75])) < 0.1
+    ),
+    at="gamma=",
+)
+def narrow_kernel(X_train, y_train, X_test):
+    model = KernelSVM(C=10, gamma=2).fit(X_train[:1500], y_train[:1500])
+    platt = PlattCalibrator().fit(model.decision_function(X_train[1500:]), y_train[1500:])
+    return platt.predict(model.decision_function(X_test))
+
+
+@mistake(
+    "You squeezed scores between 0 and 1 by a fixed formula, which does not make them "
+    "probabilities. How sure a score should make you has to be learned from held-out rows.",
+    sign=lambda run: (
+        run.has(r"decision_function")
+        and run.has(r"exp\(|expit|sigmoid|\.min\(\)")
+        and run.lacks("Calibrat|Logistic")
+        and is_timid(run)
+    ),
+    at=r"exp\(|expit|sigmoid|\.min\(\)",
+)
+def squeezed_scores(X_train, y_train, X_test):
+    model = make_pipeline(Standardizer(), KernelSVM(C=10, gamma=0.15)).fit(X_train, y_train)
+    return 1 / (1 + np.exp(-model.decision_function(X_test)))
+
+
 q8 = Challenge(
     predict_vowel,
     points=3,
@@ -527,6 +726,17 @@ q8 = Challenge(
     levels=[0.35, 0.24, 0.16],
     lower_is_better=True,
     forbid=["coursekit.datasets"],
+    mistakes=[
+        calibrated_on_training_rows,
+        test_rows_not_scaled,
+        average_without_brackets,
+        clipped_hard,
+        vote_share,
+        narrow_kernel,
+        squeezed_scores,
+    ],
+    sound=[calibrated_forest, forest_and_network],
+    weak=[plain_forest, straight_boundary],
 )
 
 # %% [markdown]
@@ -547,4 +757,72 @@ q9 = Written(
         "The vote share crowds around ½ and would misprice offers; calibrate on held-out rows": 1,
         "Compares with a baseline by a probability metric, tuned and tested on separate rows": 1,
     }
+)
+
+# %% [markdown]
+# The last question is for practice. It earns no points, and is checked like the others.
+#
+# ## p1. Naive Bayes with a straight boundary
+#
+# Section 17.3 says that the boundary is straight if both classes have the same variances. Write the
+# class `SharedVarianceNB`, for labels 0 and 1, of which both occur.
+#
+# - `fit` sets `means_`, with a row for each class and a column for each feature. It also sets
+#   `variances_`, with one number for each feature: the mean, over all the rows, of the squared
+#   difference from the mean of the row's own class. None of these is 0.
+# - `predict_proba` gives each row the probabilities of class 0 and class 1, in two columns, by
+#   Bayes' rule. The priors are the classes' shares of the training rows.
+
+
+# %%
+class SharedVarianceNB:
+    def fit(self, X, y):
+        # BEGIN SOLUTION
+        self.priors_ = np.bincount(y) / len(y)
+        self.means_ = np.array([X[y == c].mean(axis=0) for c in (0, 1)])
+        self.variances_ = np.mean((X - self.means_[y]) ** 2, axis=0)
+        return self
+        # END SOLUTION
+
+    def predict_proba(self, X):
+        # BEGIN SOLUTION
+        squares = np.sum((X[:, None] - self.means_) ** 2 / self.variances_, axis=2)
+        joint = self.priors_ * np.exp(-(squares - squares.min(axis=1, keepdims=True)) / 2)
+        return joint / joint.sum(axis=1, keepdims=True)
+        # END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("Your variances are about the overall mean, so they include the gap between the classes.")
+class OverallVariance(SharedVarianceNB):
+    def fit(self, X, y):
+        super().fit(X, y).variances_ = X.var(axis=0)
+
+
+@mistake("You averaged the two classes' variances. The larger class should count for more.")
+class ClassesCountAlike(SharedVarianceNB):
+    def fit(self, X, y):
+        super().fit(X, y).variances_ = (X[y == 0].var(axis=0) + X[y == 1].var(axis=0)) / 2
+
+
+@mistake("You compared the two likelihoods alone. Bayes' rule also needs the priors.")
+class NoPriors(SharedVarianceNB):
+    def fit(self, X, y):
+        super().fit(X, y).priors_ = np.ones(2)
+
+
+def draw_classes(rng):
+    y, d = rng.permutation(np.arange(20) < rng.integers(4, 9)).astype(int), rng.integers(2, 5)
+    X = rng.normal(size=(20, d)) * rng.uniform(0.5, 2, d) + np.outer(y, rng.normal(size=d))
+    return case(X, y, rng.normal(size=(4, d)))
+
+
+p1 = Estimator(
+    SharedVarianceNB,
+    points=0,
+    reads=["means_", "variances_", "predict_proba"],
+    visible=[arrays([[0.0], [2], [1], [3], [7]], [0, 0, 0, 1, 1], [[3.0], [1]])],
+    draw=draw_classes,
+    mistakes=[OverallVariance, ClassesCountAlike, NoPriors],
+    forbid=["sklearn"],
 )

@@ -1,5 +1,7 @@
 import math
 
+import numpy as np
+
 
 def weighted_vote(X, y, query, k):
     nearest = sorted((math.dist(row, query), label) for row, label in zip(X, y))[:k]
@@ -47,3 +49,18 @@ def league_scores(validation, test, baseline, lower_is_better):
     best = pick(pick(row) for row in test)
     entered = [row[list(tried).index(pick(tried))] for tried, row in zip(validation, test)]
     return [(value - baseline) / (best - baseline) for value in entered]
+
+
+class SharedVarianceNB:
+    """As the logistic function of a straight line."""
+
+    def fit(self, X, y):
+        share = y.mean()
+        low, high = self.means_ = [X[y == 0].mean(axis=0), X[y == 1].mean(axis=0)]
+        self.variances_ = X.var(axis=0) - share * (1 - share) * (high - low) ** 2
+        self.w = (high - low) / self.variances_
+        self.b = math.log(share / (1 - share)) - self.w @ (high + low) / 2
+
+    def predict_proba(self, X):
+        p = 1 / (1 + np.exp(-X @ self.w - self.b))
+        return np.column_stack([1 - p, p])
