@@ -3,6 +3,7 @@
 It is the last check, unless the answer earns more as it was written or completed further down.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -20,6 +21,8 @@ class Candidates:
     def __init__(self, key: Key, is_sealed: bool = False) -> None:
         self.key, self.released = key, key.released()
         self.is_blind = is_sealed or not key.is_checked
+        # Its name is an everyday one, such as `model`, which later cells may well use again.
+        self.is_variable = key.is_code and key.signature() is None and not key.at_checks
         self.doubt = ""  # why the mark that `settle` gave should be held
         self.sittings: list[Sitting] = []
         self.tried: list[Moment] = []
@@ -56,6 +59,9 @@ class Candidates:
             checks = [moment for moment in later[::-1] if moment.why == "checked"]
             yield from (checks[:1] if self.is_blind else checks) or [end]
             return
+        if self.is_variable:
+            yield from self._states(later)
+            later = []
         for why in ("checked", "defined"):
             if found := next(
                 (m for m in later[::-1] if m.why == why and self._is_attempt(m)), None
@@ -66,6 +72,21 @@ class Candidates:
         yield from dict.fromkeys(changes[:MAX_CHANGES] + changes[-MAX_CHANGES:])
         if self.share == 0:  # something may have changed in a way that cannot be watched
             yield end
+
+    def _states(self, moments: list[Moment]) -> Iterator[Moment]:
+        """A variable at its own last check, and then as each of a few later cells leaves it."""
+        if own := self._own_check(moments):
+            yield own
+            moments = moments[moments.index(own) + 1 :]
+        by_cell = list({m.place[0]: m for m in moments if m.why != "reused"}.values())
+        yield from dict.fromkeys((by_cell[:MAX_CHANGES] + by_cell[-MAX_CHANGES:])[::-1])
+
+    def _own_check(self, moments: list[Moment]) -> Moment | None:
+        """The last that names the question. One of everything comes after the name is reused."""
+        call = re.compile(rf"""check\(\s*["']{self.key.name}["']""")
+        checks = (m for m in moments[::-1] if m.why == "checked")
+        named = (m for m in checks if call.search(m.sitting.paper.code[m.place[0]]))
+        return next(filter(self._is_attempt, named), None)
 
     def finalists(self) -> list[Moment]:
         attempts = [moment for moment in self.tried if self._is_attempt(moment)] or self.tried[:1]
@@ -106,10 +127,16 @@ class Candidates:
 
     def _taken_back(self, best: Moment, mark: Mark) -> str:
         """Without a verdict to go by, two answers would be two guesses. Or a name was reused."""
+        if self.is_variable and (own := self._own_check(self.tried)):
+            if self.mark_at(own).score >= mark.score:
+                return ""
+            return f"`{self.key.answer}` changes after its check, and then earns more."
         later = [
             moment
             for moment in self.tried
-            if moment.why == "defined" and moment.place > best.place and self._is_attempt(moment)
+            if moment.why in ("checked", "defined")
+            and moment.place > best.place
+            and self._is_attempt(moment)
         ]
         if best.why == "end" or all(self.mark_at(moment).score >= mark.score for moment in later):
             return ""

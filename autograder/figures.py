@@ -1,10 +1,10 @@
-"""A matplotlib figure as plain data, and what is compared of it.
+"""A matplotlib figure as plain data.
 
 Each series is a sorted array of points, whether it was drawn as a line, as dots or as bars.
 """
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 from unittest import mock
@@ -12,7 +12,7 @@ from unittest import mock
 import numpy as np
 
 Panel = dict[str, Any]
-LABELS = {"x": "x label", "y": "y label", "title": "title", "legend": "legend"}
+MOST_CLASSES = 12  # more colours than this are a scale
 
 
 def drawn_by(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> list[Panel]:
@@ -52,51 +52,87 @@ def _figure_of(value: Any) -> Any:
 def read(value: Any) -> list[Panel]:
     if not hasattr(figure := _figure_of(value), "axes"):
         raise TypeError(f"this is a {type(value).__name__}, where a figure or its axes is wanted")
-    panels = []
-    for axes in figure.axes:
-        series = [points for points in map(in_order, _series(axes)) if len(points)]
-        legends = filter(None, [axes.get_legend(), *figure.legends])
-        titles = [axes.get_title(place) for place in ("left", "center", "right")]
-        if series and axes.get_label() != "<colorbar>":
-            panels.append(
-                {
-                    "series": series,
-                    "x": axes.get_xlabel() or figure.get_supxlabel(),
-                    "y": axes.get_ylabel() or figure.get_supylabel(),
-                    "title": "".join(titles) or figure.get_suptitle(),
-                    "legend": ", ".join(t.get_text() for each in legends for t in each.get_texts()),
-                    "scales": [axes.get_xscale(), axes.get_yscale()],
-                }
-            )
-    return panels
+    panels = [_panel(axes) for axes in figure.axes if axes.get_label() != "<colorbar>"]
+    return [panel for panel in panels if panel["series"]]
 
 
-def _series(axes: Any) -> Iterator[np.ndarray]:
+def _panel(axes: Any) -> Panel:
+    """Bars that lie on their side are read as if they stood up."""
+    figure = axes.figure
+    lies = {getattr(each, "orientation", "") for each in axes.containers} == {"horizontal"}
+    turned = slice(None, None, -1 if lies else 1)
+    drawn = [
+        (name, in_order(points[:, turned]), is_line) for name, points, is_line in _series(axes)
+    ]
+    drawn = [each for each in drawn if len(each[1])]
+    legends = filter(None, [axes.get_legend(), *figure.legends])
+    titles = [axes.get_title(place) for place in ("left", "center", "right")]
+    x, y = [
+        axes.get_xlabel() or figure.get_supxlabel(),
+        axes.get_ylabel() or figure.get_supylabel(),
+    ][turned]
+    has_bar = any(each.get_label() == "<colorbar>" for each in figure.axes)
+    return {
+        "series": [points for _, points, _ in drawn],
+        "names": ["" if name.startswith("_") else name for name, _, _ in drawn],
+        "lines": [is_line for _, _, is_line in drawn],
+        "x": x,
+        "y": y,
+        "title": "".join(titles) or figure.get_suptitle(),
+        "legend": ", ".join(text.get_text() for each in legends for text in each.get_texts()),
+        "colour bar": "present" * has_bar,
+        "scales": [axes.get_xscale(), axes.get_yscale()][turned],
+    }
+
+
+def _series(axes: Any) -> Iterator[tuple[str, np.ndarray, bool]]:
+    """Each one's name and points, and whether it is a line."""
+    has_bars = any(hasattr(container, "orientation") for container in axes.containers)
+    for artist, places in _places(axes):
+        points: np.ndarray = np.ma.filled(np.ma.asarray(places, float), np.nan).copy()
+        for column, axis in enumerate((axes.xaxis, axes.yaxis)):
+            points[:, column] = _by_category(points[:, column], axis, has_bars)
+        is_line = artist in axes.lines and artist.get_linestyle() != "None"
+        yield str(artist.get_label()), points, is_line
+    meshes = [each for each in axes.collections if hasattr(each, "get_coordinates")]
+    for image in [*axes.images, *meshes]:
+        cells: np.ndarray = np.ma.filled(np.ma.asarray(image.get_array(), float), np.nan).ravel()
+        yield "", np.column_stack([np.arange(len(cells)), cells]), False
+
+
+def _places(axes: Any) -> Iterator[tuple[Any, Any]]:
     """Without reference lines, as from `axhline`, which can be drawn in too many ways."""
-    from matplotlib.collections import PathCollection, QuadMesh
+    from matplotlib.collections import PathCollection
     from matplotlib.container import BarContainer
     from matplotlib.patches import StepPatch
 
-    drawn = [line.get_xydata() for line in axes.lines if line.get_transform() is axes.transData]
-    drawn += [c.get_offsets() for c in axes.collections if isinstance(c, PathCollection)]
-    bars = [container for container in axes.containers if isinstance(container, BarContainer)]
-    for container in bars:
-        middles, lengths = np.array([bar.get_center() for bar in container]), container.datavalues
-        if len(container):
-            middles[:, int(container.orientation == "vertical")] = lengths
-            drawn.append(middles)
+    for line in axes.lines:
+        if line.get_transform() is axes.transData:
+            yield line, line.get_xydata()
+    for dots in axes.collections:
+        if isinstance(dots, PathCollection):
+            yield from ((dots, group) for group in _by_colour(dots))
+    for bars in axes.containers:
+        if isinstance(bars, BarContainer) and len(bars):
+            middles = np.array([bar.get_center() for bar in bars])
+            middles[:, int(bars.orientation == "vertical")] = bars.datavalues
+            yield bars, middles
     for patch in axes.patches:
         if isinstance(patch, StepPatch):
             heights, edges, _ = patch.get_data()
-            drawn.append(np.column_stack([(edges[:-1] + edges[1:]) / 2, heights]))
-    for series in drawn:
-        points: np.ndarray = np.ma.filled(np.ma.asarray(series, float), np.nan).copy()
-        for column, axis in enumerate((axes.xaxis, axes.yaxis)):
-            points[:, column] = _by_category(points[:, column], axis, bool(bars))
-        yield points
-    for image in [*axes.images, *(c for c in axes.collections if isinstance(c, QuadMesh))]:
-        cells: np.ndarray = np.ma.filled(np.ma.asarray(image.get_array(), float), np.nan).ravel()
-        yield np.column_stack([np.arange(len(cells)), cells])
+            yield patch, np.column_stack([(edges[:-1] + edges[1:]) / 2, heights])
+
+
+def _by_colour(dots: Any) -> list[Any]:
+    """One call with a colour for each class draws the same as a call for each."""
+    places, values = dots.get_offsets(), dots.get_array()
+    colours = dots.get_facecolors() if values is None else np.asarray(values)
+    if len(colours) != len(places):
+        return [places]
+    groups = np.unique(colours, axis=0, return_inverse=True)[1].ravel()
+    count = groups.max(initial=0) + 1
+    is_by_class = count <= MOST_CLASSES
+    return [places[groups == group] for group in range(count)] if is_by_class else [places]
 
 
 def _by_category(places: np.ndarray, axis: Any, has_bars: bool) -> np.ndarray:
@@ -120,89 +156,3 @@ def in_order(points: Any) -> np.ndarray:
     points = np.asarray(points, float).reshape(-1, 2)
     points = points[np.isfinite(points).all(axis=1)]
     return points[np.lexsort(points.round(10).astype(np.float32).T[::-1])]
-
-
-def candidates(panel: Panel) -> list[np.ndarray]:
-    """Each series, and then all of them as one."""
-    return [*panel["series"], in_order(np.concatenate(panel["series"]))]
-
-
-def has_data(
-    expected: Sequence[Sequence[Any]], panels: Sequence[Panel], fits: Callable[[Any, Any], bool]
-) -> bool:
-    """`expected` has each panel's `candidates`. Further series, such as a diagonal, do no harm."""
-
-    def has(wanted: Sequence[Any], panel: Panel) -> bool:
-        *each, whole = wanted
-        drawn = candidates(panel)
-        return any(fits(whole, points) for points in drawn) or all(
-            any(fits(series, points) for points in drawn) for series in each
-        )
-
-    return len(expected) == len(panels) and all(map(has, expected, panels))
-
-
-def without_data(panels: Sequence[Panel]) -> list[Panel]:
-    return [{name: value for name, value in panel.items() if name != "series"} for panel in panels]
-
-
-def label_fault(
-    expected: Sequence[Panel], panels: Sequence[Panel], words: Mapping[str, str]
-) -> str:
-    """What the solution labels must be labelled, with one of the `words` if there are any."""
-    for want, got in zip(expected, panels):
-        says = {part: str(got[part]).strip().casefold() for part in LABELS}
-        if want["x"] != want["y"] and [says["y"], says["x"]] == [want[a].casefold() for a in "xy"]:
-            return "The labels of the two axes have changed places."
-        for part, name in LABELS.items():
-            options = words[part].split("|") if part in words and want[part] else [""]
-            if want[part] and not says[part]:
-                return f"The figure has no {name}."
-            if not any(option.casefold() in says[part] for option in options):
-                return f"The {name} does not mention {options[0]}."
-    return ""
-
-
-def scale_fault(expected: Sequence[Panel], panels: Sequence[Panel]) -> str:
-    for want, got in zip(expected, panels):
-        for axis, wanted, scale in zip("xy", want["scales"], got["scales"], strict=True):
-            if wanted != scale:
-                return f"The {axis} axis does not have the scale that the question asks for."
-    return ""
-
-
-def data_fault(
-    expected: Sequence[Sequence[Any]], panels: Sequence[Panel], fits: Callable[[Any, Any], bool]
-) -> str:
-    """Why `has_data` fails, where that can be told."""
-    if not panels:
-        return "Nothing is drawn on the figure."
-    if len(panels) != len(expected):
-        return f"The figure has {len(panels)} panels with data, and should have {len(expected)}."
-    changes: dict[str, Any] = {
-        "The x and y values have changed places.": lambda points: points[:, ::-1],
-        "The x values are logarithms. Plot the values themselves, and set the axis's scale.": [
-            lambda points: np.c_[10 ** points[:, 0], points[:, 1]],
-            lambda points: np.c_[np.exp(points[:, 0]), points[:, 1]],
-        ],
-        "The y values are logarithms. Plot the values themselves, and set the axis's scale.": [
-            lambda points: np.c_[points[:, 0], 10 ** points[:, 1]],
-            lambda points: np.c_[points[:, 0], np.exp(points[:, 1])],
-        ],
-        "The x values start one too low.": lambda points: points + [1, 0],
-        "The x values start one too high.": lambda points: points - [1, 0],
-        "The y values are 100 times too large.": lambda points: points / [1, 100],
-        "The y values are 100 times too small.": lambda points: points * [1, 100],
-    }
-    for text, ways in changes.items():
-        for change in ways if isinstance(ways, list) else [ways]:
-            with np.errstate(all="ignore"):
-                mended = [{"series": [in_order(change(s)) for s in p["series"]]} for p in panels]
-                if has_data(expected, mended, fits):
-                    return text
-    for wanted, panel in zip(expected, panels):
-        drawn = candidates(panel)
-        found = sum(any(fits(series, points) for points in drawn) for series in wanted[:-1])
-        if 0 < found < len(wanted) - 1:
-            return f"Only {found} of the {len(wanted) - 1} series that are asked for is right."
-    return ""

@@ -38,6 +38,7 @@ def lock(value: Any, rule: Comparison) -> Lock:
     if has_labels(value):
         # As in `Comparison`: keys that are neither text nor in order may be a ranking.
         ranked = value.index.inferred_type != "string" and not value.index.is_monotonic_increasing
+        ranked = ranked and value.name not in ("count", "proportion")  # from `value_counts`
         labelled = lock(_with_labels(value, ranked), rule)
         return {"ranked": ranked, "labelled": labelled, "lock": lock(value.to_numpy(), rule)}
     if (array := _array(value)) is None:
@@ -98,10 +99,10 @@ def _text(item: Any) -> str:
     return "nan" if item is None else repr(str(item))
 
 
-def _with_labels(value: Any, ranked: bool) -> tuple[list[str], list[Any]]:
+def _with_labels(value: Any, ranked: bool) -> dict[str, list[Any]]:
     pairs = [(_text(label), item) for label, item in value.items()]
     pairs = pairs if ranked else sorted(pairs, key=lambda pair: pair[0])
-    return [label for label, _ in pairs], [item for _, item in pairs]
+    return {"labels": [label for label, _ in pairs], "values": [item for _, item in pairs]}
 
 
 def _array(value: Any) -> np.ndarray | None:
@@ -120,6 +121,8 @@ def _array(value: Any) -> np.ndarray | None:
         return array.astype(f"{array.dtype.kind}8[us]").astype(str)
     if array.dtype.kind in "biuf" or all(isinstance(x, Number | np.bool_) for x in array.flat):
         return array.astype(float)
+    if any(isinstance(item, Number) and item == item for item in array.flat):
+        return None  # numbers among text keep their tolerance
     return np.array([_text(item) for item in array.flat], dtype=str).reshape(array.shape)
 
 

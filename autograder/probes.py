@@ -15,11 +15,13 @@ from autograder.values import decode, encode
 Parts = dict[str, Callable[[], Any]]
 
 
-def estimator(reads: Sequence[str], kind: type, /, *data: Any, **settings: Any) -> Parts:
-    """Fit a new model to all but the last argument, and read it on that one."""
-    model = kind(**settings)
-    model.fit(*data[:-1])
-    return fitted(reads, model, data[-1])
+def estimator(
+    reads: Sequence[str], on_new_rows: bool, kind: type, /, *data: Any, **settings: Any
+) -> Parts:
+    """Fit a new model, and read it. Its methods get the last argument, and `fit` the others."""
+    model, count = kind(**settings), len(data) - on_new_rows
+    model.fit(*data[:count])
+    return fitted(reads, model, *data[count:])
 
 
 def fitted(reads: Sequence[str], model: Any, /, *args: Any, **kwargs: Any) -> Parts:

@@ -39,6 +39,8 @@ def encode(value: Any) -> Any:
         return float(value)
     if type(value).__name__ in ("NAType", "NaTType"):
         return float("nan")
+    if type(value).__name__ in ("Period", "Interval"):
+        return str(value)
     if isinstance(value, datetime.date):
         return value.isoformat()
     if hasattr(value, "tocsr") and type(value).__module__.startswith("scipy"):

@@ -192,7 +192,10 @@ class CasesKey(Key):
         if not example or '"text": "' in json.dumps(self.probe):
             return SealedKey.of(self, "defined")
         request = self._request([example], {})
-        return SealedKey.of(self, form_of(example["outcome"]["value"]), request=request)
+        result = example["outcome"]["value"]
+        # A question says how many things to return. The length of a list may be its answer.
+        length = len(result["tuple"]) if isinstance(result, dict) and "tuple" in result else None
+        return SealedKey.of(self, form_of(result), request, parts=self.parts, length=length)
 
     def signature(self) -> tuple[int, list[str]] | None:
         if self.takes == "value":

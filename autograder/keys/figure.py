@@ -5,35 +5,48 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from autograder import figure_faults as faults
 from autograder import figures
 from autograder.compare import Comparison, Outcome
 from autograder.diagnosis import Cause
+from autograder.figure_faults import Fits
 from autograder.figures import Panel
 from autograder.keys import showing
 from autograder.keys.base import Finding, Key, Question, Setting, caught, mark_here, require
 from autograder.keys.cases import Expectation, Function
 from autograder.keys.function import FunctionKey, Run
 from autograder.keys.sealed import SealedKey
+from autograder.keys.step import Step, StepKey
 from autograder.keys.targets import Target
 from autograder.keys.variable import Values, Variable, VariableKey
 from autograder.locks import lock, opens
 from autograder.values import decode, show
 
 DATA, LABELS, SCALES = "data", "labels", "scales"
-Fits = Callable[[Any, Any], bool]
 
 
 class Figure(Question):
     """With a function it takes the options of `Function`, and with a name those of `Variable`."""
 
     def __init__(self, solution: Any, *, labels: Mapping[str, str] = {}, **options: Any) -> None:
-        require(set(labels) <= set(figures.LABELS), f"labels has the keys {list(figures.LABELS)}")
+        require(set(labels) <= set(faults.LABELS), f"labels has the keys {list(faults.LABELS)}")
         self.labels = dict(labels)
-        self.asked: Any = (
-            Variable(solution, probe=figures.read, **options)
-            if isinstance(solution, str)
-            else _Drawing(solution, probe=figures.drawn_by, **options)
-        )
+        self.asked: Any
+        self.marked_by: Any
+        if not isinstance(solution, str):
+            self.asked = _Drawing(solution, probe=figures.drawn_by, **options)
+            self.marked_by = DrawingKey
+        elif "rule" in options:
+            self.asked = Step(solution, probe=figures.read, **options)
+            self.asked.rules[1:] = []  # a mistake is a figure, and the rule gives points
+            self.marked_by = FigureStepKey
+        else:
+            self.asked, self.marked_by = (
+                Variable(solution, probe=figures.read, **options),
+                FigureKey,
+            )
         self.points = self.asked.points
 
     def __getattr__(self, name: str) -> Any:
@@ -44,8 +57,7 @@ class Figure(Question):
         return self.asked.defines
 
     def compile(self, setting: Setting) -> Key:
-        kind: Any = DrawingKey if isinstance(self.asked, Function) else FigureKey
-        return kind.build(self.asked, setting, labels=self.labels)
+        return self.marked_by.build(self.asked, setting, labels=self.labels)
 
 
 class _Drawing(Function):
@@ -59,12 +71,12 @@ class _Drawing(Function):
 
 def _expected(panels: Sequence[Panel], form: Callable[[Any], Any]) -> Target:
     require(panels, "the figure has no lines, dots, bars or image")
-    data = [[form(points) for points in figures.candidates(panel)] for panel in panels]
-    return {"essential": [DATA], DATA: data, "panels": figures.without_data(panels)}
+    data = [faults.wanted_in(panel, form) for panel in panels]
+    return {"essential": [DATA], DATA: data, "panels": [p | {"series": []} for p in panels]}
 
 
 def _aspects_of(panels: Sequence[Panel]) -> list[str]:
-    is_labelled = any(panel[part] for panel in panels for part in figures.LABELS)
+    is_labelled = any(panel[part] for panel in panels for part in faults.LABELS)
     return [DATA, *[LABELS] * is_labelled, SCALES]
 
 
@@ -74,14 +86,16 @@ def _fault(
     """None if the aspect is right, and otherwise why not, which may be unknown."""
     try:
         if aspect == DATA:
-            if figures.has_data(target[DATA], panels, fits):
+            if faults.has_data(target[DATA], panels, fits):
                 return None
-            return figures.data_fault(target[DATA], panels, fits)
+            return faults.data_fault(target[DATA], panels, fits)
         if len(panels) != len(target["panels"]):
             return ""
         if aspect == LABELS:
-            return figures.label_fault(target["panels"], panels, words) or None
-        return figures.scale_fault(target["panels"], panels) or None
+            names = (panel["names"] for panel in target["panels"])
+            mixed = map(partial(faults.legend_fault, fits=fits), target[DATA], names, panels)
+            return faults.label_fault(target["panels"], panels, words) or "".join(mixed) or None
+        return faults.scale_fault(target["panels"], panels) or None
     except Exception:  # whatever a student's process sent
         return ""
 
@@ -96,7 +110,7 @@ def _described(aspect: str, panels: Any) -> str:
         if aspect == SCALES:
             return "\n".join("x: {}, y: {}".format(*panel["scales"]) for panel in panels)[:700]
         lines = [
-            f"{n}: {panel[p]}" for panel in panels for p, n in figures.LABELS.items() if panel[p]
+            f"{n}: {panel[p]}" for panel in panels for p, n in faults.LABELS.items() if panel[p]
         ]
         return "\n".join(lines)[:700]
     except Exception:  # whatever a student's process sent
@@ -116,7 +130,7 @@ class DrawingKey(FunctionKey):
     labels: dict[str, str] = field(default_factory=dict)
 
     def sealed(self) -> Key:
-        return SealedKey.of(self, "anything", self._request(self.visible[:1], {}))
+        return SealedKey.of(self, "a figure", self._request(self.visible[:1], {}))
 
     def findings(self, question: Any) -> Iterator[Finding]:
         for wrong in question.mistakes:
@@ -136,7 +150,7 @@ class DrawingKey(FunctionKey):
         return self._fault(aspect, case, got, rule) is None
 
     def _computes(self, right: Mapping[str, list[Expectation]], count: int) -> bool:
-        return super()._computes({DATA: right[DATA]}, count)
+        return 2 * len(right[DATA]) > count and super()._computes({DATA: right[DATA]}, count)
 
     def _as_rounded(self, runs: list[Run], rule: Comparison) -> Comparison:
         exact = Comparison(1e-10, 1e-12)
@@ -156,7 +170,7 @@ class DrawingKey(FunctionKey):
             return super()._results("", case, got)
         yours = showing.outcome_text(got) if "error" in got else _described(aspect, _panels(got))
         expected = _described(aspect, _panels(case["outcome"]))
-        return [("expected", expected), ("yours", yours or "nothing")]
+        return [("expected", expected), ("yours", yours or f"no {aspect}")]
 
     def _cause(self, aspect: str, runs: list[Run], shown: Run) -> dict[str, str]:
         if "error" in shown[1] or "error" in shown[0]["outcome"]:
@@ -176,6 +190,9 @@ class FigureKey(VariableKey):
     kind = "figure"
     labels: dict[str, str] = field(default_factory=dict)
 
+    def sealed(self) -> Key:
+        return self._sealed({self.answer: [figures.read, [self.answer]]}, "a figure")
+
     def _target(self, value: Any) -> Target:
         return _expected(value, partial(lock, rule=Comparison(**self.comparison)))
 
@@ -192,4 +209,19 @@ class FigureKey(VariableKey):
         return Cause(f"the figure's {aspect}", fault) if fault else None
 
     def _yours(self, values: Values, failing: list[str]) -> list[tuple[str, str]]:
-        return [("yours", _described(failing[0], values[self.answer]) or "nothing")]
+        return [("yours", _described(failing[0], values[self.answer]) or f"no {failing[0]}")]
+
+
+@dataclass
+class FigureStepKey(FigureKey, StepKey):
+    """Its rule gives a list of series, each a pair (x, y), for a figure with one panel."""
+
+    kind = "figure step"
+
+    def _result_of(self, rule: Callable[..., Any], values: Values) -> Any:
+        assert self.target
+        require(len(self.target["panels"]) == 1, "a figure with a rule has one panel")
+        pairs = self._applied(rule, values)
+        series = [figures.in_order(np.column_stack([np.ravel(x), np.ravel(y)])) for x, y in pairs]
+        drawn = {"series": series, "lines": [False] * len(series), "names": [""] * len(series)}
+        return [self.target["panels"][0] | drawn]

@@ -96,7 +96,8 @@ class FunctionKey(CasesKey):
     def _mark(self, opened: Reply, secret: Reply) -> Mark:
         runs, rule = self._runs(self._cases(), opened), Comparison(**self.comparison)
         if is_stub([got for _, got in runs]):
-            return self._zero("not attempted", f"`{self.answer}` is not written yet.")
+            needed = "".join(f", or `{name}` if it calls that," for name in self.stand_ins)
+            return self._zero("not attempted", f"`{self.answer}`{needed} is not written yet.")
         if name := broken_rule(self.forbid, opened, secret):
             return self._zero(
                 "refused",
@@ -204,7 +205,15 @@ class FunctionKey(CasesKey):
                 matches = map(self._alike, wrong["outcomes"], (got for _, got in runs))
                 if all(match or excuse for match, excuse in zip(matches, excused, strict=True)):
                     return wrong
-        return None
+        # The student may also miss an edge case that the mistake does not.
+        first, drawn = len(self.visible), runs[len(self.visible) :]
+        alike = [
+            wrong
+            for wrong in self.mistakes
+            if all(map(self._alike, wrong["outcomes"][first:], (got for _, got in drawn)))
+        ]
+        shown = [run for run in drawn if "value" in run[1] and not self._passes(*run)]
+        return alike[0] if len(alike) == 1 and len(shown) > 1 else None
 
     def _alike(self, mistaken: Outcome, got: Outcome) -> bool:
         return self._passes({"outcome": mistaken}, got)

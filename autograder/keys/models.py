@@ -21,7 +21,11 @@ class Estimator(Function):
 
     def parameters(self) -> list[str]:
         fitted_on = list(inspect.signature(self.solution.fit).parameters)[1:]
-        return [*fitted_on[: len(self.visible[0].args) - 1], "new rows"]
+        count = len(self.visible[0].args) - self._has_methods()
+        return fitted_on[:count] + ["new rows"] * self._has_methods()
+
+    def _has_methods(self) -> bool:
+        return any(callable(getattr(self.solution, name, None)) for name in self.reads)
 
     def takes(self) -> tuple[int, list[str]]:
         return 0, list(self.visible[0].kwargs)
@@ -29,7 +33,8 @@ class Estimator(Function):
     def compile(self, setting: Setting) -> Key:
         require(hasattr(self.solution, "fit"), "its solution must be a class with a `fit` method")
         require(not isinstance(self.reads, str), f"reads is a list, as in reads=[{self.reads!r}]")
-        self.probe, self.parts = partial(probes.estimator, list(self.reads)), True
+        self.probe = partial(probes.estimator, list(self.reads), self._has_methods())
+        self.parts = True
         return super().compile(setting)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from autograder.answers import Reply, Request
-from autograder.keys.base import Key, Mark, broken_rule, is_stub, outcomes_of
+from autograder.keys.base import Key, Mark, broken_rule, is_stub, outcomes_of, part_of
 from autograder.keys.forms import (
     NO_ID,
     interval_fault,
@@ -24,7 +24,7 @@ RECORDED = "This answer has the right form. Whether it is right is decided after
 
 
 def form_of(encoded: Any) -> str:
-    """Too coarse to be a clue: even a length could be one."""
+    """Too coarse to be a clue."""
     value = decode(encoded)
     if isinstance(value, str):
         return "text"
@@ -33,14 +33,21 @@ def form_of(encoded: Any) -> str:
     return "anything" if value is None else "a collection of values"
 
 
+def _length(outcome: Reply) -> int | None:
+    try:
+        return len(decode(outcome["value"]))
+    except Exception:  # whatever a student's process sent
+        return None
+
+
 @dataclass
 class SealedKey(Key):
     kind = "sealed"
-    form: str  # as `form_of`; "defined", "letters" or "interval"
+    form: str  # as `form_of`; "defined", "a figure", "letters" or "interval"
     stamp: list[str]  # the edition of the key that it stands for
     takes: Any
     request: Request | None = None
-    given: dict[str, Any] = field(default_factory=dict)  # what the hand-out's cells ask for
+    given: dict[str, Any] = field(default_factory=dict)  # more of the form, and what cells ask for
 
     @classmethod
     def of(cls, key: Key, form: str, request: Request | None = None, **given: Any) -> Self:
@@ -72,12 +79,14 @@ class SealedKey(Key):
             return self._zero("not attempted", f"`{self.answer}` is not written yet.")
         if name := self.request and broken_rule(self.request.get("forbid", []), opened):
             return self._zero("refused", f"Your answer calls `{name}`, which it may not.")
-        if "error" in outcome:
-            details = [("error", outcome_text(outcome))]
-            return self._zero(
-                "wrong", "Your answer raised an error on an example.", details=details
-            )
-        if fault := self._fault(outcome):
+        parts = {name: part_of(outcome, name) for name in self.given.get("parts", [])}
+        for name, part in ({"": outcome} | parts).items():
+            if "error" in part:
+                details = [("error", outcome_text(part))]
+                return self._zero("wrong", "Trying your answer raised an error.", details=details)
+            if name and part["value"] is None:
+                return self._zero("wrong", f"`{name}` has no value yet.")
+        if fault := self._fault(parts.get(self.answer, outcome)):
             return self._zero("wrong", fault)
         return Mark(self.name, "recorded", self.points, RECORDED)
 
@@ -90,6 +99,10 @@ class SealedKey(Key):
             str(outcome.get("student_id", ""))
         ):
             return NO_ID
+        if self.form == "a figure":
+            return "" if outcome["value"] else "Nothing is drawn on the figure."
+        if (length := self.given.get("length")) and _length(outcome) != length:
+            return f"`{self.answer}` should give {length} values for the example."
         if self.form in ("defined", "anything"):
             return ""
         try:

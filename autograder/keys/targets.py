@@ -1,5 +1,6 @@
 """A variable's expected value as locks, one for each part that earns its own share."""
 
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,17 +19,23 @@ WHOLE, REST = "", "the other columns"
 
 
 def parts_of(value: Any, rule: Comparison, given: Sequence[Any], text: str) -> list[str]:
-    """A dict's keys, or the columns of a table that no `given` table has already.
+    """A dict's keys, or the columns of a table that come from no `given` table.
 
     Unless the hand-out's `text` names them all, they may be the answer, and there are no parts.
     """
     if not (isinstance(value, dict) or (is_table(value) and not rule.up_to)):
         return []
     tables = [table for table in given if is_table(table) and is_table(value)]
+
+    def is_from(column: Any, given: Any) -> bool:
+        """The same column, or with fewer rows, such as the keys of groups."""
+        is_drawn = len(column) < len(given) and column.isin(given).all()
+        return is_drawn or rule.same(column, given)
+
     names = [
         name
         for name in value
-        if not any(name in table and rule.same(value[name], table[name]) for table in tables)
+        if not any(name in table and is_from(value[name], table[name]) for table in tables)
     ]
     said = (isinstance(n, str) and re.search(rf"(?<!\w){re.escape(n)}(?!\w)", text) for n in names)
     return names if all(said) else []
@@ -54,10 +61,33 @@ def _part(target: Target, name: str, value: Any) -> Any:
 
 
 def holds(target: Target, value: Any) -> dict[str, bool]:
+    return _verdicts(target, _best_layout(target, value))
+
+
+def _best_layout(target: Target, value: Any) -> Any:
+    """The keys of a table's rows may stand in its index or in its first columns."""
+    if not hasattr(value, "iloc") or all(_verdicts(target, value).values()):
+        return value
+    layouts = [value]
+    with suppress(Exception):  # whatever a student's process sent
+        if any(value.index.names):
+            layouts.append(value.reset_index())
+        for count in (1, 2, 3) if is_table(value) and not any(value.index.names) else ():
+            keyed = value.set_index(list(value.columns[:count]))
+            layouts += [keyed, keyed.squeeze("columns")] * keyed.index.is_unique * _is_keyed(target)
+    return next((each for each in layouts if all(_verdicts(target, each).values())), value)
+
+
+def _is_keyed(target: Target) -> bool:
+    """Otherwise an index is ignored, and a column that is too many could hide in it."""
+    return '"labelled"' in json.dumps(target)
+
+
+def _verdicts(target: Target, value: Any) -> dict[str, bool]:
     parts = target["parts"].items()
     verdicts = {name: opens(part["lock"], _part(target, name, value)) for name, part in parts}
     if "size" in target and all(verdicts.values()) and len(value.keys()) > target["size"]:
-        verdicts["nothing more"] = False
+        verdicts["no other columns or keys"] = False
     return verdicts
 
 

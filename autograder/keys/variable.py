@@ -176,7 +176,8 @@ class VariableKey(Key):
         for name, value in values.items():
             require(
                 '"opaque"' not in json.dumps(value),
-                f"`{name}` is not plain data; give the question a probe that reads it",
+                f"`{name}` is not plain data; "
+                f"read it with {'probe' if name in self.variables else 'probes'}=",
             )
         return {name: decode(value) for name, value in values.items()}
 
@@ -194,7 +195,8 @@ class VariableKey(Key):
 
     def _yours(self, values: Values, failing: list[str]) -> list[tuple[str, str]]:
         names = [name for name in self.variables if name in failing] or self.variables
-        return [("yours", "\n".join(showing.with_shape(values[name]) for name in names))]
+        lead = "{} = " * (len(self.variables) > 1)
+        return [("yours", lead.format(n) + showing.with_shape(values[n])) for n in names[:2]]
 
     def answer_in(self, values: Values) -> Any:
         several = {name: values[name] for name in self.variables}
@@ -209,7 +211,12 @@ class VariableKey(Key):
         return replace(self, hidden=[])
 
     def sealed(self) -> Key:
-        return SealedKey.of(self, self.form)
+        """Only the variables are read, since an author's probe may know what is right."""
+        return self._sealed({name: name for name in self.variables}, self.form)
+
+    def _sealed(self, views: dict[str, Any], form: str) -> Key:
+        asked = {"probe": pack(partial(probes.variables, views)), "uses": self.variables}
+        return SealedKey.of(self, form, self.open_request() | asked, parts=self.variables)
 
     def findings(self, question: Variable) -> Iterator[Finding]:
         for name, found in question.wrong_answers.items():
@@ -246,8 +253,8 @@ class VariableKey(Key):
         if wrong := self._matching_mistake(answer, own[1:]):
             share = max(share, wrong["credit"])
             return self._share(share, message, details=details, groups=groups, **listed(wrong))
-        cause = self._cause(answer, failing, own[:1])
-        fields = cause.fields() if cause else {}
+        cause, wrong = self._cause(values, failing, own[:1]), self._in_part(answer, failing[0])
+        fields = listed(wrong) if wrong else cause.fields() if cause else {}
         return self._share(share, message, details=details, groups=groups, **fields)
 
     def _own_targets(self, values: Values) -> list[Target | None]:
@@ -282,11 +289,16 @@ class VariableKey(Key):
                 return wrong
         return None
 
-    def _cause(self, answer: Any, failing: list[str], own: list[Target | None]) -> Cause | None:
+    def _in_part(self, answer: Any, part: str) -> dict[str, Any] | None:
+        """The one mistake that gives this wrong column or key, though the rest differs from it."""
+        found = [m for m in self.mistakes if self._holds(m["target"], answer).get(part)]
+        return found[0] if len(found) == 1 and part in self.parts else None
+
+    def _cause(self, values: Values, failing: list[str], own: list[Target | None]) -> Cause | None:
         if not self.target:
             (text,) = (must["text"] for must in self.properties if must["name"] == failing[0])
             return Cause(f"not {failing[0]}", f"This does not hold: {text}")
-        return self._fault(own[0] if own and own[0] else self.target, answer)
+        return self._fault(own[0] if own and own[0] else self.target, self.answer_in(values))
 
 
 def _snapshot(value: Any) -> Any:

@@ -15,7 +15,7 @@ from coursekit.course import SOURCES
 
 
 def new(name: Annotated[str, typer.Argument(help="The source's name or path.")]) -> None:
-    """Start the source of an assignment, with one question of each kind."""
+    """Start the source of an assignment, with the five commonest kinds of question."""
     path = Path(name.removesuffix(".py") + ".py")
     if path.exists():
         raise GraderError(f"{path} already exists; choose another name")

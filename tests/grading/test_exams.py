@@ -12,6 +12,7 @@ from autograder.source import load_source
 from autograder.validate import validate
 from coursekit.course import SOURCES
 
+MODEL = "class Shrunk: __init__ = fit = lambda *a, **k: None; predict = lambda *a: 1"
 SEAL = '\n# %% tags=["grader"]\nSEALED = True\n'
 
 
@@ -53,7 +54,10 @@ def test_a_sealed_release_is_the_same_whatever_is_right():
     [
         ("q1", "spread = lambda x: 7", "spread = lambda x: [7, 8]"),
         ("q2", "slope = lambda f, x, h: f(x)", "slope = lambda f, x, h: f(y)"),
-        ("q6", "reach = 1", "reach = 'wide'"),
+        ("q4", f"{MODEL}; mean_ = 1", MODEL),
+        ("q6", "middle = reach = 1", "middle = reach = 'wide'"),
+        ("q6", "middle = reach = 1", "reach = 1"),
+        ("q8", "from matplotlib.pyplot import plot as plot_curve", "plot_curve = lambda x, y: 0"),
         ("q9", "answer_q9 = 5", "answer_q9 = '5%'"),
         ("q9", "answer_q9 = 5", "answer_q9 = 5; student_id = ''"),
         ("q10", "answer_q10 = 'a'", "answer_q10 = 'AB'"),
@@ -76,6 +80,9 @@ def test_an_exam_is_graded_in_full_but_gives_no_second_guess():
         "assert {k.kind for k in Assignment.load(Path('guide.checks')).keys} == {'sealed', 'written'}"
     )
     cells = answered(exam(), q1="spread = lambda x: np.std(x, ddof=1)", q10="answer_q10 = 'B'")
+    cells += [("code", "scaled = 'reused'; check()")]
+    cells.insert(cells.index(("code", 'check("q5")')), ("code", "good, line = line, Ridge()"))
+    cells += [("code", "line = good")]
     cells += [("code", "answer_q10 = 'A'"), ("code", "answer_q16 = 'BDE'"), ("code", peek)]
     with Examiner(exam().assignment) as examiner:
         result = examiner.examine(cells)
@@ -83,7 +90,7 @@ def test_an_exam_is_graded_in_full_but_gives_no_second_guess():
         key.name for key in exam().assignment.automatic if result.marks[key.name].score < key.points
     ]
     assert (lost, result.problems) == (["q1"], [])
-    assert [name for name, mark in result.marks.items() if mark.held] == ["q10"]
+    assert [name for name, mark in result.marks.items() if mark.held] == ["q5", "q10"]
 
 
 def paper_of(folder, lines, name="paper"):

@@ -11,7 +11,7 @@ import nbclient
 import nbformat
 import pytest
 from guide import OPENING, TEXT, answered, asking, guide, marks, source_from
-from papers import grade_here, grades
+from papers import grade_here, grades, scores_of, unchecked
 
 from autograder import GraderError
 from autograder.examiner import Examiner
@@ -78,7 +78,7 @@ ANSWERS = [
 
 def test_the_guide_has_each_kind_and_validates():
     assert [finding.text for finding in validate(guide()) if not finding.holds] == []
-    shown_elsewhere = {"sealed", "figure", "tests"}
+    shown_elsewhere = {"sealed", "figure", "figure step", "tests"}
     assert {key.kind for key in guide().assignment.keys} == KINDS.keys() - shown_elsewhere
 
 
@@ -122,6 +122,15 @@ TABLE = (
 )
 CLEAN = "clean = table.assign(age=table.age.fillna(50), twice=2 * table.n)"
 MEANS = "means = table.groupby('town').n.mean()"
+DOTS = "fig, ax = plt.subplots(); ax.scatter([1, 2, 3], [4, 5, 6], c=[0, 1, 0])"
+CURVES = "fig, ax = plt.subplots(); ax.plot([0, 1, 2], [[0, 1], [3, 1], [6, 4]], label=['fit', 'test']); ax.legend()"  # noqa: E501
+IMAGE = "fig = plt.figure(); plt.imshow(np.eye(2)); plt.colorbar()"
+OWN, PLOT = "own = np.arange(1.0, 5)", "; fig, ax = plt.subplots(); ax.scatter(own, own**2)"
+FIT = "; m = Ridge().fit(own[:, None], own**2)"
+FOLLOWS = """Step("m", lambda own: Ridge().fit(own[:, None], own**2), probe=lambda m: m.coef_,
+    points=1, when=[must("It has four rows.")(lambda own: len(own) == 4)])"""
+THIRDS = "s = table.groupby('town').n.sum() / 3"
+GROUPS = "g = table.groupby('town', as_index=False).age.mean()"
 BARS = "fig, ax = plt.subplots(); ax.bar(['b', 'a'], [3, 1]); ax.set_ylabel('count')"
 
 
@@ -144,6 +153,25 @@ BARS = "fig, ax = plt.subplots(); ax.bar(['b', 'a'], [3, 1]); ax.set_ylabel('cou
         (BARS, 'Figure("fig", points=1)', "ax.set_ylabel('')", 0.67),
         (BARS, 'Figure("fig", points=1)', "ax.clear(); ax.bar(['a', 'b'], [3, 1])", 0),
         (BARS, 'Figure("fig", points=1)', "fig = 3", 0),
+        (BARS, 'Figure("fig", points=1)', "ax.clear(); ax.barh(['a', 'b'], [1, 3]); ax.set(xlabel='n')", 1),
+        (DOTS, 'Figure("fig", points=1)', "ax.clear(); ax.plot([1, 3], [4, 6], 'o'); ax.plot(2, 5, 'x')", 1),
+        (DOTS, 'Figure("fig", points=1)', "ax.clear(); ax.scatter([1, 2, 3], [4, 5, 6])", 0),
+        (CURVES, 'Figure("fig", points=1)', "ax.lines[0].set_data([-5, 9], [-15, 27])", 1),
+        (CURVES, 'Figure("fig", points=1)', "ax.lines[0].set_label('test'); ax.lines[1].set_label('Fit')", 0.67),
+        (IMAGE, 'Figure("fig", points=1)', "fig.clear(); plt.colorbar(plt.pcolor(np.eye(2)))", 1),
+        (IMAGE, 'Figure("fig", points=1)', "fig.clear(); plt.imshow(np.eye(2))", 0.67),
+        (OWN + PLOT, 'Figure("fig", points=1, rule=lambda own: [(own, own**2)])', "own = own + 1" + PLOT, 1),
+        (OWN + PLOT, 'Figure("fig", points=1, rule=lambda own: [(own, own**2)])', "ax.clear(); ax.plot(own, own)", 0),
+        (OWN + FIT, FOLLOWS, "own = own * 2" + FIT, 1),
+        (OWN + FIT, FOLLOWS, "own = own[:2]" + FIT, 0),
+        (OWN + "; total = own.sum()", 'Step("total", lambda own: own.sum(), points=1)', "own = 0 * own; total = 0", 0),
+        (THIRDS, 'Variable("s", points=1, atol=0.005)', "s = s.round(2)[::-1]", 1),
+        (THIRDS, 'Variable("s", points=1, atol=0.005)', "s = s.round(1)", 0),
+        ("s = 'age', 1 / 3", 'Variable("s", points=1, atol=0.005)', "s = ['age', 0.33]", 1),
+        ("s = pd.Series([7, 5, 7], name='k').value_counts()", 'Variable("s", points=1)', "s = s.sort_index()", 1),
+        (MEANS, 'Variable("means", points=1)', "means = means.reset_index()", 1),
+        (GROUPS, 'Variable("g", points=1)', "g = g.set_index('town').age", 1),
+        (GROUPS, 'Variable("g", points=1)', "g = table.groupby('town', as_index=False).age.max()", 0),
     ],
 )  # fmt: skip
 def test_variables(solution, question, code, share):
@@ -194,6 +222,28 @@ def test_later_cells_spoil_nothing_and_a_second_forecast_is_held():
     assert all(found[key.name].score == key.points for key in guide().assignment.automatic)
 
 
+@pytest.mark.parametrize("has_checks", [True, False])
+def test_a_variable_keeps_its_mark_when_its_name_is_used_again(has_checks):
+    source = asking("x = np.arange(3)", 'q1 = Variable("x", points=2)')
+    cells = source.solved if has_checks else unchecked(source.solved)
+    later = [("code", text) for text in ("x[0] = 9", "for x in 'ab': print(x)", "check()")]
+    with Examiner(source.assignment) as examiner:
+        assert scores_of(examiner.examine(cells + later)) == {"q1": 2}
+        assert scores_of(examiner.examine(answered(source, q1="x[0] = 9"))) == {"q1": 0}
+
+
+def test_a_model_that_is_read_only_by_its_attributes_needs_no_new_rows():
+    start, end = (
+        TEXT.index("# %% [markdown]\n# ## q4"),
+        TEXT.index('@mistake("You left out the prior'),
+    )
+    question = """q4 = Estimator(Shrunk, points=1, reads=["mean_"], visible=[case([], [2], prior=1)],
+        draw=lambda rng: case([], rng.random(3), prior=2))"""
+    source = source_from(OPENING + TEXT[start:end] + question)
+    assert marks(source, "q4", SHRUNK.format("", "0"))[1].score == 1
+    assert marks(source, "q4", SHRUNK.format(" + 1", "0"))[1].score == 0
+
+
 def test_a_practice_question_is_checked_and_never_graded():
     source = source_from(TEXT.replace('"scaled", lambda', '"scaled", points=0, rule=lambda').replace(
         "reach, points=2, mistakes=[no_brackets]", "reach"
@@ -210,7 +260,7 @@ def test_a_practice_question_is_checked_and_never_graded():
         ("x = 1", "Variable(x, points=1)", "name the variable"),
         ("x = 1", 'Variable("y", points=1)', "y must be defined above"),
         ("x = 1", 'Variable("table", points=1)', "students would get it whole"),
-        ("x = Ridge()", 'Variable("x", points=1)', "give the question a probe"),
+        ("x = Ridge()", 'Variable("x", points=1)', "read it with probe="),
         ("x = 1; y = 2", 'Variable("x", points=1, probe=lambda v: v + y)', "students would get `y`"),
         ("x = 1; y = 2", 'Step("y", lambda x: 3 * x, points=1)', "rule does not give"),
         ("x = 1; y = 2", 'Step("y", lambda z: z, points=1)', "`z` has no value"),
