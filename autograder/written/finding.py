@@ -18,6 +18,8 @@ from autograder.storage import digest
 from autograder.submission import Notebook, cell_stamp, is_foreign, joined
 
 ONLY_CHECKS = re.compile(r"""(\s*+check\(\s*+(["']\w+["']\s*)?\))++\s*""")
+# A challenge's levels, which may have changed since the hand-out.
+LEVELS = re.compile(r"\|[^|\n]+\| Points \|\n\|---\|---\|(\n\| at (least|most) \S+ \| \S+ \|)+")
 POINTS = re.compile(r" ?\((?:[\d.]{1,9} points?|practice)\)")
 
 
@@ -248,7 +250,7 @@ class _Reader:
         """What the student wrote, and what is probably an earlier wording of the hand-out."""
         added, reworded = [], []
         for block in _blocks(text.replace(PLACEHOLDER, "")):
-            if _plain(block) in self.paragraphs:
+            if _plain(block) in self.paragraphs or LEVELS.fullmatch(block.strip()):
                 continue
             is_table = "|" in block
             if self.maybe_reworded and not is_table and self._is_reworded(_plain(block)):
