@@ -8,7 +8,7 @@ import textwrap
 import threading
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,7 @@ class Trial:
 
     call: Case
     truth: Any
+    drawn_from: Any = field(default=None, repr=False, compare=False)  # all of `holdout`'s labels
 
 
 def holdout(X: Any, y: Any, test_share: float = 0.3, seed: int = 0) -> tuple[Trial, Trial]:
@@ -36,7 +37,7 @@ def holdout(X: Any, y: Any, test_share: float = 0.3, seed: int = 0) -> tuple[Tri
 
     The practice trial is made from the grading trial's training rows alone.
     """
-    y = np.asarray(y)
+    whole, y = y, np.asarray(y)
 
     def take(rows: np.ndarray) -> Any:
         if hasattr(X, "iloc"):
@@ -45,7 +46,7 @@ def holdout(X: Any, y: Any, test_share: float = 0.3, seed: int = 0) -> tuple[Tri
 
     def trial(rows: np.ndarray) -> tuple[Trial, np.ndarray]:
         test, train = np.split(rows, [round(test_share * len(rows))])
-        return Trial(case(take(train), y[train], take(test)), y[test]), train
+        return Trial(case(take(train), y[train], take(test)), y[test], whole), train
 
     grading, released_rows = trial(np.random.default_rng(edition_seed(seed)).permutation(len(y)))
     return trial(released_rows)[0], grading

@@ -10,6 +10,7 @@ from autograder.errors import GraderError
 from autograder.examiner import Examiner
 from autograder.keys import Key, Mark
 from autograder.keys.base import Finding
+from autograder.keys.challenge_leaks import exposed_labels
 from autograder.seeds import Edition
 from autograder.source import Source, load_source
 
@@ -51,6 +52,7 @@ def validate(source: Source) -> list[Finding]:
 
 def advice(source: Source) -> Iterator[Finding]:
     """Notes on a source that may be released as it is."""
+    yield from exposed_labels(source)
     for key in source.assignment.automatic:
         question = source.questions[key.name]
         for note in missing_cases(key, question, source.namespace):

@@ -44,7 +44,7 @@ def tried(attempts: list[Attempt]) -> Iterator[Tried]:
     for name, own in groupby(ordered, key=lambda attempt: attempt["assignment"]):
         source = load_source(SOURCES / f"{name}.py")
         released = source.assignment.released()
-        keys = {key.name: key for key in released.keys}
+        keys = {key.name: key for key in released.with_practice().keys}
         with TemporaryDirectory() as folder, chdir(folder):
             released.save(Path(f"{name}.checks"))
             shell.reset()

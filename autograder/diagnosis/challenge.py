@@ -18,7 +18,7 @@ from autograder.diagnosis import Cause
 from autograder.diagnosis.challenge_code import Code
 from autograder.diagnosis.challenge_evidence import Evidence, Practice, array_of, is_numeric
 from autograder.diagnosis.challenge_forms import wrong_shape, wrong_type, wrong_values
-from autograder.diagnosis.challenge_likeness import distances, rounded, sketch
+from autograder.diagnosis.challenge_likeness import distances, is_like_honest, rounded, sketch
 from autograder.diagnosis.challenge_repairs import first_that_works, rearrangements, rescalings
 from autograder.diagnosis.challenge_symptoms import OTHER_COLUMNS, misplaced, refitted, symptom
 from autograder.diagnosis.errors import cause_of
@@ -68,7 +68,7 @@ def diagnose(
         if wrong := _listed(seen, cause, mistakes, known):
             name, text = wrong["name"], wrong["hint"] + code.pointer(wrong["at"])
             return {"mistake": name} | Cause(name.replace("_", " "), text).fields()
-        if not cause and _is_comparable(seen):
+        if not cause and _is_comparable(seen) and not is_like_honest(seen.result, practice, known):
             cause = first_that_works(seen, rescalings(seen)) or symptom(seen)
         return cause.fields() if cause else {}
     return {}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from autograder.diagnosis import Cause
-from autograder.diagnosis.challenge_code import Code
+from autograder.diagnosis.challenge_code import Code, is_among
 from autograder.trials import as_array
 
 MOST_LABELS = 50
@@ -78,6 +78,13 @@ class Practice:
         # Training and test rows may be equally many. Then the last table is like the first.
         return names[-1] if len(names) == 1 or (names and shapes[0] == shapes[-1]) else ""
 
+    @property
+    def has_training_rows(self) -> bool:
+        """Whether an argument of the same sort comes before the rows that are asked about."""
+        sorts = [(type(value), getattr(value, "ndim", 1)) for value in self.arguments.values()]
+        position = list(self.arguments).index(self.asked) if self.asked else 0
+        return bool(position) and sorts[position] in sorts[:position]
+
 
 @dataclass
 class Evidence:
@@ -118,11 +125,20 @@ class Evidence:
         return self.code.unused
 
     def has(self, pattern: str) -> bool:
-        return self.code.find(pattern) is not None
+        """An answer that raised an error may have done so in a statement that is idle."""
+        return is_among(pattern, self.code.statements) or bool(self.error and self.wastes(pattern))
+
+    def wastes(self, pattern: str) -> bool:
+        """Whether a statement has it whose result is never used."""
+        return is_among(pattern, self.code.idle)
 
     def lacks(self, pattern: str) -> bool:
-        """False too if the code could not be read."""
-        return bool(self.code.statements) and not self.has(pattern)
+        """False too if the code could not be read, or has it in vain."""
+        return bool(self.code.statements) and not self.has(pattern) and not self.wastes(pattern)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(text for _, text in self.code.statements)
 
     def cause(self, name: str, text: str, *patterns: str) -> Cause:
         return Cause(name, text + self.code.pointer(*patterns))

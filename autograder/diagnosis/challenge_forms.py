@@ -84,7 +84,9 @@ def wrong_values(seen: Evidence) -> Cause | None:
         text = f"Your result is {_listed(values)} for every row, so it tells no row from another."
         if kind == "labels" and seen.has(r"[<>]"):
             return seen.cause("one constant", f"{text} Can your threshold be crossed?", r"[<>]")
-        if seen.has(r"\.fit\(|@"):
+        if seen.has(r"\.fit\(|@") and seen.has(
+            r"(?i)alpha|lam|\bC\b|penal|smooth|scal|std|SV[CM]|Lasso"
+        ):
             text += " Is a penalty or smoothing far too strong for the scale of the features, or "
             text += "are the test rows not scaled as the training rows were?"
         return seen.cause("one constant", text)
@@ -92,6 +94,8 @@ def wrong_values(seen: Evidence) -> Cause | None:
         want = "a probability" if kind == "probabilities" else "a score that ranks it"
         text = f"Your result has only two values, as class labels do. Each row needs {want}."
         if seen.has(f"{PREDICT}|[<>]|round|sign") or set(values) <= {-1, 0, 1}:
+            if _is_only_sure(seen):
+                return None
             return seen.cause("labels for scores", text, PREDICT, r"[<>]|round|sign", RETURN)
     if kind == "probabilities" and (values[0] < -1e-9 or values[-1] > 1 + 1e-9):
         text = f"Your values run from {values[0]:.3g} to {values[-1]:.3g}"
@@ -100,6 +104,13 @@ def wrong_values(seen: Evidence) -> Cause | None:
             return seen.cause("percentages", f"{text} These are percentages.", r"\b100\b")
         return seen.cause("not probabilities", text, MARGINS, RETURN)
     return None
+
+
+def _is_only_sure(seen: Evidence) -> bool:
+    """An unpruned tree, or a single neighbour, gives probabilities that are all 0 or 1."""
+    if not seen.has(PROBABILITIES) or seen.has(PREDICT):
+        return False
+    return seen.has("Tree|Neighbo") or not seen.has(r"[<>]|round|rint|sign\(|argmax|\bint\b")
 
 
 def _wrong_labels(seen: Evidence, values: np.ndarray) -> Cause | None:

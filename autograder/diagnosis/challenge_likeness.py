@@ -1,6 +1,7 @@
 """How near two results are. Two models with one mistake differ far less than it makes them err."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,12 +35,7 @@ def distances(
     result: np.ndarray, practice: Practice, examples: list[dict[str, Any]]
 ) -> dict[str, tuple[float, bool]]:
     """For each mistake: its distance over the nearest honest answer's, and whether it is alike."""
-    ours = sketch(result, practice.kind)
-
-    def distance(theirs: Any) -> float:
-        theirs = np.asarray(theirs)
-        return float(np.mean(ours != theirs if practice.kind == "labels" else abs(ours - theirs)))
-
+    distance = partial(_distance, practice.kind, sketch(result, practice.kind))
     found = [(each["mistake"], distance(each["sketch"])) for each in examples if each["sketch"]]
     wrong = {name: far for name, far in found if name}
     honest = min(far for name, far in found if not name)
@@ -51,3 +47,17 @@ def distances(
         is_alike = far < min(NEAR * honest, APART * other, ignorant)
         verdicts[name] = far / honest if honest else math.inf, is_alike
     return verdicts
+
+
+def is_like_honest(result: np.ndarray, practice: Practice, examples: list[dict[str, Any]]) -> bool:
+    """Whether a listed honest answer accounts for most of how it differs from the solution's."""
+    distance = partial(_distance, practice.kind, sketch(result, practice.kind))
+    honest = [each["sketch"] for each in examples if each["sketch"] and not each["mistake"]]
+    solution, ignorant = (sketch(r, practice.kind) for r in (practice.good, practice.constant))
+    limit = min(NEAR * distance(solution), distance(ignorant))
+    return any(distance(theirs) <= limit for theirs in honest)
+
+
+def _distance(kind: str, ours: np.ndarray, theirs: Any) -> float:
+    theirs = np.asarray(theirs)
+    return float(np.mean(ours != theirs if kind == "labels" else abs(ours - theirs)))

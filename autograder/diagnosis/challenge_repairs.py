@@ -186,7 +186,8 @@ def _of_amounts(seen: Evidence) -> Repairs:
     if is_shifted:
         side = "low" if shift > 0 else "high"
         text = f"Your predictions are too {side} throughout, by about {abs(shift):.3g}."
-        text += " Was a mean or an intercept left out, or counted twice?"
+        if 0.75 < abs(shift / good.mean()) < 1.25:
+            text += " Was a mean or an intercept left out, or counted twice?"
         yield (lambda r: r + shift), seen.cause("shifted", text, RETURN)
     if is_shifted and not 0.6 < stretch < 1.6:
         text = "Your predictions follow the truth, but on another scale. Was the target "

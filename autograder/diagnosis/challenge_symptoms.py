@@ -47,7 +47,7 @@ def refitted(seen: Evidence) -> Cause | None:
     """Fitting on the test rows is often harmless. Here the columns are refused, or useless."""
     asked = seen.practice.asked
     refit = rf"\.fit(_transform)?\((\w+\()?{asked}\b|get_dummies\({asked}\b"
-    if not asked or not seen.has(refit):
+    if not seen.practice.has_training_rows or not seen.has(refit):
         return None
     if (
         re.search(OTHER_COLUMNS, seen.error)

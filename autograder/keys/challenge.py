@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -28,7 +27,7 @@ from autograder.keys.base import (
     require,
     signature_of,
 )
-from autograder.keys.challenge_examples import Pending, cause_in, examples_for, recorded
+from autograder.keys.challenge_examples import Pending, cause_in, length_wanted, recorded
 from autograder.keys.levels import rows_of, table, tables_shown
 from autograder.keys.sealed import SealedKey
 from autograder.outcomes import describe
@@ -130,7 +129,7 @@ class ChallengeKey(Key):
             ],
             earlier_levels=list(map(list, earlier)),
         )
-        key.examples = Pending(partial(examples_for, key, question))
+        key.examples = Pending(key, question)
         if key.ceiling is None:
             key.ceiling = key._default_ceiling(question)
         require(not key._is_beyond(key.levels[-1]), "its last level is beyond its ceiling")
@@ -188,9 +187,8 @@ class ChallengeKey(Key):
         return signature_of(self.practice["call"])
 
     def sealed(self) -> Key:
-        return SealedKey.of(
-            self, "anything", self._request(self.practice), data=self.practice["call"]
-        )
+        request, data = self._request(self.practice), self.practice["call"]
+        return SealedKey.of(self, "anything", request, data=data, length=length_wanted(self))
 
     def given_data(self) -> Any:
         return self.practice["call"]

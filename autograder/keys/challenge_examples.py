@@ -1,6 +1,6 @@
 """Between a challenge's key and its diagnosis. The author's answers run only when it needs them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -9,7 +9,7 @@ from typing import Any
 from autograder.answers import Reply
 from autograder.diagnosis.challenge import diagnose, examples_of
 from autograder.diagnosis.challenge_code import Code, listing
-from autograder.diagnosis.challenge_evidence import Practice
+from autograder.diagnosis.challenge_evidence import Practice, rows_in
 from autograder.trials import PRACTICE, Runs, scored
 from autograder.values import decode
 
@@ -19,8 +19,9 @@ _are_recorded = ContextVar("are_recorded", default=True)
 class Pending(list[dict[str, Any]]):
     """Examples that are still to be run. To a fingerprint it is an empty list."""
 
-    def __init__(self, make: Callable[[], list[dict[str, Any]]]) -> None:
-        self.made = cache(make)
+    def __init__(self, key: Any, question: Any) -> None:
+        self.made = cache(partial(examples_for, key, question))
+        self.solved = partial(question.runs.outcome, question.solution, PRACTICE)
 
 
 def made(examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -29,6 +30,17 @@ def made(examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def recorded(examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return made(examples) if _are_recorded.get() else []
+
+
+def length_wanted(key: Any) -> int | None:
+    """That of the solution's practice result, if the data fix it: a shortlist may be of any."""
+    if isinstance(key.examples, Pending):
+        length = rows_in(decode(key.examples.solved().get("value")))
+    else:
+        length = rows_in(key.examples[0]["good"]) if key.examples else None
+    practice = _practice(key)
+    data = (practice.truth, *practice.arguments.values())
+    return length if length in map(rows_in, data) else None
 
 
 @contextmanager

@@ -501,16 +501,6 @@ def bar_too_high(X_train, y_train, X_test):
     return rates_by(THREE, X_train, y_train, X_test) > 0.4
 
 
-# Unless this is listed, so many calls are put down to the bar, which is right.
-@mistake(
-    "Your bar is right, but your columns leave large groups that barely pay for their calls. "
-    "Look at the rates of the columns that you have not used.",
-    sign=lambda run: (
-        run.result.mean() > 0.3
-        and run.result[run.good == 1].mean() > 0.85
-        and 0.12 < rebuilt(run)[1] < 0.15
-    ),
-)
 def groups_too_broad(X_train, y_train, X_test):
     return rates_by(["poutcome", "housing", "contact"], X_train, y_train, X_test) > 8 / 60
 
@@ -523,9 +513,9 @@ q8 = Challenge(
     metric="profit per customer",
     levels=[1.4, 1.8, 2.0],
     forbid=["coursekit.datasets"],
-    mistakes=[only_likely_buyers, groups_too_small, bar_too_low, bar_too_high, groups_too_broad],
+    mistakes=[only_likely_buyers, groups_too_small, bar_too_low, bar_too_high],
     sound=[smoothed_rates],
-    weak=[two_columns],
+    weak=[two_columns, groups_too_broad],
 )
 X_train, y_train, X_test = q8.data[0].call.args  # as the hand-out loads them, for p1
 

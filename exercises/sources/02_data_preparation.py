@@ -538,7 +538,7 @@ def flattened(run):
 @mistake(
     "Your scores still follow `record`. `drop` returns a new table and leaves the old one as it "
     "was, so its result has to be kept.",
-    sign=lambda run: follows_record(run) and run.has(r"^\w+\.drop\((?!.*inplace=True)"),
+    sign=lambda run: follows_record(run) and run.wastes(r"^\w+\.drop\((?!.*inplace=True)"),
     at=r"^\w+\.drop\(",
 )
 def drop_not_kept(X_train, y_train, X_test):

@@ -637,7 +637,9 @@ def rounded_scores(train, y_train, test):
 @mistake(
     "You make new features, but your scores are a straight function of the raw columns alone. "
     "Do the new columns reach the model, with the same categories in both tables?",
-    sign=lambda run: run.score > 0.7 and run.has(NEW_FEATURE) and is_straight(run),
+    sign=lambda run: (
+        run.score > 0.7 and (run.has(NEW_FEATURE) or run.wastes(NEW_FEATURE)) and is_straight(run)
+    ),
     at=r"\.fit\(",
 )
 def new_features_lost(train, y_train, test):

@@ -743,16 +743,6 @@ def labels_never_spread(texts, known, labels):
     return np.unique(labels)[seeds_of(texts, known, labels).argmax(axis=1)]
 
 
-# Last, since the general diagnosis would blame fitting on `texts`, which is right here.
-@mistake(
-    "Your answer is little better than a guess. Check on the 20 labelled posts that each name "
-    "stays with its own post, and then with its own column or cluster.",
-    sign=lambda run: run.score < 0.39,
-)
-def little_better_than_guessing(texts, known, labels):
-    return nearest_group(concepts_of(texts), known, np.roll(labels, 1))
-
-
 q8 = Challenge(
     label_posts,
     points=3,
@@ -777,7 +767,6 @@ q8 = Challenge(
         labelled_posts_alone,
         too_many_concepts,
         labels_never_spread,
-        little_better_than_guessing,
     ],
     sound=[lesson_recipe_for_fewer_posts, clusters_named_by_vote],
     weak=[lesson_recipe, nearest_in_fifty_concepts],

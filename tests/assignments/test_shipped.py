@@ -13,7 +13,7 @@ from autograder.keys import ChallengeKey, FunctionKey
 from autograder.keys.base import mark_here
 from autograder.source import load_source
 from autograder.submission import read_cells
-from autograder.validate import validate
+from autograder.validate import advice, validate
 from coursekit.course import SOURCES, assignment_names
 
 pytestmark = pytest.mark.parametrize("name", assignment_names())
@@ -28,20 +28,22 @@ def test_validates(name):
     assert [finding.text for finding in validate(source_of(name)) if not finding.holds] == []
 
 
+def test_validate_has_no_advice(name):
+    assert [note.text for note in advice(source_of(name))] == []
+
+
 def test_a_differently_built_solution_earns_full_marks(name):
     namespace = runpy.run_path(str(Path(__file__).parent / "second_solutions" / f"{name}.py"))
-    for key in source_of(name).assignment.keys:
-        if (
-            isinstance(key, FunctionKey)
-            or isinstance(key, ChallengeKey)
-            and key.answer in namespace
-        ):
+    assignment = source_of(name).assignment
+    for key in assignment.with_practice().keys:
+        is_optional = isinstance(key, ChallengeKey) or key in assignment.practice
+        if isinstance(key, FunctionKey) or (is_optional and key.answer in namespace):
             replies = [
                 collect(r, namespace) if r else {}
                 for r in (key.open_request(), key.secret_request())
             ]
             mark = key.mark(*json.loads(json.dumps(replies)))
-            assert mark.score == key.points, mark
+            assert (mark.status, mark.score) == ("solved", key.points), mark
 
 
 def test_has_enough_questions_and_diagnoses(name):
@@ -56,8 +58,9 @@ def test_has_enough_questions_and_diagnoses(name):
 def test_committed_release_matches_its_source(name):
     source, folder = source_of(name), SOURCES.parent
     assert read_cells((folder / f"{name}.ipynb").read_bytes()) == source.assignment.starter
-    committed = Assignment.load(folder / f"{name}.checks")
-    for key, fresh in zip(committed.keys, source.assignment.released().keys, strict=True):
+    committed = Assignment.load(folder / f"{name}.checks").with_practice()
+    released = source.assignment.released().with_practice()
+    for key, fresh in zip(committed.keys, released.keys, strict=True):
         if isinstance(key, FunctionKey):  # results may differ in their last bits between machines
             question = source.questions[key.name]
             assert mark_here(key, question.solution).status == "solved"
