@@ -64,9 +64,8 @@ def test_committed_release_matches_its_source(name):
         if isinstance(key, FunctionKey):  # results may differ in their last bits between machines
             question = source.questions[key.name]
             assert mark_here(key, question.solution).status == "solved"
-            assert [mark_here(key, wrong).cause for wrong in question.mistakes] == [
-                wrong.hint for wrong in question.mistakes
-            ]
+            for wrong in question.mistakes:
+                assert mark_here(key, question.answer_of(wrong)).cause == wrong.hint
             assert key.forbid == fresh.forbid and key.groups == {}
         elif isinstance(key, ChallengeKey):
             assert (key.levels, key.scorer, key.forbid, key.final) == (
