@@ -1,6 +1,8 @@
 """Write assignments, check them in a notebook, and grade a class. See docs/authors.md."""
 
 from autograder.errors import GraderError
+from autograder.filling import known
+from autograder.keys.base import sealed
 from autograder.keys.cases import Function
 from autograder.keys.challenge import Challenge
 from autograder.keys.choice import Choice, right, wrong
@@ -11,10 +13,10 @@ from autograder.keys.number import Number
 from autograder.keys.step import Step
 from autograder.keys.tests import Test, Tests
 from autograder.keys.variable import Variable
-from autograder.keys.written import Written
-from autograder.notebook import show_progress, start
+from autograder.keys.written import Report, Written
+from autograder.notebook import raw_data, show_progress, start
 from autograder.questions import case, mistake, must
-from autograder.seeds import edition_seed
+from autograder.seeds import edition_seed, secret_order, secret_rng
 from autograder.taking import take
 from autograder.trials import Trial, holdout
 
@@ -28,6 +30,7 @@ __all__ = [
     "Function",
     "GraderError",
     "Number",
+    "Report",
     "Step",
     "Test",
     "Tests",
@@ -37,9 +40,14 @@ __all__ = [
     "case",
     "edition_seed",
     "holdout",
+    "known",
     "mistake",
     "must",
+    "raw_data",
     "right",
+    "sealed",
+    "secret_order",
+    "secret_rng",
     "show_progress",
     "start",
     "take",

@@ -27,6 +27,11 @@ class Assignment:
     practice: list[Key] = field(default_factory=list)  # for `check` alone, and worth nothing
     sealed: bool = False  # `check` confirms only the form of an answer
     formerly: dict[str, Any] = field(default_factory=dict)  # the hand-out that it was imported from
+    blind: list[str] = field(default_factory=list)  # the questions that are sealed one by one
+    tables: dict[str, str] = field(default_factory=dict)  # the raw data, as CSV
+
+    def is_sealed(self, key: Key) -> bool:
+        return self.sealed or key.name in self.blind
 
     @property
     def automatic(self) -> list[Key]:
@@ -41,13 +46,14 @@ class Assignment:
         return replace(self, keys=self.keys + self.practice, practice=[])
 
     def released(self) -> Self:
-        keys = [key.sealed() if self.sealed else key.released() for key in self.keys]
+        keys = [key.sealed() if self.is_sealed(key) else key.released() for key in self.keys]
         return replace(self, keys=keys, practice=[key.released() for key in self.practice])
 
     def fingerprint(self) -> str:
         """Changes when anything changes that an automatic mark depends on."""
         code = [text for kind, text in self.starter if kind == "code"]
-        return digest([vars(key) for key in self.automatic], code, self._files_as_text())
+        keys = [vars(key) for key in self.automatic]
+        return digest(keys, code, self._files_as_text(), *self.blind, *self.tables.values())
 
     def to_bytes(self, preset: int = 6) -> bytes:
         return lzma.compress(self._json().encode(), preset=preset)
@@ -78,6 +84,8 @@ class Assignment:
             [key_from(key) for key in record.get("practice", [])],
             record.get("sealed", False),
             record.get("formerly", {}),
+            record.get("blind", []),
+            record.get("tables", {}),
         )
 
     def _json(self) -> str:

@@ -6,15 +6,17 @@ import re
 import tokenize
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from autograder import Trial, case, handout, holdout, labels, taking
-from autograder.cells import Pair, same
+from autograder.cells import SAMPLE_ID, Pair, same
 from autograder.errors import GraderError
+from autograder.filling import known, with_fields, with_known_values
 from autograder.keys import Key, Question
 from autograder.keys.base import Setting, require
+from autograder.raw import as_csv
 from autograder.seeds import Edition
 from autograder.source_cells import Block, SourceFault, code_for_students, prose_for_students, split
 from autograder.statements import defined_by
@@ -34,6 +36,13 @@ class Asked:
     cells: slice
     key: Key | None  # a source that only lends a question compiles no other
     counts: bool  # it is not for practice
+    added: int = 0  # how many of those cells, at the end, the author did not write for students
+    model: list[str] = field(default_factory=list)  # its model answer's prose, with fields
+    values: dict[str, Any] = field(default_factory=dict)  # the variables that they name
+
+    def worked(self, student_id: str) -> list[str]:
+        values = self.values | self.question.fields(self.key, student_id)
+        return [with_fields(text, values) for text in self.model]
 
 
 @dataclass
@@ -98,13 +107,13 @@ class Compiler:
             ) from error
 
     def _add(self, block: Block) -> None:
+        if block.is_model:
+            return self._add_model(block)
         if block.kind == "markdown":
             self.cells.append(same("markdown", prose_for_students(block)))
             return
         pair = code_for_students(block) if block.kind == "code" else ("", "")
-        code = compile("\n" * (block.line - 1) + block.text, self.path, "exec")
-        with labels.recording(self.opened[block.kind]):
-            exec(code, self.namespace)
+        names = self._execute(block)
         new = {
             name: value
             for name, value in self.namespace.items()
@@ -114,9 +123,16 @@ class Compiler:
         if block.kind == "code":
             require(not new, 'a question belongs in a `# %% tags=["grader"]` cell')
             self._refuse_secrets(block.text)
-            self.cells.append(Pair("code", *pair))
+            blank, solved = pair
+            if "known(" in solved:
+                is_withheld = "known(" not in blank or self.namespace.get("known") is not known
+                require(is_withheld, "`known` belongs between BEGIN SOLUTION and END SOLUTION")
+                solved = with_known_values(solved, self.namespace)
+            self.cells.append(Pair("code", blank, solved))
             return
-        self.settings |= {name: self.namespace[name] for name in SETTINGS if name in code.co_names}
+        self.settings |= {name: self.namespace[name] for name in SETTINGS if name in names}
+        if "RAW_DATA" in names:
+            self.namespace["RAW_DATA"] = as_csv(self.namespace["RAW_DATA"])
         own = [name for name, value in new.items() if not isinstance(value, Taken)]
         require(len(own) <= 1, f"{' and '.join(own)} need a grader cell each")
         for name, question in new.items():
@@ -128,6 +144,30 @@ class Compiler:
                     self._take(name, question, line)
                 else:
                     self._add_question(name, question, block, line)
+
+    def _execute(self, block: Block) -> tuple[str, ...]:
+        """Returns the names that the cell mentions."""
+        code = compile("\n" * (block.line - 1) + block.text, self.path, "exec")
+        with labels.recording(self.opened[block.kind]):
+            exec(code, self.namespace)
+        return code.co_names
+
+    def _add_model(self, block: Block) -> None:
+        last = next(reversed(self.asked.values()), None)
+        if last is None or last.cells.stop != len(self.cells):
+            raise GraderError("a model answer must follow its question's grader cell")
+        if not last.key or (last.question.has_public_model and self.edition.secret):
+            return
+        text = block.text.strip("\n")
+        if block.kind == "code":
+            self._execute(block)
+            text = with_known_values(text, self.namespace)
+        else:
+            last.model.append(text)
+            last.values = dict(self.namespace)
+            text = with_fields(text, last.values | last.question.fields(last.key, SAMPLE_ID))
+        self.cells.append(Pair(block.kind, "", text))
+        last.cells, last.added = slice(last.cells.start, len(self.cells)), last.added + 1
 
     def _refuse_secrets(self, code: str) -> None:
         require("@mistake" not in code, 'a mistake belongs in a `# %% tags=["grader"]` cell')
@@ -143,6 +183,8 @@ class Compiler:
         title, start = handout.label_heading(self.cells, name, points)
         place = handout.cell_defining(self.cells, question.defines) if question.defines else None
         key = self.loan.taker.key_taken(self.path, name) if self.loan else None
+        require(points > 0 or not question.is_sealed, "a practice question cannot be sealed")
+        after: list[Pair] = []
         if new_name:
             # Seeded by text that is never released, so draws are repeatable and cannot be foreseen.
             solution = "" if place is None else self.cells[place].solved
@@ -157,9 +199,9 @@ class Compiler:
                 handout.name_the_blanks(self.cells, question.variables)
             place = len(self.cells) if place is None else place
             self.cells[place:place] = key.cells_before(question)
-            self.cells += key.cells_after(question)
+            self.cells += (after := key.cells_after(question))
         section = slice(start, len(self.cells))
-        self.asked[name] = Asked(question, title, line, section, key, points > 0)
+        self.asked[name] = Asked(question, title, line, section, key, points > 0, len(after))
 
     def _as_wanted(self, name: str, points: float) -> tuple[str, float]:
         """The name to compile a question under, if it is wanted at all, and its points."""
@@ -208,6 +250,4 @@ class Compiler:
         section = slice(len(self.cells), len(self.cells) + len(cells))
         self.cells += cells
         self.lenders.append(lender)
-        self.asked[name] = Asked(
-            found.question, found.title, line, section, found.key, found.counts
-        )
+        self.asked[name] = replace(found, line=line, cells=section)

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from autograder.assignment import Assignment, Cell
 from autograder.keys import Key
@@ -10,6 +10,7 @@ from autograder.storage import digest
 from autograder.submission import started_assignments
 
 LEAD = "# edition "
+DATA = "raw_data"
 
 
 def _stamps(key: Key) -> list[str]:
@@ -17,9 +18,18 @@ def _stamps(key: Key) -> list[str]:
     return [digest(part)[: 3 if len(parts) > 1 else 5] for part in parts]
 
 
-def edition_comment(keys: Sequence[Key], tag: str) -> str:
+def _data_stamp(tables: Mapping[str, str]) -> str:
+    return digest(sorted(tables.items()))[:5]
+
+
+def tag_in(record: str) -> str:
+    return "".join(re.findall(r"\bterm=(\w+)", record)[:1])
+
+
+def edition_comment(keys: Sequence[Key], tag: str, tables: Mapping[str, str]) -> str:
     """For the setup cell. Editors and hosts keep a cell's text, but not always its metadata."""
     stamps = " ".join(f"{key.name}:{'.'.join(_stamps(key))}" for key in keys if key.answer)
+    stamps = f"{DATA}:{_data_stamp(tables)} {stamps}" if tables else stamps
     stamps = f"term={tag} {stamps}" if tag else stamps
     return textwrap.fill(stamps, 88, initial_indent=LEAD, subsequent_indent=LEAD)
 
@@ -29,16 +39,20 @@ def changed_questions(cells: Sequence[Cell], assignment: Assignment) -> dict[str
     lines = [line for kind, text in cells if kind == "code" for line in text.splitlines()]
     record = " ".join(line for line in lines if line.startswith(LEAD))
     given = {name: stamps.split(".") for name, stamps in re.findall(r"(\w+):([0-9a-f.]+)", record)}
-    tag = "".join(re.findall(r"\bterm=(\w+)", record)[:1])
+    tag, tables = tag_in(record), assignment.tables
     if tag != assignment.edition and (given or started_assignments(cells)):
         # The released cases of the other kinds are the same in every edition.
         whose = "another term's" if assignment.edition else "a term's own"
         how = f"was handed out in {whose if tag else 'the public'} edition"
-        drawn = [key.name for key in assignment.keys if key.is_drawn]
+        drawn = [key.name for key in assignment.automatic if key.is_drawn or tables]
         if drawn:
             return {name: f"{name} {how}" for name in drawn}
     if not given:
         return None
+    if tables and DATA in given and given[DATA] != [_data_stamp(tables)]:
+        return {
+            k.name: f"{k.name} was handed out with other raw data" for k in assignment.automatic
+        }
     changes = {}
     for key in assignment.automatic:
         then, now = given.get(key.name), _stamps(key)

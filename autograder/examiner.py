@@ -96,12 +96,12 @@ class _Judgement(ExitStack):
         super().__init__()
         keys = [key.as_handed_out(notebook.cells) for key in assignment.automatic]
         self.paper, self.report = paper, report or (lambda mark: None)
-        self.answers = [Candidates(key, assignment.sealed) for key in keys]
+        self.answers = [Candidates(key, assignment.is_sealed(key)) for key in keys]
         self.doubts = Doubts(notebook, paper)
         self.changed = changed_questions(notebook.cells, assignment) or {}
         self.exact = self.enter_context(Sitting(paper, keys))
         self.started, self.reported = monotonic(), set[Moment]()
-        self.is_running, self.is_sealed = True, assignment.sealed
+        self.is_running = True
         if report:
             paper.waiting = self._report_early
 
@@ -127,7 +127,7 @@ class _Judgement(ExitStack):
                 answer.look_in(lenient)
             problems = lenient.problems
         self.is_running = False
-        found = {} if self.is_sealed else dict(self._searches())
+        found = dict(self._searches())
         noted = dict.fromkeys((p.cell, p.text) for p in sorted(problems, key=lambda p: p.cell))
         result = Examination({}, exact.typed_id, list(noted)[:MAX_PROBLEMS], exact.output)
         for answer in self.answers:
@@ -143,7 +143,7 @@ class _Judgement(ExitStack):
 
     def _searches(self) -> Iterator[tuple[Moment, Reply]]:
         """Edits of each answer whose results alone do not show what is wrong."""
-        for answer in self.answers:
+        for answer in (answer for answer in self.answers if not answer.is_blind):
             for moment in answer.finalists() if answer.tried and answer.share < 1 else []:
                 key, seen = answer.released, answer.seen(moment)
                 if slips.can_search(key, seen) and slips.needs_search(seen):

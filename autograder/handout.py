@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from autograder.cells import SAMPLE_ID, Pair, same
-from autograder.edition import edition_comment
 from autograder.errors import GraderError
 from autograder.keys import Key
 from autograder.keys.challenge import SCORED, UNSCORED
@@ -26,16 +25,26 @@ SEALED = (
     "Here `check` confirms only that an answer has the right form, and cannot tell whether it is "
     "right. Cover every case that a question describes, and leave one answer to each."
 )
+PARTLY_SEALED = (
+    "Run each `check` as often as you like: it costs nothing, and tells you what is wrong. For {} "
+    "it confirms only that the answer has the right form, and says “recorded”. Grading runs the "
+    "notebook from the top, so restart it and run all before you finish."
+)
 
 
-def opening_cells(name: str, keys: Sequence[Key], tag: str, sealed: bool) -> list[Pair]:
+def opening_cells(
+    name: str, keys: Sequence[Key], edition: str, sealed: bool, blind: Sequence[str]
+) -> list[Pair]:
+    unchecked = [key.name for key in keys if key.name in blind or not key.is_checked]
+    listed = " and ".join(filter(None, [", ".join(unchecked[:-1]), *unchecked[-1:]]))
+    checking = SEALED if sealed else PARTLY_SEALED.format(listed) if blind else OPEN
     instructions = (
         f"This assignment is worth {points_text(sum(key.points for key in keys))}. Type your id "
-        f"below, then work down the page. {SEALED if sealed else OPEN} Save the notebook and hand "
+        f"below, then work down the page. {checking} Save the notebook and hand "
         "in that one file."
     )
     setup = f'from autograder import start\n\ncheck, my_numbers, practice_data = start("{name}")'
-    setup += f"\n{edition_comment(keys, tag)}"
+    setup += f"\n{edition}"
     if written := [key.name for key in keys if key.kind == "written"]:
         instructions += (
             "\n\nA written answer can have formulas, pictures and further cells below it. To see "

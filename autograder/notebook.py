@@ -1,5 +1,6 @@
-"""What students call in an assignment: `check`, `my_numbers` and `practice_data`."""
+"""What students call in an assignment: `check`, `my_numbers`, `practice_data`, `raw_data`."""
 
+import linecache
 import os
 import sys
 from collections.abc import Callable
@@ -11,11 +12,13 @@ from typing import Any, NamedTuple
 from autograder.answers import collect, typed_id
 from autograder.assignment import Assignment
 from autograder.cards import Page, card, checked
+from autograder.edition import LEAD, tag_in
 from autograder.errors import GraderError
 from autograder.keys import Key, WrittenKey
 from autograder.keys.forms import normal_id
 from autograder.pages import render
 from autograder.portable import unpack
+from autograder.raw import read_table
 from autograder.storage import read_record, write_record
 from autograder.submission import Unreadable, read_notebook
 from autograder.values import decode
@@ -45,14 +48,22 @@ class Numbers(dict[str, Any]):
 
 
 class Session:
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+    latest: "Session | None" = None
+
+    def __init__(self, name: str, namespace: dict[str, Any], setup: str = "") -> None:
         self.path = Path(in_grader.checks if in_grader else f"{name}.checks").resolve()
-        self.namespace = namespace
+        self.namespace, self.setup = namespace, setup
         typed_id(namespace)  # so that it is remembered
 
     @cached_property
     def assignment(self) -> Assignment:
-        return Assignment.load(self.path)
+        assignment = Assignment.load(self.path)
+        if LEAD in self.setup and tag_in(self.setup) != assignment.edition and not in_grader:
+            raise GraderError(
+                f"{self.path.name} is from another edition than this notebook, and has other data. "
+                "Put your instructor's notebook and checks file together in a folder of their own"
+            )
+        return assignment
 
     def check(self, name: str | None = None) -> None:
         """Show how an answer fares, or with no name all of them. It never stops the notebook."""
@@ -128,8 +139,21 @@ class Session:
 
 def start(name: str) -> tuple[Callable[..., None], Callable[[str], Numbers], Callable[[str], Any]]:
     """`check`, `my_numbers` and `practice_data` for the notebook that calls this."""
-    session = Session(name, sys._getframe(1).f_globals)
+    caller = sys._getframe(1)
+    cell = linecache.getlines(caller.f_code.co_filename)
+    setup = "".join(line for line in cell if line.startswith(LEAD))
+    session = Session.latest = Session(name, caller.f_globals, setup)
     return session.check, session.my_numbers, session.practice_data
+
+
+def raw_data(name: str, **options: Any) -> Any:
+    """A new copy of one of the assignment's tables. `options` go to `pandas.read_csv`."""
+    caller = sys._getframe(1).f_globals
+    if caller.get("__name__") == "__source__":
+        return read_table(caller.get("RAW_DATA", {}), name, options)
+    if not Session.latest:
+        raise GraderError("Run the cell with `start(…)`, near the top, before this one")
+    return read_table(Session.latest.assignment.tables, name, options)
 
 
 def show_progress(folder: str | Path) -> Page:

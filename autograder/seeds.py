@@ -1,11 +1,17 @@
 """A term's secret makes its edition: its own numbers, hidden draws and held-out rows."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
 
 from autograder.storage import digest
+
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -39,3 +45,18 @@ def edition_seed(seed: int = 0) -> int:
     """`seed` itself or, in a term, one that the term's secret makes from it."""
     edition = _current.get(Edition())
     return edition.seed(int(seed), "data", edition.deal)
+
+
+def secret_rng(purpose: str) -> np.random.RandomState:
+    """This edition's own draws. Unlike a `Generator`'s, they are the same under every numpy."""
+    edition = _current.get(Edition())
+    seed = hashlib.sha256(repr((edition.secret, edition.deal, purpose)).encode()).digest()
+    return np.random.RandomState(np.frombuffer(seed, "<u4"))  # too long to be searched for
+
+
+def secret_order(options: Sequence[Item], purpose: str) -> list[Item]:
+    """The options as they stand or, in a term, in an order that leaves none in its public place."""
+    order, rng = np.arange(len(options)), secret_rng(purpose)
+    while _current.get(Edition()).secret and len(order) > 1 and any(order == sorted(order)):
+        order = rng.permutation(len(options))
+    return [options[int(n)] for n in order]

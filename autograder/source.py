@@ -15,8 +15,9 @@ from unittest import mock
 
 from autograder import handout, labels
 from autograder.assignment import Assignment
-from autograder.cells import Cell
-from autograder.compiler import Compiler
+from autograder.cells import Cell, Pair
+from autograder.compiler import Asked, Compiler
+from autograder.edition import edition_comment
 from autograder.keys import Question
 from autograder.keys.base import require
 from autograder.seeds import Edition
@@ -34,6 +35,7 @@ class Source:
     lines: dict[str, int]  # where each question's grader cell starts
     private: list[Path]  # itself, and the files of its folder that it read and does not hand out
     namespace: dict[str, Any] = field(default_factory=dict)  # as its last cell left it
+    sections: dict[str, tuple[Asked, list[Pair]]] = field(default_factory=dict)  # by question
 
 
 def load_source(path: Path, edition: Edition | None = None) -> Source:
@@ -73,13 +75,17 @@ def _source_of(compiler: Compiler) -> Source:
     sealed = compiler.settings.get("SEALED", False)
     require(isinstance(sealed, bool), "SEALED must be True or False")
     cells = [handout.sealed(cell) if sealed else cell for cell in compiler.cells]
-    cells[1:1] = handout.opening_cells(name, keys, tag, sealed)
-    starter = [(cell.kind, cell.blank) for cell in cells]
+    blind, tables = [name for name in asked if asked[name].question.is_sealed], _tables(compiler)
+    cells[1:1] = handout.opening_cells(
+        name, keys, edition_comment(keys, tag, tables), sealed, blind
+    )
+    starter = [(cell.kind, cell.blank) for cell in cells if cell.blank or not cell.solved]
     files, limits, private = _needs(compiler)
     assignment = Assignment(
         name, compiler.title, keys, starter, files, limits, tag, practice, sealed
     )
     assignment.formerly = compiler.namespace.get("FORMERLY", {})
+    assignment.blind, assignment.tables = blind, tables
     assignment.released()  # so that what cannot be sealed is refused now
     return Source(
         compiler.path,
@@ -89,7 +95,16 @@ def _source_of(compiler: Compiler) -> Source:
         {name: each.line for name, each in asked.items()},
         list(dict.fromkeys(private)),
         compiler.namespace,
+        {name: (each, compiler.cells[each.cells]) for name, each in asked.items()},
     )
+
+
+def _tables(compiler: Compiler) -> dict[str, str]:
+    tables = dict(compiler.namespace.get("RAW_DATA", {}))
+    for lender in compiler.lenders:
+        for name, text in _tables(lender).items():
+            require(tables.setdefault(name, text) == text, f"two sources have different {name}")
+    return tables
 
 
 def _needs(compiler: Compiler) -> tuple[dict[str, bytes], dict[str, Any], list[Path]]:

@@ -22,7 +22,7 @@ OTHER_MARKER = re.compile(
 )
 QUESTION = re.compile(
     r"^(?:@(?:mistake|must)\b|\w+ *= *(?:Function|Number|Choice|Challenge|Written|Estimator"
-    r"|FittedModel|Figure|Variable|Step|Forecast|Tests|take)\()"
+    r"|FittedModel|Figure|Variable|Step|Forecast|Tests|Report|sealed|take)\()"
 )
 WITHHOLDING_TAGS = re.compile(
     r"solution|hidden|answer[ _-]?key|instructor|marker|rubric|private|remove", re.IGNORECASE
@@ -32,6 +32,7 @@ PLAIN_HEADERS: dict[str, tuple[str, dict[str, Any]]] = {
     "": ("", {}),
     "[markdown]": ("[markdown]", {}),
     'tags=["grader"]': ("", {"tags": ["grader"]}),
+    '[markdown] tags=["model"]': ("[markdown]", {"tags": ["model"]}),
 }
 
 
@@ -47,6 +48,7 @@ class Block:
     line: int  # of its first line of text
     text: str = ""
     is_answer: bool = False  # by nbgrader's metadata
+    is_model: bool = False  # part of a model answer, which only the solved notebook has
 
 
 def is_source(data: bytes) -> bool:
@@ -85,13 +87,15 @@ def _opened_by(header: str, line: int) -> Block:
         )
     if "grader" in tags:
         return Block("note" if is_prose else "grader", line + 1)
+    if "model" in tags:
+        return Block("markdown" if is_prose else "code", line + 1, is_model=True)
     others = {name: value for name, value in metadata.items() if name not in ("tags", "nbgrader")}
     words = [*map(str, tags), *re.findall(r"\w+", f"{title} {others}")]
     near = [word for word in words if word.lower() == "grader"] + [
         tag
         for tag in map(str, tags)
         if WITHHOLDING_TAGS.search(tag)
-        or difflib.get_close_matches(tag.lower(), ["grader"], cutoff=0.8)
+        or difflib.get_close_matches(tag.lower(), ["grader", "model"], cutoff=0.8)
     ]
     if near:
         raise SourceFault(

@@ -8,6 +8,7 @@ import textwrap
 import threading
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,6 +21,7 @@ from autograder.questions import Case, case
 from autograder.seeds import edition_seed
 
 PRACTICE, GRADING = 0, 1
+RESAMPLES = 200
 _ONE_AT_A_TIME = threading.RLock()  # notebooks are graded in threads
 
 
@@ -74,6 +76,26 @@ def scored(scorer: dict[str, str], metric: str, truth: Any, result: Any) -> floa
     if not math.isfinite(value):
         raise GraderError(f"the {metric} is {value}")
     return value
+
+
+def resampled_scores(scorer: dict[str, str], metric: str, truth: Any, result: Any) -> list[float]:
+    """The bootstrap. Everyone gets the same resamples, so two results can be compared in pairs.
+
+    Empty unless the result has a row for each of the truth's, and every resample has a score.
+    """
+
+    def at(values: Any, rows: np.ndarray) -> Any:
+        if hasattr(values, "iloc"):
+            return values.iloc[rows].reset_index(drop=True)
+        return np.asarray(values)[rows]
+
+    rng, result = np.random.RandomState(0), as_array(result)
+    with suppress(Exception):
+        if (n := len(truth)) == len(result):
+            draws = (rng.randint(n, size=n) for _ in range(RESAMPLES))
+            scores = (scored(scorer, metric, at(truth, rows), at(result, rows)) for rows in draws)
+            return [float(f"{score:.6g}") for score in scores]
+    return []
 
 
 def as_array(result: Any) -> Any:

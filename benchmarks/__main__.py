@@ -7,20 +7,22 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import algorithms, diagnosis, explorers, grading, term
+from benchmarks import algorithms, diagnosis, explorers, grading, projects, term
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument(
     "parts",
     nargs="*",
-    help="algorithms, growth, explorers, grading, diagnosis or term (default: all)",
+    help="algorithms, growth, explorers, grading, diagnosis, projects or term (default: all)",
 )
 parser.add_argument(
-    "--only", default="", help="only the pairs or explorers with this in their name"
+    "--only", default="", help="only the pairs, explorers or projects with this in their name"
 )
 parser.add_argument("--nbgrader", default="nbgrader", help="the nbgrader command")
 parser.add_argument("--attempts", default=diagnosis.ATTEMPTS, help="for diagnosis, a JSON file")
 parser.add_argument("--causes", action="store_true", help="print each true cause and the card's")
+parser.add_argument("--secrets", type=int, default=20, help="for projects, how many terms")
+parser.add_argument("--copies", type=int, default=3, help="how many get the public solution")
 options = parser.parse_args()
 parts = {
     "algorithms": partial(algorithms.report, 1, options.only),
@@ -28,6 +30,7 @@ parts = {
     "explorers": partial(explorers.report, options.only),
     "grading": partial(grading.report, options.nbgrader),
     "diagnosis": partial(diagnosis.report, options.attempts, options.causes, options.only),
+    "projects": partial(projects.report, options.only, options.secrets, options.copies),
     "term": term.report,
 }
 if unknown := set(options.parts) - parts.keys():

@@ -7,11 +7,22 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the material inside the package; a checkout has it beside the package.
 MATERIAL = _PACKAGE / "material" if (_PACKAGE / "material").is_dir() else _PACKAGE.parent
 SOURCES = MATERIAL / "exercises" / "sources"
+BANK = SOURCES / "bank"
+EXAMS = ("midterm", "final")
 CONTENTS_PAGE = "notebooks/00_start_here.ipynb"
 
 
 def assignment_names() -> list[str]:
-    return sorted(path.stem for path in SOURCES.glob("*.py"))
+    """One for each chapter."""
+    return sorted(path.stem for path in SOURCES.glob("[0-9]*.py"))
+
+
+def project_names() -> list[str]:
+    return sorted(path.stem for path in SOURCES.glob("project_*.py"))
+
+
+def source_names() -> list[str]:
+    return [*assignment_names(), *project_names(), *EXAMS]
 
 
 def copy_course(folder: Path) -> tuple[int, int]:

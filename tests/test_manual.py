@@ -15,6 +15,7 @@ from coursekit.widgets import catalog
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
+SOURCES = ("authors", "writing-projects")  # their examples are sources, which are validated
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
 
 
@@ -39,7 +40,7 @@ def name_of(path):
 
 
 @pytest.mark.parametrize(
-    "page", [p for p in PAGES if blocks(p, "python") and p.stem != "authors"], ids=name_of
+    "page", [p for p in PAGES if blocks(p, "python") and p.stem not in SOURCES], ids=name_of
 )
 def test_python_examples(page):
     exec("\n".join(blocks(page, "python")), {"__name__": "example"})

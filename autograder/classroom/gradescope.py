@@ -32,7 +32,9 @@ class OutOfTime(BaseException):
 
 class Results:
     def __init__(self, path: Path, assignment: Assignment) -> None:
-        self.path, self.keys, self.is_sealed = path, assignment.automatic, assignment.sealed
+        self.path, self.keys = path, assignment.automatic
+        self.sealed = {key.name for key in self.keys if assignment.is_sealed(key)}
+        self.is_exam = assignment.sealed
         self.marks = {
             key.name: Mark(key.name, "stopped", 0, "", held=UNFINISHED) for key in self.keys
         }
@@ -43,8 +45,8 @@ class Results:
         self.write()
 
     def write(self) -> None:
-        held = ", ".join(name for name, mark in self.marks.items() if mark.held)
-        held = "" if self.is_sealed else held  # only a lost mark is held, so it would be a verdict
+        # Only a lost mark is held, so naming a sealed one would be a verdict.
+        held = ", ".join(n for n, mark in self.marks.items() if mark.held and n not in self.sealed)
         notice = (
             f"Held for a person, and not in this score: {held}. "
             "Mend the cause and hand in again, or ask for a regrade."
@@ -52,8 +54,21 @@ class Results:
         self._save(
             score=round(sum(mark.score for mark in self.marks.values() if not mark.held), 2),
             output="\n".join([notice] * bool(held) + self.notes),
-            tests=[_test(key, self.marks[key.name], self.is_sealed) for key in self.keys],
+            tests=[_test(key, self.marks[key.name], key.name in self.sealed) for key in self.keys],
+            **({"leaderboard": board} if (board := self._leaderboard()) else {}),
         )
+
+    def _leaderboard(self) -> list[dict[str, Any]]:
+        """Gradescope shows it at once, so it has practice scores only."""
+        return [
+            {
+                "name": f"{name}: practice {ranking['metric']}",
+                "value": float(f"{ranking['practice']:.4g}"),
+                "order": "asc" if ranking["lower_is_better"] else "desc",
+            }
+            for name, mark in self.marks.items()
+            if (ranking := mark.ranking).get("practice") is not None and not self.is_exam
+        ]
 
     def refuse(self, reason: str) -> None:
         self._save(output=f"Not graded: {reason}. Hand in the notebook again.", tests=[])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 from autograder.answers import Reply, Request, collect
 from autograder.cells import SAMPLE_ID, Cell, Pair
@@ -14,6 +14,7 @@ from autograder.errors import GraderError
 from autograder.guard import defined_as
 from autograder.seeds import Edition
 
+Asking = TypeVar("Asking", bound="Question")
 KINDS: dict[str, type["Key"]] = {}
 STOPPED = {
     "time": "Your answer did not finish within the time limit. Look for a loop that never ends.",
@@ -40,6 +41,7 @@ class Mark:
     cause: str = ""  # what went wrong, if that was found
     cause_name: str = ""  # the same in a few words, by which the class report counts it
     value: float | None = None  # a challenge's score
+    ranking: dict[str, Any] = field(default_factory=dict)  # what a leaderboard needs of it
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,8 @@ class Question:
     """What an author writes."""
 
     points: float
+    is_sealed = False  # `check` confirms only the form of its answer
+    has_public_model = False  # its model answer is about the public edition's data
 
     @property
     def defines(self) -> str:
@@ -85,6 +89,17 @@ class Question:
 
     def compile(self, setting: Setting) -> "Key":
         raise NotImplementedError
+
+    def fields(self, key: Any, student_id: str) -> dict[str, Any]:
+        """What its model answer can name, besides the source's variables."""
+        return {}
+
+
+def sealed(question: Asking) -> Asking:
+    """This question alone is sealed, so that it cannot be solved by trying answers on `check`."""
+    require(isinstance(question, Question), "`sealed` takes a question of this source")
+    question.is_sealed = True
+    return question
 
 
 @dataclass

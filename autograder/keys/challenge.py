@@ -33,11 +33,15 @@ from autograder.keys.sealed import SealedKey
 from autograder.outcomes import describe
 from autograder.portable import pack
 from autograder.questions import Mistake
-from autograder.trials import GRADING, PRACTICE, Runs, Trial, pack_scorer, scored
+from autograder.trials import GRADING, PRACTICE, Runs, Trial, pack_scorer, resampled_scores, scored
 from autograder.values import decode, encode
 
 SCORED = "`check` scores your function on the practice data below."
 UNSCORED = "Estimate your function's score from the practice data below, since `check` does not."
+SCORED_ONCE = (
+    "`check` only tries your function on the practice rows below, whose labels you do not have, "
+    "and gives no score. Grading scores it once, on other rows of the same kind."
+)
 TOO_GOOD = "This score is far beyond the solution's, as it would be if the labels were looked up."
 
 
@@ -94,6 +98,12 @@ class ChallengeKey(Key):
     examples: list[dict[str, Any]] = field(default_factory=list)  # the author's practice results
     earlier_levels: list[list[float]] = field(default_factory=list)
     promised: list[float] = field(default_factory=list)  # one notebook's, if they differ in number
+    is_final: bool = False  # it is sealed by itself: only grading counts, and it has a leaderboard
+
+    @property
+    def trials(self) -> tuple[int, ...]:
+        """Those in which the levels must tell sound answers from mistakes."""
+        return (GRADING,) if self.is_final else (PRACTICE, GRADING)
 
     @classmethod
     def build(cls, question: Challenge, setting: Setting) -> Self:
@@ -128,6 +138,7 @@ class ChallengeKey(Key):
                 for wrong in question.mistakes
             ],
             earlier_levels=list(map(list, earlier)),
+            is_final=question.is_sealed,
         )
         key.examples = Pending(key, question)
         if key.ceiling is None:
@@ -137,7 +148,7 @@ class ChallengeKey(Key):
 
     def _default_ceiling(self, question: Challenge) -> float | None:
         """Halfway from the solution's score to that of the truth itself, if it has one."""
-        best, trials = min if self.lower_is_better else max, (PRACTICE, GRADING)
+        best, trials = min if self.lower_is_better else max, self.trials
         with suppress(Exception):  # `validate` reports a solution that fails
             perfect = best(self._score(t, self._trial(t)["truth"]) for t in trials)
             results = (question.runs.outcome(question.solution, t)["value"] for t in trials)
@@ -157,6 +168,7 @@ class ChallengeKey(Key):
             f"{SCORED} Grading calls it on other data of the same kind, so that score will differ "
             "a little."
         )
+        note = SCORED_ONCE if self.is_final else note
         count, keywords = self.signature()
         names = ", ".join(self.parameters[:count] + keywords)
         shown = table(self.metric, self.levels, self.lower_is_better, self.points)
@@ -230,8 +242,19 @@ class ChallengeKey(Key):
         mark = self.judge(outcome, GRADING if self.final else PRACTICE)
         if "error" in outcome and "error" in practice:
             mark.details = [("error", practice["message"][:700])]
+        if self.is_final and self.final and mark.value is not None and opened is not secret:
+            mark.ranking = self._ranking(practice, outcome)
         is_wanted = mark.score < self.points and opened is not secret  # a forecast has one reply
         return replace(mark, **cause_in(self, opened)) if is_wanted else mark
+
+    def _ranking(self, practice: Outcome, final: Outcome) -> dict[str, Any]:
+        truth, result = decode(self._trial(GRADING)["truth"]), decode(final["value"])
+        return {
+            "metric": self.metric,
+            "lower_is_better": self.lower_is_better,
+            "practice": self.judge(practice, PRACTICE).value,
+            "resampled": resampled_scores(self.scorer, self.metric, truth, result),
+        }
 
     def judge(self, outcome: Outcome, trial: int) -> Mark:
         """The mark without its cause. A message from grading could carry its rows out."""

@@ -42,7 +42,7 @@ def check_arguments(question: Any) -> None:
 
 def is_full(key: Any, question: Any, function: Any) -> Iterator[bool]:
     """Whether it earns everything, in each trial."""
-    for trial in (PRACTICE, GRADING):
+    for trial in key.trials:
         mark = key.judge(question.runs.outcome(function, trial), trial)
         yield mark.score == key.points and not mark.held
 
@@ -53,7 +53,8 @@ def separates(key: Any, question: Any) -> bool:
 
 
 def findings(key: Any, question: Any) -> Iterator[Finding]:
-    mark = key.judge(question.runs.outcome(question.solution, PRACTICE), PRACTICE)
+    first = key.trials[0]
+    mark = key.judge(question.runs.outcome(question.solution, first), first)
     ceiling = "" if key.ceiling is None else f"Its ceiling is {key.ceiling:.4g}. "
     yield Finding(
         mark.score == key.points and not mark.held, f"{mark.message} {ceiling}{mark.held}"
@@ -82,6 +83,8 @@ def _of_the_others(key: Any, question: Any) -> Iterator[Finding]:
             yield Finding(False, f"{name} earns everything, so the levels miss it: {scores}")
         elif mark.mistake == name:
             yield Finding(True, f"{name} is recognised: {scores}")
+        elif key.is_final and not mark.mistake:  # its few practice rows may not show the harm
+            yield Finding(True, f"{name} loses points: {scores}")
         else:
             yield Finding(False, f"{name} {_why_not(mark, bool(wrong.sign))}: {scores}")
 

@@ -118,6 +118,10 @@ class ForecastKey(Key):
     def is_fair(self, question: Forecast) -> bool:
         return mark_here(self, question.answers[""], question.notebook).score == self.points
 
+    def separates(self, question: Forecast) -> bool:
+        wrong = list(question.answers.values())[1:]
+        return all(mark_here(self, ends, question.notebook).score < self.points for ends in wrong)
+
     def label_files(self) -> list[str]:
         return key_from(self.challenge).label_files() if self.challenge else []
 

@@ -68,6 +68,10 @@ class Number(Question):
             _draw_for(setting.edition, self, setting.name)
         return NumberKey.build(self, setting)
 
+    def fields(self, key: Any, student_id: str) -> dict[str, Any]:
+        given = decode(key.given_numbers(student_id))
+        return given | {"answer": self.solution(**given)}
+
 
 @dataclass
 class NumberKey(Key):

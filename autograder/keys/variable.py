@@ -222,6 +222,13 @@ class VariableKey(Key):
         for name, found in question.wrong_answers.items():
             yield caught(self, name, mark_here(self, found[self.answer], question.notebook | found))
 
+    def is_fair(self, question: Variable) -> bool:
+        """A property may ask for an estimate that is near the truth, and so fail by chance."""
+        if not (self.properties or self.hidden):
+            return True
+        notebook = question.notebook
+        return mark_here(self, notebook[self.answer], notebook).score == self.points
+
     def open_request(self) -> Request:
         asked = {"calls": [encode(((), {}))], "forbid": [], "in_parts": True}
         return {"answer": self.answer, "probe": self.probe, "uses": self.uses} | asked

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from autograder.answers import Reply
-from autograder.cells import Pair
+from autograder.cells import Pair, same
 from autograder.keys.base import Key, Mark, Question, Setting, require
 
 PLACEHOLDER = "*Double-click this cell and write your answer in place of this line.*"
+WHERE = (
+    "Write the report below, in as many text and code cells as you like, and save it with its "
+    "figures showing. Or hand in a PDF with the notebook."
+)
 
 
 @dataclass(kw_only=True)
@@ -29,10 +33,16 @@ class Written(Question):
         return WrittenKey(setting.name, setting.title, setting.points, "", rubric)
 
 
+class Report(Written):
+    """A long answer, in the notebook or in a PDF, whose rubric students can read."""
+
+    has_public_model = True
+
+
 @dataclass
 class WrittenKey(Key):
     kind = "written"
-    rubric: dict[str, float]  # never released
+    rubric: dict[str, float]  # not in the checks file
 
     def released(self) -> Self:
         return replace(self, rubric={})
@@ -42,6 +52,10 @@ class WrittenKey(Key):
 
     def cells_after(self, question: Written) -> list[Pair]:
         label = f"**Your answer to {self.name}**"
+        if isinstance(question, Report):
+            lines = "".join(f"\n| {line} | {points:g} |" for line, points in self.rubric.items())
+            rubric = f"| A report earns points if it | Points |\n|---|---|{lines}\n\n{WHERE}"
+            return [same("markdown", rubric), Pair("markdown", f"{label}\n\n{PLACEHOLDER}", label)]
         covers = "\n".join(f"- {line}" for line in self.rubric)
         return [
             Pair("markdown", f"{label}\n\n{PLACEHOLDER}", f"{label}\n\nA full answer:\n\n{covers}")

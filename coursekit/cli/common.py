@@ -17,7 +17,7 @@ from autograder.classroom.settings import Task
 from autograder.classroom.term import ROSTER, SECRET, SETTINGS, Term
 from autograder.seeds import Edition
 from autograder.source import Source, load_source
-from coursekit.course import SOURCES, assignment_names
+from coursekit.course import SOURCES, source_names
 
 Name = Annotated[
     str,
@@ -90,19 +90,19 @@ def _source_of(term: Term, task: Task) -> Path:
     name = task.source or task.name
     if path := term.own_source(task):
         return path
-    if name not in assignment_names():
+    if name not in source_names():
         wanted = task.source or f"sources/{name}.py"
         term.settings.refuse(("assignments", task.name, "source"), f"there is no source {wanted}")
     return SOURCES / f"{name}.py"
 
 
 def _path_of(name: str, listed: list[str] | None = None) -> Path:
-    if name in assignment_names():
+    if name in source_names():
         return SOURCES / f"{name}.py"
     for path in (Path(name), Path(f"{name}.py")):
         if path.suffix == ".py" and path.is_file():
             return path
-    names = listed or assignment_names()
+    names = listed or source_names()
     near = [known for known in names if name in known] or difflib.get_close_matches(name, names)
     advice = f"did you mean {near[0]}?" if near else f"the known ones are {', '.join(names)}"
     raise GraderError(f"{name} is neither a shipped assignment nor a source file (.py); {advice}")

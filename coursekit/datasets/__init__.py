@@ -4,6 +4,7 @@ from coursekit.datasets.bundled import (
     DONOR_RATE,
     MAILING_COST,
     load_adult,
+    load_ames,
     load_bank_marketing,
     load_breast_cancer_diagnostic,
     load_breast_cancer_original,
@@ -22,6 +23,7 @@ from coursekit.datasets.bundled import (
     load_newsgroups,
     load_nyc_weather,
     load_polarity,
+    load_tv_churn,
 )
 from coursekit.datasets.kdd98 import read_kdd98
 from coursekit.datasets.movielens import read_movielens_100k
@@ -32,6 +34,7 @@ __all__ = [
     "MAILING_COST",
     "SHAPES",
     "load_adult",
+    "load_ames",
     "load_bank_marketing",
     "load_breast_cancer_diagnostic",
     "load_breast_cancer_original",
@@ -50,6 +53,7 @@ __all__ = [
     "load_newsgroups",
     "load_nyc_weather",
     "load_polarity",
+    "load_tv_churn",
     "read_kdd98",
     "read_movielens_100k",
     "simulate_shape",
