@@ -38,9 +38,17 @@ class Enrolment:
     missing: list[str] = field(default_factory=list)  # on the roster, and not in the sheet
 
 
-def start_term(
-    folder: Path, assignments: Sequence[str], zone: str | None, sheet: Path | None
-) -> None:
+@dataclass
+class Plan:
+    """One group of a new term."""
+
+    name: str
+    weight: float
+    assignments: dict[str, str]  # each one's further settings
+    remark: str
+
+
+def start_term(folder: Path, plans: Sequence[Plan], zone: str | None, sheet: Path | None) -> None:
     for name in (SETTINGS, ROSTER, SECRET):
         if (folder / name).exists():
             raise GraderError(f"{folder / name} already exists; choose another folder")
@@ -52,8 +60,14 @@ def start_term(
         title=json.dumps(folder.resolve().name, ensure_ascii=False),
         timezone=f'timezone = "{zone}"' if zone else '# timezone = "America/New_York"',
         system=f'system = "{system}"' if system else '# system = "canvas"',
+        groups="\n".join(
+            f"[groups.{plan.name}]  # {plan.remark}\nweight = {plan.weight:g}\ndrop_lowest = 0\n"
+            for plan in plans
+        ),
         assignments="\n".join(
-            f'[assignments.{name}]\ngroup = "homework"\n' for name in assignments
+            f'[assignments.{name}]\ngroup = "{plan.name}"\n{more}\n'.replace("\n\n", "\n")
+            for plan in plans
+            for name, more in plan.assignments.items()
         ),
     )
     for name in ("downloads", "sheets", "sources"):

@@ -176,7 +176,7 @@ class Gradebook:
         if self.worksheet.is_undownloaded(dossier):
             standing.status, standing.notes = "outdated", [UNDOWNLOADED]
             return standing
-        if status == "absent" and self._absent_is_zero(party):
+        if status == "absent" and None in scores.values() and self._absent_is_zero(party):
             standing.by_question = {name: score or 0.0 for name, score in scores.items()}
         elif status != "graded":
             if None in scores.values():

@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.classroom.dossier import Dossier
 from autograder.classroom.gradebook import Gradebook, Standing
+from autograder.classroom.leaderboard import leaderboard
 from autograder.classroom.marks import ticked_lines
 from autograder.classroom.outline import Question
 from autograder.classroom.records import Record, file_stem
@@ -31,6 +32,7 @@ class Entry:
     broken: list[str] = field(default_factory=list)  # written, but it did not run under its name
     losses: list[Loss] = field(default_factory=list)
     fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
+    ranked: dict[str, Record] = field(default_factory=dict)  # the marks of its final models
 
 
 def entry_for(dossier: Dossier, standings: list[Standing]) -> Entry:
@@ -46,12 +48,20 @@ def entry_for(dossier: Dossier, standings: list[Standing]) -> Entry:
             entry.blank.append(name)
         if dossier.verdicts[name].score not in (None, question.points):
             entry.losses += [(name, intern(a), intern(b)) for a, b in _losses(dossier, question)]
+        mark = answer.automatic or {}
+        if mark.get("ranking") and _stands(mark, dossier.verdicts[name].score):
+            entry.ranked[name] = {part: mark[part] for part in ("value", "ranking")}
         if question.has_own_words and name not in entry.blank:
             own = result["work"].get(name, "")
             entry.fingerprints[name] = fingerprint_of(
                 own, question.starter, not question.is_written
             )
     return entry
+
+
+def _stands(mark: Record, score: float | None) -> bool:
+    """Not while it is held, nor once a person has taken points from it."""
+    return score is not None and score >= mark["score"]
 
 
 def _losses(dossier: Dossier, question: Question) -> Iterator[tuple[str, str]]:
@@ -120,8 +130,14 @@ def report(book: Gradebook, entries: Sequence[Entry]) -> str:
         copies += [(question.name, students)] * bool(students)
         groups = similar_groups(answers, not question.is_written)
         alike += [(question.name, g) for g in groups if set(g.students).difference(students)]
+    boards = []
+    for question in book.questions:
+        ranked = (entry for entry in entries if question.name in entry.ranked)
+        if marks := {_party_name(entry): entry.ranked[question.name] for entry in ranked}:
+            boards.append((question, leaderboard(marks)))
     return render(
         "report.html",
+        boards=boards,
         book=book,
         standings=standings,
         needs=needs,
@@ -137,6 +153,10 @@ def report(book: Gradebook, entries: Sequence[Entry]) -> str:
         shared_ids={typed: users for typed, users in users_of_id.items() if len(users) > 1},
         file_stem=file_stem,
     )
+
+
+def _party_name(entry: Entry) -> str:
+    return ", ".join(standing.student for standing in entry.standings)
 
 
 def _difficulty(question: Question, entries: Sequence[Entry]) -> dict[str, Any]:

@@ -94,12 +94,13 @@ class Term:
     def roster(self, task: Task) -> Roster:
         """Everyone, each with their team for this assignment."""
         column = plain(task.teams)
-        if column and self.people and column not in self.people[0].cells:
+        # A roster without the usual column has no teams yet.
+        if column not in ("", "team") and self.people and column not in self.people[0].cells:
             place = ("assignments", task.name, "teams")
             self.settings.refuse(place, f"{ROSTER} has no column {task.teams!r}")
         if column not in self._rosters:
             spelling: dict[str, str] = {}
-            teams = [p.cells[column] if column else "" for p in self.people]
+            teams = [p.cells.get(column, "") if column else "" for p in self.people]
             self._rosters[column] = Roster(
                 Person(p.ids, p.name, spelling.setdefault(letters(t), t), p.row, p.cells)
                 for p, t in zip(self.people, teams)

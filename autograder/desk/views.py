@@ -20,8 +20,7 @@ from autograder.desk.forms import form_of
 from autograder.desk.queues import Visitor
 from autograder.errors import GraderError
 from autograder.pages import render
-from autograder.written.finding import Answer, Part
-from autograder.written.rendering import to_html
+from autograder.written.rendering import prose_to_html
 
 PDF_SECONDS = 20
 
@@ -118,6 +117,4 @@ def _html(dossier: Dossier, question: Question, visitor: Visitor, earlier: Recor
     )
 
 
-@lru_cache(maxsize=64)
-def _as_html(markdown: str) -> str:
-    return to_html(Answer([Part("markdown", markdown)]), dict[str, bytes]().__getitem__)
+_as_html = lru_cache(maxsize=64)(prose_to_html)

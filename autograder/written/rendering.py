@@ -52,6 +52,10 @@ def to_html(answer: Answer, read_file: ReadFile) -> str:
     )
 
 
+def prose_to_html(markdown: str) -> str:
+    return to_html(Answer([Part("markdown", markdown)]), dict[str, bytes]().__getitem__)
+
+
 def _pieces(part: Part) -> Iterator[str]:
     yield _from_markdown(part.text) if part.kind == "markdown" else _verbatim(part.text)
     for output in part.outputs:

@@ -10,6 +10,7 @@ from autograder import GraderError
 from coursekit import __version__
 from coursekit.cli import (
     authoring,
+    exams,
     gradescope,
     grading,
     importing,
@@ -32,6 +33,10 @@ app.command()(authoring.new)
 app.command(name="import")(importing.import_source)
 app.command()(authoring.validate)
 app.command()(authoring.release)
+app.command()(exams.bank)
+app.command()(exams.exam)
+app.command(name="print")(exams.print_exam)
+app.command()(exams.enter)
 app.command()(grading.grade)
 app.command()(grading.report)
 app.command()(marking.mark)

@@ -6,11 +6,11 @@ from typing import Annotated, NoReturn
 import typer
 
 from autograder import GraderError
-from autograder.classroom.enrolment import enrol, start_term
+from autograder.classroom.enrolment import Plan, enrol, start_term
 from autograder.classroom.term import ROSTER, SECRET, SETTINGS, Term
 from autograder.classroom.totals import write_totals
 from coursekit.cli.common import near, say, some
-from coursekit.course import assignment_names
+from coursekit.course import assignment_names, project_names
 
 app = typer.Typer(
     help="Start a term, fill its roster, and work out its totals.", no_args_is_help=True
@@ -27,7 +27,13 @@ def new(
     roster: Annotated[Path | None, typer.Option(metavar="SHEET", help=SHEET)] = None,
 ) -> None:
     """Start a folder with a term's settings, roster and secret."""
-    start_term(folder, assignment_names(), timezone, roster)
+    practice, pairs = dict.fromkeys(assignment_names(), ""), 'teams = "team"'
+    plans = [
+        Plan("practice", 0, practice, "their solutions are public, so they carry no weight"),
+        Plan("projects", 60, dict.fromkeys(project_names(), pairs), "only those graded count"),
+        Plan("exams", 40, {"midterm": "weight = 15", "final": "weight = 25"}, "under supervision"),
+    ]
+    start_term(folder, plans, timezone, roster)
     say(
         f"Wrote {folder / SETTINGS}, {ROSTER} and {SECRET}. Run the other commands inside {folder}."
     )
