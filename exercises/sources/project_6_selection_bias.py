@@ -1,0 +1,857 @@
+# %% [markdown]
+# # Project 6: The applicants we never saw again
+#
+# In this teaching scenario, a credit union offers a card that is meant for people who earn over
+# 50,000 dollars a year. It verifies an income only after it has approved the application. Its head
+# of lending writes:
+#
+# > "Most of the people we approved turned out to be high earners, and I am told that this shows
+# > how good our applicants are. I doubt it. I want a model that gives *any* applicant an honest
+# > chance of being a high earner, and I want to know beforehand how good it will be. A broker is
+# > also offering us three mailing lists, and I need to know what share of each earns enough.
+# > Last, and I am embarrassed to ask: the firm that wrote our screening software has closed, and
+# > nobody here knows what it does. Can you tell from the records?"
+#
+# This project follows lesson 10, and uses lessons 6 and 8. It is about a week's work for two, and
+# can be done alone. A pair hands in one notebook, with either id.
+
+# %% [markdown]
+# ## The data
+#
+# `applicants` has last year's 20,000 applications. Each took one of three routes.
+#
+# | Route | Who took it | Who was approved |
+# |---|---|---|
+# | the trial | 1,000 applicants, drawn by lot before anyone read their forms | all of them |
+# | the fast track | those of the rest who passed the software's screen | a fixed share, drawn by lot, because cards were rationed |
+# | an interview | everybody else | those whom a loan officer thought fit. The officers kept no notes |
+#
+# The records mark the trial, but do not tell the other two routes apart. `prospects` has 2,000
+# people from each of the broker's lists. The lists hold other mixes of people, but a prospect is
+# as likely to earn well as an applicant with the same form.
+#
+# | Column | Meaning | In |
+# |---|---|---|
+# | `age` | in years | both tables |
+# | `education_num` | schooling, from 1 to 16: 9 is high school, 13 a bachelor's degree and 16 a doctorate | both |
+# | `marital_status` | seven kinds; `Married-civ-spouse` is married to a civilian and living together | both |
+# | `workclass`, `occupation` | the kind of employer, and of work; blank if not given | both |
+# | `hours_per_week` | usual hours of work | both |
+# | `capital_gain`, `capital_loss` | dollars in the last year; a gain of 99999 means that or more | both |
+# | `years_at_address`, `years_in_job` | whole years at the present address, and in the present or last job | both |
+# | `accounts` | accounts held with any bank or lender | both |
+# | `statements` | monthly bank statements sent with the form, up to 24 | both |
+# | `trial` | 1 if drawn for the trial, else 0 | `applicants` |
+# | `approved` | 1 if approved by any route, else 0 | `applicants` |
+# | `income` | `>50K` (a **high earner**) or `<=50K`; blank unless approved | `applicants` |
+# | `list` | `A`, `B` or `C` | `prospects` |
+#
+# The twelve columns from `age` to `statements` are the **form**. Only they are known when a
+# prediction is wanted.
+#
+# The people come from the 1994 US census, by way of the Adult data set (Becker and Kohavi 1996,
+# UCI, CC BY 4.0). The credit union is invented, and the data has been altered for teaching: things
+# were changed, added and left out. A real lender may not be free to use age or marital status. You
+# must not use the course's bundled copy, in `coursekit.datasets`, anywhere in this project.
+
+# %% tags=["grader"]
+import io
+
+import numpy as np
+import pandas as pd
+
+from autograder import *
+from coursekit.datasets import load_adult
+
+TIME_LIMIT = 300
+
+
+def census(rng):
+    """Everybody, shuffled, with four invented columns that say nothing new about income."""
+    kept = ["age", "education_num", "marital_status", "workclass", "occupation", "hours_per_week"]
+    people = load_adult()[[*kept, "capital_gain", "capital_loss", "income"]]
+    people = people.iloc[rng.permutation(len(people))].reset_index(drop=True)
+    n, adult_years = len(people), people["age"] - 16
+    people.insert(
+        8, "years_at_address", np.minimum(rng.binomial(24, rng.beta(1.3, 2.4, n)), adult_years)
+    )
+    people.insert(
+        9, "years_in_job", np.minimum(rng.binomial(20, rng.beta(1.2, 2.4, n)), adult_years)
+    )
+    people.insert(10, "accounts", rng.binomial(16, rng.beta(2, 4, n)))
+    people.insert(11, "statements", rng.binomial(24, rng.beta(1.5, 2, n)))
+    return people
+
+
+def draw_screen(people, rng):
+    """A minimum for each of two columns, which between them pass nearly a fifth of the people."""
+    cuts = {"hours_per_week": [40], "age": range(34, 45), "education_num": [9, 10, 11]}
+    first = secret_order(list(cuts), "the screen's first column")[0]
+    added = ["years_at_address", "years_in_job", "accounts", "statements"]
+    second = secret_order(added, "the screen's second column")[0]
+    cut = int(rng.choice(cuts[first]))
+    shares = [np.mean((people[first] >= cut) & (people[second] >= least)) for least in range(25)]
+    return {first: cut, second: int(np.argmin(np.abs(np.array(shares) - 0.18)))}
+
+
+def meets(rows, minimums):
+    return np.all([rows[name] >= least for name, least in minimums.items()], axis=0)
+
+
+def decide(people, minimums, rng):
+    """The officers can tell high earners from others with the same form, so labels are MNAR."""
+    rationed = secret_order([0.95, 0.9, 0.85, 0.8, 0.75, 0.7], "the fast track's share")[0]
+    interview = np.where(people["income"] == ">50K", rng.uniform(0.5, 0.56), 0.035)
+    in_trial = rng.permutation(len(people)) < 1000
+    chance = np.where(in_trial, 1, np.where(meets(people, minimums), rationed, interview))
+    is_approved = rng.random_sample(len(people)) < chance
+    records = people.drop(columns="income")
+    records["trial"], records["approved"] = in_trial.astype(int), is_approved.astype(int)
+    return records.assign(income=people["income"].where(is_approved))
+
+
+def draw_lists(pool, rng):
+    """Each list leans towards or away from well-placed people, by their form alone."""
+    lists = []
+    for name, lean in zip("ABC", secret_order([0.36, -0.6, 0.8, -0.08], "the lists' leanings")):
+        standing = (pool["education_num"] - 10) / 2.5 + (pool["age"].clip(upper=50) - 37) / 15
+        standing += (pool["hours_per_week"].clip(20, 60) - 40) / 20
+        standing += 1.5 * (pool["marital_status"] == "Married-civ-spouse")
+        keys = (lean + rng.uniform(-0.04, 0.04)) * standing + rng.gumbel(size=len(pool))
+        chosen = keys.nlargest(2000).index.sort_values()
+        lists.append(pool.loc[chosen].assign(list=name))
+        pool = pool.drop(chosen)
+    return pd.concat(lists)
+
+
+def as_read(rows):
+    return pd.read_csv(io.StringIO(rows.to_csv(index=False)))
+
+
+dice = secret_rng("the credit union")
+everybody = census(dice)
+true_screen = draw_screen(everybody[:20_000], dice)
+records = as_read(decide(everybody[:20_000], true_screen, dice))
+practice_rows, grading_rows = everybody[20_000:20_500], everybody[20_500:32_500]
+listed = draw_lists(everybody[32_500:], dice)
+RAW_DATA = {"applicants": records, "prospects": listed.drop(columns="income")}
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from autograder import raw_data
+
+applicants = raw_data("applicants")
+prospects = raw_data("prospects")
+
+# %% [markdown]
+# ## q1. What the records show
+#
+# Set three answers about the share of high earners. Here and below, a share is a number from 0
+# to 1. Give these to within 0.001.
+#
+# - `approved_share`: their share among all the applicants who were approved.
+# - `trial_share`: their share in the trial.
+# - `bounds`: the least and the greatest that their share among all 20,000 applicants can be,
+#   with no assumption about the missing incomes, as `(low, high)`.
+
+# %%
+# BEGIN SOLUTION
+from coursekit import selection_bias as sb
+
+form = list(prospects.columns.drop("list"))
+high = applicants["income"].map({">50K": 1.0, "<=50K": 0.0}).to_numpy()
+seen, in_trial = (applicants[name].to_numpy() == 1 for name in ["approved", "trial"])
+
+approved_share, trial_share = high[seen].mean(), high[in_trial].mean()
+bounds = sb.mean_bounds(high)
+# END SOLUTION
+
+# %% tags=["grader"]
+# Open milestones read these, so they hold only what is handed out.
+was_approved = records["approved"].to_numpy() == 1
+was_high = (records["income"] == ">50K").to_numpy()
+
+
+@mistake("A blank income is unknown. In `approved_share` you counted it as a low one.", credit=0.6)
+def blanks_as_low():
+    return was_high.mean(), trial_share, bounds
+
+
+@mistake("Those bounds are a confidence interval, which assumes a fair sample.", credit=0.6)
+def sampling_error():
+    margin = 1.96 * np.sqrt(trial_share * (1 - trial_share) / 1000)
+    return approved_share, trial_share, (trial_share - margin, trial_share + margin)
+
+
+q1 = Variable(
+    ["approved_share", "trial_share", "bounds"],
+    points=3,
+    atol=0.001,
+    mistakes=[blanks_as_low, sampling_error],
+)
+
+# %% [markdown]
+# ## q2. If the labels were missing at random
+#
+# Set `propensity` to each applicant's chance of being approved, from a model of your choice that
+# reads the form. Give 20,000 numbers, in the order in which `raw_data` gives the rows. They must
+# tell more than a constant does, and be calibrated: their mean within 0.02 of the share approved,
+# and within 0.1 of it in each quarter of the applicants, taken in order of propensity.
+#
+# Set `mar_share`, to within 0.005, to the share of high earners among all applicants that your
+# propensities imply if the labels are missing at random. Use every approved applicant, and no
+# ceiling. Your report should say whether you believe it.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.pipeline import standard_recipe
+
+recipe = standard_recipe(min_count=200, drop_most_common=True).fit(applicants[form])
+X, X_lists = (recipe.transform(table[form]).to_numpy() for table in (applicants, prospects))
+
+propensity = sb.estimate_propensity(X, seen)
+mar_share = sb.weighted_mean(high[seen], sb.importance_weights(propensity[seen]))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@must(
+    "`propensity` has a chance of approval for each of the 20,000 applicants, in order. It beats "
+    "a constant, and has not seen the decision itself, as it would through `income`."
+)
+def informative(propensity):
+    p = np.asarray(propensity, float).reshape(len(was_approved))
+    error = np.mean((p - was_approved) ** 2) / was_approved.var()
+    return p.min() >= 0 and p.max() <= 1 and 0.2 < error < 0.97
+
+
+@must("`propensity` is calibrated, overall and in each quarter of the applicants.")
+def calibrated(propensity):
+    p = np.asarray(propensity, float).ravel()
+    quarters = np.array_split((p - was_approved)[np.argsort(p, kind="stable")], 4)
+    gaps = np.array([quarter.mean() for quarter in quarters])
+    return abs(gaps.mean()) <= 0.02 and np.abs(gaps).max() <= 0.1
+
+
+@must("`mar_share` counts each approved applicant with the weight that your `propensity` gives.")
+def weighted(propensity, mar_share):
+    w = 1 / np.asarray(propensity, float).ravel()[was_approved]
+    estimates = w @ was_high[was_approved] / np.array([w.sum(), len(was_approved)])
+    return np.abs(estimates - mar_share).min() <= 0.005
+
+
+@mistake("You weighted by the propensity. Those who are seldom approved must count for more.")
+def weighted_by_propensity():
+    return propensity, np.average(high[seen], weights=propensity[seen])
+
+
+@mistake("Those are the chances of being turned down.")
+def other_class():
+    return 1 - propensity, np.average(high[seen], weights=1 / (1 - propensity[seen]))
+
+
+q2 = Variable(
+    ["propensity", "mar_share"],
+    points=6,
+    properties=[informative, calibrated, weighted],
+    mistakes=[weighted_by_propensity, other_class],
+)
+
+# %% [markdown]
+# ## q3. Applicants who look like the lists
+#
+# Set `list_weights` to a DataFrame with the columns `A`, `B` and `C`, and a row for each of the
+# 20,000 applicants, in the order of q2. Each column holds weights, of any scale and none negative,
+# under which the applicants resemble that list.
+#
+# Resemblance is judged on `age`, `education_num`, `hours_per_week` and whether `marital_status` is
+# `Married-civ-spouse`: each weighted mean must be within 0.1 of the applicants' standard deviation
+# from the list's mean. Each column must keep an effective sample size of at least 1,000.
+
+# %%
+# BEGIN SOLUTION
+list_weights = pd.DataFrame(index=applicants.index)
+for name in "ABC":
+    stacked = np.vstack([X, X_lists[prospects["list"] == name]])
+    is_applicant = np.arange(len(stacked)) < len(X)
+    chance = sb.estimate_propensity(stacked, is_applicant)
+    list_weights[name] = sb.shift_weights(chance[is_applicant], ceiling=2)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def profile(rows):
+    married = rows["marital_status"] == "Married-civ-spouse"
+    return np.column_stack([rows[["age", "education_num", "hours_per_week"]], married])
+
+
+profiles = profile(records)
+list_means = {name: profile(rows).mean(axis=0) for name, rows in listed.groupby("list")}
+
+
+def lists_matched(list_weights):
+    count = 0
+    for name, means in list_means.items():
+        w = np.asarray(list_weights[name], float)
+        gaps = np.abs(w @ profiles / w.sum() - means) / profiles.std(axis=0)
+        is_spread = w.min() >= 0 and w.sum() ** 2 / (w @ w) >= 1000
+        count += bool(is_spread and gaps.max() <= 0.1)
+    return count
+
+
+@must(
+    "`list_weights` has 20,000 rows and the columns `A`, `B` and `C`, and at least two columns "
+    "match their list's means with an effective sample size of 1,000."
+)
+def two_lists(list_weights):
+    return lists_matched(list_weights) >= 2
+
+
+@must("All three columns match their list's means, with an effective sample size of 1,000.")
+def every_list(list_weights):
+    return lists_matched(list_weights) == 3
+
+
+@mistake("Weights of 1/p lead to the applicants and the list together. You want the list alone.")
+def towards_both():
+    return list_weights + 1
+
+
+@mistake("The weights are upside down: they favour the applicants who are least like the list.")
+def upside_down():
+    return 1 / list_weights
+
+
+q3 = Variable(
+    "list_weights",
+    points=4,
+    properties=[two_lists, every_list],
+    mistakes=[towards_both, upside_down],
+)
+
+# %% [markdown]
+# ## q4. More labels, or better ones?
+#
+# The trial was costly, and the head of lending wonders whether ordinary approvals would have
+# taught as much. Choose one learner, with no weights or corrections, and measure its log loss
+# (natural logarithm) on trial rows that it was not fitted to. Set `curve` to a DataFrame:
+#
+# | Column | Holds |
+# |---|---|
+# | `size` | the number of training rows: five or more sizes, rising from 100 or fewer to 3,000 or more |
+# | `ordinary` | the loss when they are drawn from the applicants approved outside the trial |
+# | `trial` | the loss when they are drawn from the trial: at three or more sizes, up to 500 or more; NaN where there are too few rows |
+#
+# Average over enough folds or draws for the trend to show.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.linear import LogisticRegression
+from coursekit.metrics import log_loss
+from coursekit.model_selection import k_fold
+
+rng = np.random.default_rng(0)
+trial_rows, ordinary_rows = np.flatnonzero(in_trial), np.flatnonzero(seen & ~in_trial)
+losses = []
+for train, test in k_fold(len(trial_rows), 5):
+    held_out = trial_rows[test]
+    for source, rows in [("ordinary", ordinary_rows), ("trial", trial_rows[train])]:
+        rows = rng.permutation(rows)
+        for size in [size for size in [50, 100, 200, 400, 800, 1600, 4000] if size <= len(rows)]:
+            fitted = LogisticRegression().fit(X[rows[:size]], high[rows[:size]])
+            loss = log_loss(high[held_out], fitted.predict_proba(X[held_out])[:, 1])
+            losses.append({"size": size, "source": source, "loss": loss})
+curve = pd.DataFrame(losses).pivot_table("loss", "size", "source").reset_index()
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def points_of(curve, source):
+    """Sizes and losses in order of size, which may be the index."""
+    table = pd.DataFrame(curve)
+    table = table if "size" in table else table.reset_index()
+    return table[["size", source]].astype(float).dropna().sort_values("size").to_numpy().T
+
+
+@must(
+    "`curve` has the columns and sizes that are asked for, and `trial` is a held-out log loss: it "
+    "falls as rows are added, to well under the 0.55 of a constant."
+)
+def trial_learns(curve):
+    (sizes, _), (few, losses) = points_of(curve, "ordinary"), points_of(curve, "trial")
+    spans = len(set(sizes)) >= 5 and sizes[0] <= 100 and sizes[-1] >= 3000
+    fits = len(set(few)) >= 3 and 500 <= few[-1] <= 1000
+    return spans and fits and losses[0] > losses[-1] and 0.22 < losses[-1] < 0.5
+
+
+@must("`ordinary` is the log loss on trial rows, of models fitted to ordinary approvals alone.")
+def judged_on_the_trial(curve):
+    ordinary, trial = (points_of(curve, source)[1] for source in ["ordinary", "trial"])
+    return max(0.43, trial[-1]) < ordinary[-1] < 1.5 and np.ptp(ordinary) > 0
+
+
+@mistake("`ordinary` is scored on other ordinary approvals, which share the training rows' bias.")
+def judged_on_its_own_kind():
+    test, own = ordinary_rows[-500:], []
+    for size in curve["size"]:
+        fitted = LogisticRegression().fit(X[ordinary_rows[:size]], high[ordinary_rows[:size]])
+        own.append(log_loss(high[test], fitted.predict_proba(X[test])[:, 1]))
+    return curve.assign(ordinary=own)
+
+
+q4 = Variable(
+    "curve",
+    points=5,
+    properties=[trial_learns, judged_on_the_trial],
+    mistakes=[judged_on_its_own_kind],
+)
+
+# %% [markdown]
+# ## q5. The learning curves
+#
+# Set `curve_figure` to a figure with one panel that shows both of your curves against size. Make
+# the axis of sizes logarithmic, and keep the other linear. Use the word "size" or "rows" in the
+# label of one axis and "loss" in the other's, and give a legend that names `ordinary` and `trial`.
+
+# %%
+# BEGIN SOLUTION
+curve_figure, ax = plt.subplots(figsize=(6, 3.6))
+ax.semilogx(curve["size"], curve["ordinary"], "s--", label="ordinary")
+ax.semilogx(curve["size"], curve["trial"], "o-", label="trial")
+ax.set(xlabel="Training rows", ylabel="Log loss on held-out trial rows")
+ax.legend(title="Labels from")
+plt.show()
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@must("`curve` has at least three different losses in each of `ordinary` and `trial`.")
+def has_two_curves(curve):
+    return all(len(set(points_of(curve, source)[1])) >= 3 for source in ["ordinary", "trial"])
+
+
+q5 = Figure(
+    "curve_figure",
+    points=4,
+    rule=lambda curve: [points_of(curve, "ordinary"), points_of(curve, "trial")],
+    when=[has_two_curves],
+    labels={"x": "size|row", "y": "loss", "legend": "trial"},
+)
+
+# %% [markdown]
+# ## q6. The screen
+#
+# A former clerk recalls that the software read two numeric columns of the form, and passed those
+# who reached a minimum in both. Recover the rule.
+#
+# - Set `screen` to a dict from each of the two columns to the lowest value that passes, as in
+#   `{"capital_gain": 500, "capital_loss": 20}`.
+# - Set `fast_track_rate` to the share of the fast track that was approved, to within 0.02.
+#
+# Part of the rule earns part of the points, but more than two columns earn nothing. From here on,
+# `check` confirms only the form of an answer.
+
+# %%
+# BEGIN SOLUTION
+screen = known(true_screen)
+passes = np.all([applicants[name] >= least for name, least in screen.items()], axis=0)
+fast_track_rate = known(round(seen[passes & ~in_trial].mean(), 3))
+# END SOLUTION
+
+# %% tags=["grader"]
+true_rate = records["approved"][meets(records, true_screen) & (records["trial"] == 0)].mean()
+
+
+def minimums_in(screen):
+    named = {"_".join(str(name).lower().split()): least for name, least in dict(screen).items()}
+    return {name: np.ceil(float(least)) for name, least in named.items()}
+
+
+def cut_errors(screen):
+    """One for each column that is rightly named."""
+    found = minimums_in(screen)
+    return [abs(found[name] - least) for name, least in true_screen.items() if name in found]
+
+
+@must("At most two columns are named: both right, or one right with its minimum to within 1.")
+def part_of_the_rule(screen):
+    errors = cut_errors(screen)
+    return len(dict(screen)) <= 2 and (len(errors) == 2 or min(errors) <= 1)
+
+
+@must("Both columns are right.")
+def both_columns(screen):
+    return len(cut_errors(screen)) == 2
+
+
+@must("Both minimums are the lowest values that pass.")
+def both_minimums(screen):
+    # Few people report 39 hours, say, so a cut that moves almost nobody is as good.
+    moved = meets(records, minimums_in(screen)) != meets(records, true_screen)
+    return len(cut_errors(screen)) == 2 and moved.sum() <= 25
+
+
+@must("`fast_track_rate` is within 0.02 of the share of the fast track that was approved.")
+def the_rate(fast_track_rate):
+    return abs(fast_track_rate - true_rate) <= 0.02
+
+
+@mistake("Those are the highest values that fail. The lowest that pass are one more.")
+def highest_that_fail():
+    return {name: least - 1 for name, least in true_screen.items()}, fast_track_rate
+
+
+@mistake("That is one of the two conditions. Look again among the applicants who meet it.")
+def one_condition():
+    half = dict([*true_screen.items()][:1])
+    return half, seen[meets(records, half) & ~in_trial].mean()
+
+
+q6 = sealed(
+    Variable(
+        ["screen", "fast_track_rate"],
+        points=12,
+        properties=[part_of_the_rule, both_columns, both_minimums, the_rate],
+        mistakes=[highest_that_fail, one_condition],
+    )
+)
+
+# %% [markdown]
+# ## q7. The three lists
+#
+# Set `list_shares` to your estimate of the share of high earners in each list, as a dict with the
+# keys `"A"`, `"B"` and `"C"`. The grader knows the prospects' incomes. Three estimates within 0.05
+# of the truth earn all the points, and two earn half. Sampling error alone can exceed that, so
+# prefer an estimate that wastes few labels.
+
+# %%
+# BEGIN SOLUTION
+# An officer's approval says something about income, so those rows get an intercept of their own.
+interviewed = ~passes & ~in_trial
+X_route = np.column_stack([X, interviewed])
+model = LogisticRegression().fit(X_route[seen], high[seen])
+
+
+def chance_of_high(rows):
+    inputs = recipe.transform(rows[form]).to_numpy()
+    return model.predict_proba(np.column_stack([inputs, np.zeros(len(rows))]))[:, 1]
+
+
+by_model = pd.Series(chance_of_high(prospects)).groupby(prospects["list"]).mean()
+list_shares = known(by_model.round(3).to_dict())
+# END SOLUTION
+
+# %% tags=["grader"]
+true_shares = (listed["income"] == ">50K").groupby(listed["list"]).mean().to_dict()
+
+
+def lists_right(list_shares):
+    found = {str(name).strip().upper(): share for name, share in dict(list_shares).items()}
+    return sum(abs(found.get(name, np.inf) - share) <= 0.05 for name, share in true_shares.items())
+
+
+@must("At least two of the lists' shares are within 0.05 of the truth.")
+def two_shares(list_shares):
+    return lists_right(list_shares) >= 2
+
+
+@must("All three shares are within 0.05 of the truth.")
+def every_share(list_shares):
+    return lists_right(list_shares) == 3
+
+
+@mistake("Weights mend the mix of forms. They cannot mend approvals that depend on the income.")
+def missing_at_random():
+    weights = list_weights[seen].div(propensity[seen], axis=0)
+    return {name: np.average(high[seen], weights=weights[name]) for name in "ABC"}
+
+
+@mistake("That is the applicants' share. Each list has another mix of people.")
+def no_shift():
+    return dict.fromkeys("ABC", trial_share)
+
+
+q7 = sealed(
+    Variable(
+        "list_shares",
+        points=8,
+        properties=[two_shares, every_share],
+        mistakes=[missing_at_random, no_shift],
+    )
+)
+
+# %% [markdown]
+# ## q8. The model
+#
+# Write `predict(new)`. It gets a DataFrame with the twelve columns of the form, and returns each
+# row's probability of being a high earner. It may use whatever your notebook has fitted. It is
+# scored by log loss on 12,000 new applicants, who are like last year's *before* any were turned
+# down.
+#
+# A constant scores about 0.55. The first level is well clear of that. The second is about what a
+# few hundred fairly drawn labels give. The third is close to a plain linear model that has been
+# shown every applicant's income.
+
+
+# %%
+def predict(new):
+    # BEGIN SOLUTION
+    return chance_of_high(new)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+from coursekit.calibration import PlattCalibrator
+from coursekit.pipeline import make_pipeline
+
+is_fair = was_approved & (meets(records, true_screen) | (records["trial"] == 1))
+
+
+def first_try(rows, weights=None, **options):
+    steps = standard_recipe(**options).fit(records[form])
+    inputs = steps.transform(records.loc[rows, form])
+    fitted = LogisticRegression().fit(inputs, was_high[rows], sample_weight=weights)
+    return lambda new: fitted.predict_proba(steps.transform(new[form]))[:, 1]
+
+
+def fair_rows_only(new):
+    return first_try(is_fair)(new)
+
+
+def fair_rows_weighted(new):
+    weights = np.where(meets(records, true_screen), 1 / true_rate, 20)[is_fair]
+    return first_try(is_fair, weights / weights.mean(), min_count=200)(new)
+
+
+def recalibrated_on_the_trial(new):
+    biased = make_pipeline(standard_recipe(), LogisticRegression())
+    biased.fit(records.loc[ordinary_rows, form], was_high[ordinary_rows])
+    scores = biased.decision_function(records.loc[trial_rows, form])
+    platt = PlattCalibrator().fit(scores, was_high[trial_rows])
+    return platt.predict(biased.decision_function(new[form]))
+
+
+def trial_only(new):
+    return first_try(in_trial)(new)
+
+
+@mistake(
+    "Your probabilities are far too high. Ask whether every label was a fair draw, given the form."
+)
+def every_approval(new):
+    return first_try(was_approved)(new)
+
+
+@mistake(
+    "Weights of 1/propensity assume that approval depends on the form alone. Test that on the trial.",
+    sign=lambda run: run.result.mean() > 0.35 and run.has(r"sample_weight|ImportanceWeighted"),
+)
+def weighted_approvals(new):
+    weights = 1 / propensity[seen]
+    return first_try(was_approved, weights / weights.mean())(new)
+
+
+@mistake("Your probabilities are too low. An applicant who was turned down may be a high earner.")
+def rejects_as_low(new):
+    return first_try(np.ones(len(records), bool))(new)
+
+
+def scored_on(rows):
+    truth = (rows["income"] == ">50K").to_numpy(int)
+    return Trial(case(as_read(rows.drop(columns="income"))), truth)
+
+
+q8 = sealed(
+    Challenge(
+        predict,
+        points=18,
+        data=(scored_on(practice_rows), scored_on(grading_rows)),
+        score=log_loss,
+        metric="Log loss",
+        levels=[0.42, 0.365, 0.348],
+        lower_is_better=True,
+        ceiling=0.25,
+        forbid=["coursekit.datasets"],
+        sound=[fair_rows_only, fair_rows_weighted],
+        weak=[trial_only, recalibrated_on_the_trial],
+        mistakes=[weighted_approvals, every_approval, rejects_as_low],
+    )
+)
+
+# %% [markdown]
+# ## q9. The forecast
+#
+# Forecast the log loss that your `predict` will get on the 12,000 applicants in grading.
+#
+# Your notebook must run from top to bottom, and no cell may take over five minutes.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.model_selection import cross_val_predict
+
+p = cross_val_predict(LogisticRegression(), X_route[seen], high[seen], 5, method="predict_proba")[
+    :, 1
+]
+row_loss = np.full(len(X), np.nan)
+row_loss[seen] = -np.log(np.where(high[seen] == 1, p, 1 - p))
+
+# Only fair labels can judge. Each side of the screen counts by its share of the applicants.
+fair = seen & ~interviewed
+fair_weights = 1 / np.where(passes, fair[passes].mean(), fair[~passes].mean())[fair]
+expected = sb.weighted_mean(row_loss[fair], fair_weights)
+squares = (row_loss[fair] - expected) ** 2
+variance = np.sum(fair_weights**2 * squares) / fair_weights.sum() ** 2
+variance += sb.weighted_mean(squares, fair_weights) / 12_000  # the grading rows are a sample too
+margin = 2 * np.sqrt(variance)  # not 1.645: a few large losses make the variance itself unsure
+forecast = known((round(expected - margin, 3), round(expected + margin, 3)))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("That is the loss on the fast track, whose people are not like the other applicants.")
+def fast_track_alone():
+    middle = row_loss[fair & passes].mean()
+    return middle - 0.015, middle + 0.015
+
+
+@mistake("That is the loss on the approved, who are harder to tell apart than applicants at large.")
+def on_the_approved():
+    middle = log_loss(high[seen], predict(applicants[seen]))
+    return middle - 0.015, middle + 0.015
+
+
+q9 = Forecast(
+    "forecast",
+    points=10,
+    of=q8,
+    full=0.08,
+    none=0.25,
+    coverage=0.9,
+    mistakes=[fast_track_alone, on_the_approved],
+)
+
+# %% [markdown]
+# ## q10. The report
+#
+# Write about two pages, with figures, for the head of lending. She knows her business and can read
+# a chart, but has not taken this course.
+
+# %% tags=["grader"]
+q10 = Report(
+    rubric={
+        "opens with the answers: the applicants' share of high earners, the best list, and how good the model is": 4,
+        "states the screen, and shows in a labelled figure the evidence for each minimum": 5,
+        "says which labels are a fair sample and which are not, with numbers that test this": 5,
+        "explains how the lists' shares were estimated, on what assumption, and how far off they may be": 4,
+        "reads the learning curves: what more labels of each kind would buy": 4,
+        "describes the final model so that it could be rebuilt, and compares it with one that ignores the selection": 3,
+        "derives the forecast from held-out rows that stand for all applicants, and justifies its width": 3,
+        "advises what to record or randomise next year, and names a limit of the work": 2,
+    }
+)
+
+# %% tags=["model"]
+ordinary = applicants[~in_trial]
+figure, axes = plt.subplots(1, 2, figsize=(8, 3.2), sharey=True)
+for ax, name, other in zip(axes, screen, reversed(screen)):
+    reaches = ordinary[other] >= screen[other]
+    for rows, look, label in [(reaches, "o", "at least"), (~reaches, "x", "under")]:
+        rates = ordinary[rows].groupby(name)["approved"].agg(["mean", "size"]).query("size >= 20")
+        ax.plot(rates["mean"], look, markersize=4, label=f"{other} {label} {screen[other]}")
+    ax.axvline(screen[name] - 0.5, color="grey", linewidth=0.8)
+    ax.set(xlabel=name, ylim=(-0.03, 1.35), yticks=np.linspace(0, 1, 6))
+    ax.legend(loc="upper left", framealpha=1, fontsize=8)
+axes[0].set_ylabel("Share approved, outside the trial")
+figure.suptitle("Figure 1. Approval jumps only where both minimums are met")
+figure.tight_layout()
+plt.show()
+
+naive = LogisticRegression().fit(X[seen & ~in_trial], high[seen & ~in_trial])
+naive_loss = log_loss(high[in_trial], naive.predict_proba(X[in_trial])[:, 1])
+by_naive = pd.Series(naive.predict_proba(X_lists)[:, 1]).groupby(prospects["list"]).mean()
+by_weights, errors = {}, {}
+for name in "ABC":
+    w = list_weights[name].to_numpy()[fair] * fair_weights
+    by_weights[name] = sb.weighted_mean(high[fair], w)
+    errors[name] = 2 * np.linalg.norm(w * (high[fair] - by_weights[name])) / w.sum()
+
+figure, ax = plt.subplots(figsize=(6, 3.4))
+places = np.arange(3)
+ax.bar(places - 0.27, by_naive, 0.25, color="lightgrey", label="Model of ordinary approvals")
+ax.bar(places, by_model, 0.25, label="Our model")
+label = "Fair labels, weighted (± 2 s.e.)"
+ax.bar(places + 0.27, [*by_weights.values()], 0.25, yerr=[*errors.values()], label=label)
+ax.set(xticks=places, xticklabels=list("ABC"), xlabel="List", ylim=(0, 1))
+ax.set(ylabel="Estimated share of high earners", title="Figure 2. The lists, by three methods")
+ax.legend(loc="upper left", fontsize=8)
+figure.tight_layout()
+plt.show()
+
+loss_at = curve.set_index("size")
+
+# %% [markdown] tags=["model"]
+# **To the head of lending**
+#
+# You were right to doubt. High earners are {{ approved_share:.0% }} of the people you approved, but
+# only about {{ trial_share:.0% }} of your applicants, give or take 3 points. List C is the best of
+# the three: we estimate that {{ list_shares["C"]:.0% }} of it earns enough, against
+# {{ list_shares["A"]:.0% }} of A and {{ list_shares["B"]:.0% }} of B. Our model should score a log
+# loss of {{ forecast[0]:.2f }} to {{ forecast[1]:.2f }} on new applicants. Log loss is a penalty
+# for misplaced confidence, and giving everyone the same chance scores about 0.55.
+#
+# **The screen.** The software passes those who work at least {{ screen["hours_per_week"] }} hours a
+# week and have lived at least {{ screen["years_at_address"] }} years at their address. That is
+# {{ passes.mean():.0% }} of applicants, and {{ fast_track_rate:.0% }} of them got a card. We plotted
+# the share approved against each numeric column, outside the trial. Years at the address showed a
+# step, and among those above the step, hours showed a second. Figure 1 has both: miss either
+# minimum, and there is no jump at the other.
+#
+# **Which incomes can be trusted.** The trial is a fair sample, so it can test the other routes.
+#
+# | Share of high earners | In the trial | Approved outside it |
+# |---|---|---|
+# | pass the screen | {{ high[in_trial & passes].mean():.0% }} of {{ (in_trial & passes).sum() }} | {{ high[seen & passes & ~in_trial].mean():.0% }} of {{ (seen & passes & ~in_trial).sum():, }} |
+# | fail it | {{ high[in_trial & ~passes].mean():.0% }} of {{ (in_trial & ~passes).sum() }} | {{ high[seen & interviewed].mean():.0% }} of {{ (seen & interviewed).sum():, }} |
+#
+# The fast track agrees with the trial, within sampling error. The interviews do not. Your officers
+# see something that is not on the form: someone whom they approve has about
+# {{ np.exp(model.coef_[-1]):.0f }} times the odds of earning well that their form suggests. So the
+# usual repair, which gives more weight to the kinds of people who are seldom approved, fails here.
+# It puts the applicants' share at {{ mar_share:.0% }}, far from the trial's.
+#
+# **More labels, or better ones?** In the learning curves of q5, a model that learns from 4,000
+# ordinary approvals scores {{ loss_at["ordinary"][4000]:.2f }}, hardly better than from 400
+# ({{ loss_at["ordinary"][400]:.2f }}). More of them only teach the same error more precisely. Just
+# 200 trial rows score {{ loss_at["trial"][200]:.2f }}, and 800 score
+# {{ loss_at["trial"][800]:.2f }}. That curve is flattening, so doubling the trial would help a
+# little.
+#
+# **The model.** It is a logistic regression (C = 1) on the form, with standardised numbers and an
+# indicator for each category of 200 or more applicants. It learns from all {{ seen.sum():, }} known
+# incomes, with one more input that marks an approval by interview. That input absorbs the
+# officers' insight, and we switch it off to predict. We estimate its loss at {{ expected:.2f }}. The
+# same learner, fitted to the ordinary approvals with no such input, scores {{ naive_loss:.2f }} on
+# the trial.
+#
+# **The lists.** We averaged the model's probabilities over each list. As a check that does not use
+# the model, we weighted the trial and fast-track incomes to resemble each list. The two methods
+# differ by at most {{ 100 * (by_model - pd.Series(by_weights)).abs().max():.0f }} points (Figure 2),
+# and the check has a margin of up to {{ 100 * max(errors.values()):.0f }} points. Trusting ordinary
+# approvals would have promised you {{ by_naive["C"]:.0% }} from list C. Both of our methods assume
+# that a prospect earns like an applicant with the same form.
+#
+# **The forecast.** We predicted each known income from a model that had not seen it, in five
+# folds, and scored only the {{ fair.sum():, }} fair ones. Each side of the screen was weighted by its
+# share of applicants. Most of the weight falls on the trial, so these rows are worth about
+# {{ round(sb.effective_sample_size(fair_weights), -2):,.0f }} equal ones. The interval is two
+# standard errors each way, and includes the luck of the 12,000 new applicants. That is a little
+# wider than the textbook 90%, because a few large losses make the standard error itself unsure.
+#
+# **Next year.** Keep the trial: without it or some other assumption, the records say only that
+# {{ bounds[0]:.0% }} to {{ bounds[1]:.0% }} of applicants earn enough. Record each applicant's
+# route, and have officers write down a score. Our main limit is that we have seen no prospect's
+# income, and those who answer a letter may differ from the rest of a list. Mail a random part of
+# list C before you buy it all.
