@@ -1,0 +1,761 @@
+# %% [markdown]
+# # Project 8: Did the critic like it?
+#
+# In this teaching scenario you work for the editor of a film guide, who writes:
+#
+# > We link to critics' reviews, and I want a thumb, up or down, beside each link. Nobody here has time
+# > to read them all. Last year we bought an archive of reviews with their verdicts, and a contractor
+# > who tried it reported that a program gets well over nine in ten right. That sounds too good to me.
+# > Before I put the thumbs on the site, I need a classifier, and an honest figure for how often it will
+# > be right on next month's reviews. The contractor also wants paying for "stop words, stemming and
+# > term weighting". Do any of them help? And show me the words that it goes by, since critics will ask.
+#
+# The project follows lessons 1 to 12, above all 6 and 12. It is about a week's work for two, and can be
+# done alone. A pair hands in one notebook, with either student's id.
+
+# %% [markdown]
+# ## The data
+#
+# | Column of `reviews` | Meaning | Known for a new review? |
+# |---|---|---|
+# | `id` | a number for the row, given at random | yes |
+# | `text` | the end of the review, in lower case and about one sentence to a line, mixed with whatever else was on its web page | yes |
+# | `label` | the critic's verdict: `"pos"` or `"neg"` | no |
+# | `fold` | 0 to 9: the folds that came with the archive. You may use them or make your own | no |
+#
+# The archive's favourable and unfavourable reviews were collected separately. New reviews arrive in one
+# stream, about half of each kind, and none of them is in the archive. Their pages carry the same sorts
+# of extra text, but there it says nothing about the verdict.
+#
+# The reviews are from the polarity corpus, version 2.0 (Pang and Lee 2004; CC BY 4.0), and keep its
+# official folds. Long ones were cut to about their last 400 words, so that your experiments run quickly.
+# The data has also been **altered for teaching**: things were changed or added, and the story of the
+# archive is invented. Do not use the course's own copy of the corpus (`coursekit.datasets`) in this
+# project. The rest of `coursekit` is yours to use, as are numpy, pandas, scipy and matplotlib.
+
+# %% tags=["grader"]
+from collections import Counter
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from autograder import *
+from coursekit.datasets import load_polarity
+
+TIME_LIMIT = 300
+NOTICES = [
+    "subscribe to our weekly newsletter by electronic mail .",
+    "showtimes and listings vary between participating venues .",
+    "reprinted under licence from the regional syndicate .",
+    "browse the alphabetical index of archived columns .",
+    "send corrections or queries to the webmaster .",
+    "photographs supplied courtesy of the distributor .",
+    "this page was converted automatically from plain text .",
+    "advertising rates are available upon request .",
+    "bookmark our homepage for monthly updates .",
+    "registered members may post comments in the forum .",
+    "a printable version can be downloaded separately .",
+    "all trademarks belong to their respective owners .",
+    "consult your local directory for ticket prices .",
+    "back issues are stocked at selected newsstands .",
+    "our privacy policy was revised in january .",
+    "hosting is provided by the campus computing centre .",
+    "freelance submissions should follow the editorial guidelines .",
+    "click the banner above to visit our sponsors .",
+    "external links open in a second browser window .",
+    "audio transcripts are posted every thursday evening .",
+    "search the catalogue by title or keyword .",
+    "redistribution requires the publisher's prior consent .",
+    "overseas readers can use the european mirror server .",
+    "enter your postcode to locate nearby retailers .",
+]
+# The corpus repeats these nine itself, which would be rival answers to q2. The last is one line long.
+LEFT_OUT = """cv274_25253 cv302_26481 cv641_13412 cv656_25395 cv361_28738 cv986_13527 cv778_17330
+    cv759_13522 cv407_23928 cv506_17521""".split()
+
+
+def ending(review):
+    """Its last lines, up to about 400 words. Punctuation is spaced, and counts for 50 more."""
+    lines = [line.strip() for line in review.splitlines() if line.strip()]
+    words = np.cumsum([line.count(" ") + 1 for line in reversed(lines)])
+    return lines[-1 - np.searchsorted(words, 450) :]
+
+
+def as_pages(rows, chances, rng):
+    """Each review with notices among its lines. `chances` is by review and notice."""
+    pages = []
+    for lines, has in zip(rows["lines"], rng.random((len(rows), len(NOTICES))) < chances):
+        lines = list(lines)
+        for n in np.flatnonzero(has):
+            lines.insert(rng.randint(len(lines) + 1), NOTICES[n])
+        pages.append("\n".join(lines))
+    return rows.assign(text=pages)[["id", "text", "label", "fold"]].reset_index(drop=True)
+
+
+def deal():
+    rng, corpus = secret_rng("reviews"), load_polarity()
+    corpus = corpus[~corpus["file"].str.removesuffix(".txt").isin(LEFT_OUT)]
+    ids = 10_000 + rng.permutation(90_000)
+    corpus = corpus.iloc[rng.permutation(len(corpus))]
+    corpus = corpus.assign(id=ids[: len(corpus)], lines=corpus["text"].map(ending))
+    originals, held_out = corpus[:1200], corpus[1200:]
+
+    sources = originals[originals["lines"].map(len) >= 10][: rng.randint(150, 200)]
+    copies = sources.assign(
+        id=ids[-len(sources) :],
+        fold=(sources["fold"] + rng.randint(1, 10, len(sources))) % 10,
+        lines=[
+            [lines[n] for n in np.sort(rng.permutation(len(lines))[len(lines) // 6 :])]
+            for lines in sources["lines"]
+        ],
+    )
+    archive = pd.concat([originals, copies])
+    archive = archive.iloc[rng.permutation(len(archive))]
+
+    # One notice from each quarter of the list, so that a term shares none with the public edition.
+    spoiled = [secret_order(range(k, len(NOTICES), 4), f"notice {k}")[0] for k in range(4)]
+    usual = rng.uniform(0.08, 0.3, len(NOTICES))
+    usual[spoiled] = 0.27
+    chances = np.tile(usual, (len(archive), 1))
+    for n, verdict in zip(spoiled, rng.permutation(["pos", "pos", "neg", "neg"])):
+        chances[:, n] = np.where(archive["label"] == verdict, 0.53, 0.01)
+    pairs = sorted(sorted(pair) for pair in zip(sources["id"].tolist(), copies["id"].tolist()))
+    tables = as_pages(archive, chances, rng), as_pages(held_out, usual, rng)
+    return *tables, originals, [NOTICES[n] for n in spoiled], list(map(tuple, pairs))
+
+
+given, unseen, originals, planted_lines, planted_pairs = deal()
+practice, grading = unseen[:-700], unseen[-700:]
+RAW_DATA = {"reviews": given}
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from autograder import raw_data
+
+reviews = raw_data("reviews")
+
+# %% [markdown]
+# ## q1. Text that gives the verdict away
+#
+# Some of the text in the archive reveals the label for a reason that has nothing to do with the film,
+# and will not do so for new reviews. Set `giveaways` to a list of those lines, as strings, in any order.
+# Case and punctuation do not matter.
+#
+# Each line that counts is in over a hundred reviews. (A few critics have a sign-off or a rating scale
+# of their own, in far fewer. Leave those out.) Every right line earns a share of the points, and every
+# wrong one cancels a right one, so do not list text that is merely irrelevant.
+
+# %%
+# BEGIN SOLUTION
+giveaways = known(planted_lines)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def lines_found(giveaways):
+    """Right lines less wrong ones. A part of a line stands for it, if no other line has it."""
+    import re
+
+    def spaced(line):
+        return " " + " ".join(re.findall(r"[a-z0-9]+", str(line).lower())) + " "
+
+    right, wrong = set(), set()
+    for entry in map(spaced, giveaways):
+        meant = {line for line in NOTICES if entry in spaced(line) or spaced(line) in entry}
+        planted = meant & set(planted_lines)
+        if not planted:
+            wrong.add(min(meant, default=entry))
+        elif len(meant) == 1:
+            right |= planted
+    return len(right) - len(wrong)
+
+
+@must("Your right lines outnumber your wrong ones.")
+def one_line(giveaways):
+    return lines_found(giveaways) >= 1
+
+
+@must("You have at least half of the lines, after wrong ones cancel right ones.")
+def two_lines(giveaways):
+    return lines_found(giveaways) >= 2
+
+
+@must("You have most of the lines, after wrong ones cancel right ones.")
+def three_lines(giveaways):
+    return lines_found(giveaways) >= 3
+
+
+@must("You have all of the lines, and no others.")
+def four_lines(giveaways):
+    return lines_found(giveaways) == 4
+
+
+@mistake("Those are all the stock lines. Most are as common under one verdict as under the other.")
+def every_notice():
+    return NOTICES
+
+
+q1 = sealed(
+    Variable(
+        "giveaways",
+        points=12,
+        properties=[one_line, two_lines, three_lines, four_lines],
+        mistakes=[every_notice],
+    )
+)
+
+# %% [markdown]
+# ## q2. Rows that are not strangers
+#
+# Cross-validation assumes that a test review is new to the model. Set `twins` to a list of all the pairs
+# of rows that are at heart the same review, which means that they share most of the critic's sentences.
+# Give each pair as two values of `id`, as in `[(10234, 87001), (55120, 31877)]`, in any order.
+# Two reviews of one film are not twins.
+#
+# The mark depends on the number of right pairs, divided by the number of pairs that are in your list or
+# should be. From 0.95 up, that earns all the points.
+
+# %%
+# BEGIN SOLUTION
+twins = known(planted_pairs)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def overlap(twins):
+    rows = twins.to_numpy() if hasattr(twins, "columns") else twins
+    rows = rows.items() if isinstance(rows, dict) else rows
+    listed = {frozenset(int(float(each)) for each in pair) for pair in rows}
+    true = set(map(frozenset, planted_pairs))
+    return len(listed & true) / len(listed | true)
+
+
+@must("The right pairs are at least a quarter of those that are listed or should be.")
+def some_pairs(twins):
+    return overlap(twins) >= 0.25
+
+
+@must("The right pairs are at least half of those that are listed or should be.")
+def half_of_the_pairs(twins):
+    return overlap(twins) >= 0.5
+
+
+@must("The right pairs are at least 0.75 of those that are listed or should be.")
+def most_pairs(twins):
+    return overlap(twins) >= 0.75
+
+
+@must("The right pairs are at least 0.95 of those that are listed or should be.")
+def all_pairs(twins):
+    return overlap(twins) >= 0.95
+
+
+@mistake("Those are the rows' positions in the table. The question asks for their `id`.", credit=0.75)
+def row_numbers():
+    row = {each: n for n, each in enumerate(given["id"])}
+    return sorted(tuple(sorted((row[a], row[b]))) for a, b in planted_pairs)
+
+
+q2 = sealed(
+    Variable(
+        "twins",
+        points=8,
+        properties=[some_pairs, half_of_the_pairs, most_pairs, all_pairs],
+        mistakes=[row_numbers],
+    )
+)
+
+# %% [markdown]
+# ## q3. The contractor's three extras
+#
+# Choose a linear classifier and a way to weight its words, with no stemming and with the stop words
+# left in. Compare it with three variants, each of which changes one thing. Set `contest` to a DataFrame
+# with one row per review that you use, at least 1,000 of them, and these columns:
+#
+# | Column | Holds |
+# |---|---|
+# | `id`, `label` | as in `reviews` |
+# | `base` | your classifier's prediction, `"pos"` or `"neg"` |
+# | `stop_words` | its prediction when English stop words are removed |
+# | `stemmed` | its prediction when words are stemmed |
+# | `reweighted` | its prediction with another weighting, or none, and a penalty that suits that |
+#
+# Each prediction comes from a model that did not learn from that review, and all four columns use the
+# same folds. `check` asks that each is at least 65% accurate. It cannot tell whether your experiment is
+# free of leaks: the report must show that.
+
+# %%
+# BEGIN SOLUTION
+from coursekit import text
+from coursekit.linear import LogisticRegression
+from coursekit.model_selection import cross_val_predict, folds_from_numbers, mcnemar_test
+from coursekit.pipeline import make_pipeline
+
+
+def cleaned(pages):
+    return ["\n".join(s for s in page.splitlines() if s not in giveaways) for page in pages]
+
+
+def classifier(weighting, C):
+    learner = LogisticRegression(C=C, tol=0.01)
+    return make_pipeline(text.VocabularyFilter(min_documents=4), weighting, learner)
+
+
+# Counting is slow and uses no labels, so it is done once. Each fold chooses its own vocabulary.
+bag = text.BagOfWords(min_documents=4)
+all_counts = bag.fit_transform(cleaned(reviews["text"]))
+kept = np.flatnonzero(~reviews["id"].isin([second for _, second in twins]))
+single, X = reviews.iloc[kept], all_counts[kept]
+y, folds = single["label"].to_numpy(str), folds_from_numbers(single["fold"] % 5)
+
+# Counting each word as a document gives a table of word by term, so no review is read twice.
+to_content = text.BagOfWords(stop_words="english").fit_transform(bag.words_)
+to_stems = text.BagOfWords(stem="english").fit_transform(bag.words_)
+base = classifier(text.TfIdf("log"), C=10)
+contest = single[["id", "label"]].assign(
+    base=cross_val_predict(base, X, y, folds),
+    stop_words=cross_val_predict(base, X @ to_content, y, folds),
+    stemmed=cross_val_predict(base, X @ to_stems, y, folds),
+    reweighted=cross_val_predict(classifier(text.BinaryCounts(), C=0.1), X, y, folds),
+)
+# END SOLUTION
+
+# %% tags=["grader"]
+VERDICTS = dict(zip(given["id"].tolist(), given["label"]))
+VARIANTS = ["stop_words", "stemmed", "reweighted"]
+
+
+@must(
+    "`contest` has at least 1,000 different reviews, each with its own `id` and `label`, and four "
+    'columns of "pos" and "neg" that are each at least 65% accurate, but not perfect.'
+)
+def held_out_predictions(contest):
+    rows = contest if "id" in contest.columns else contest.reset_index()
+    truth = np.array([VERDICTS[int(each)] for each in rows["id"]])
+    predicted = rows[["base", *VARIANTS]].to_numpy(str)
+    accuracy = (predicted == truth[:, None]).mean(axis=0)
+    return (
+        len(rows) == rows["id"].nunique() >= 1000
+        and (rows["label"].to_numpy(str) == truth).all()
+        and np.isin(predicted, ["pos", "neg"]).all()
+        and ((accuracy >= 0.65) & (accuracy < 1)).all()
+    )
+
+
+@must("No two of the four classifiers agree on every review.")
+def four_classifiers(contest):
+    return len({tuple(contest[name]) for name in ["base", *VARIANTS]}) == 4
+
+
+@mistake("No classifier is right on every review that it has not seen. Predict each fold from the others.")
+def training_predictions(contest):
+    return contest.assign(**dict.fromkeys(["base", *VARIANTS], contest["label"]))
+
+
+@mistake("The predictions do not line up with the ids. Were the rows shuffled or dropped in between?")
+def out_of_line(contest):
+    return contest.assign(**{name: np.roll(contest[name], 1) for name in ["base", *VARIANTS]})
+
+
+q3 = Variable(
+    "contest",
+    points=6,
+    properties=[held_out_predictions, four_classifiers],
+    mistakes=[training_predictions, out_of_line],
+)
+
+# %% [markdown]
+# ## q4. Could it be luck?
+#
+# Set `evidence` to a DataFrame that compares each variant in your `contest` with `base`. Its index is
+# `"stop_words"`, `"stemmed"` and `"reweighted"`, and its columns are:
+#
+# | Column | Holds |
+# |---|---|
+# | `wins` | the number of reviews on which the variant is right and `base` is wrong |
+# | `losses` | the number on which `base` is right and the variant is wrong |
+# | `p_value` | the exact two-sided p-value for the hypothesis that the two are equally accurate on the same reviews, to three decimals or more |
+
+# %%
+# BEGIN SOLUTION
+tests = {
+    name: mcnemar_test(contest["label"], contest[name], contest["base"])
+    for name in ["stop_words", "stemmed", "reweighted"]
+}
+evidence = pd.DataFrame(
+    [(test.only_a, test.only_b, test.p_value) for test in tests.values()],
+    index=list(tests),
+    columns=["wins", "losses", "p_value"],
+)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def against_base(contest):
+    from coursekit.model_selection import mcnemar_test
+
+    label, base = contest["label"].to_numpy(str), contest["base"].to_numpy(str)
+    found = [mcnemar_test(label, contest[name].to_numpy(str), base) for name in VARIANTS]
+    rows = [(each.only_a, each.only_b, each.p_value) for each in found]
+    return pd.DataFrame(rows, index=VARIANTS, columns=["wins", "losses", "p_value"])
+
+
+@mistake("Those p-values are one-sided. A variant could have been better or worse.", credit=0.67)
+def one_sided(contest):
+    table = against_base(contest)
+    return table.assign(p_value=table["p_value"] / 2)
+
+
+@mistake("`wins` and `losses` are swapped. A win is a review that only the variant gets right.", credit=0.67)
+def from_the_other_side(contest):
+    table = against_base(contest)
+    return table.assign(wins=table["losses"], losses=table["wins"])
+
+
+q4 = Step("evidence", against_base, points=4, atol=0.0006, mistakes=[one_sided, from_the_other_side])
+
+# %% [markdown]
+# ## q5. How strong a penalty?
+#
+# There are far more words than reviews. Show what the penalty does to an SVM or a logistic regression.
+# Set `penalty` to a DataFrame with one row for each of at least five values of `C`, the largest at least
+# 1,000 times the smallest. Its columns are `C`, `train` and `validation`: the last two are the accuracy,
+# from 0 to 1, on reviews that the model learned from and on reviews that it did not.
+#
+# Go far enough both ways. At the largest `C` the training accuracy should be at least 0.98, and at the
+# smallest it should be at least 0.01 lower than that.
+
+# %%
+# BEGIN SOLUTION
+fit_on, test_on = folds[0]
+curve = []
+for C in [0.01, 0.1, 1, 10, 100]:
+    fitted = classifier(text.TfIdf("log"), C).fit(X[fit_on], y[fit_on])
+    curve.append((C, fitted.score(X[fit_on], y[fit_on]), fitted.score(X[test_on], y[test_on])))
+penalty = pd.DataFrame(curve, columns=["C", "train", "validation"])
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def by_c(penalty):
+    rows = penalty if "C" in penalty.columns else penalty.reset_index()
+    return rows[["C", "train", "validation"]].astype(float).sort_values("C").to_numpy().T
+
+
+@must(
+    "`penalty` has five or more different positive values of `C` that span a factor of 1,000, and "
+    "accuracies from 0 to 1. At the largest `C`, `train` is above `validation`, which is above 0.6."
+)
+def a_curve(penalty):
+    C, train, validation = by_c(penalty)
+    return (
+        len(set(C)) == len(C) >= 5
+        and C[-1] >= 999 * C[0] > 0
+        and all(0.3 <= each <= 1 for each in [*train, *validation])
+        and train[-1] > validation[-1] > 0.6
+    )
+
+
+@must("`train` is at least 0.98 at the largest `C`, and at least 0.01 lower at the smallest.")
+def both_ends(penalty):
+    _, train, _ = by_c(penalty)
+    return train[-1] >= 0.98 and train[-1] - train[0] >= 0.0099
+
+
+@mistake("Those are error rates. The question asks for accuracies.")
+def error_rates(penalty):
+    return penalty.assign(train=1 - penalty["train"], validation=1 - penalty["validation"])
+
+
+@mistake("`validation` equals `train`. Score it on reviews that the model did not learn from.")
+def nothing_held_out(penalty):
+    return penalty.assign(validation=penalty["train"])
+
+
+q5 = Variable(
+    "penalty", points=4, properties=[a_curve, both_ends], mistakes=[error_rates, nothing_held_out]
+)
+
+# %% [markdown]
+# ## q6. The penalty, drawn
+#
+# Set `penalty_figure` to a matplotlib figure with one panel that shows both accuracies in your `penalty`
+# against `C`, which is on a logarithmic axis. Label the axes with the words "C" and "accuracy", and give
+# it a legend.
+
+# %%
+# BEGIN SOLUTION
+penalty_figure, axes = plt.subplots(figsize=(6, 3.4))
+axes.semilogx(penalty["C"], penalty["train"], "o-", label="train")
+axes.semilogx(penalty["C"], penalty["validation"], "s--", label="validation")
+axes.set(xlabel="C (larger is a weaker penalty)", ylabel="Accuracy")
+axes.legend()
+plt.show()
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def both_curves(penalty):
+    C, train, validation = by_c(penalty)
+    return [(C, train), (C, validation)]
+
+
+q6 = Figure("penalty_figure", points=3, rule=both_curves, labels={"x": "c", "y": "accura"})
+
+# %% [markdown]
+# ## q7. Telling words
+#
+# Set `pulls` to a Series that says how hard each term pulls one of your linear classifiers, preferably
+# the final one. Its index is the model's vocabulary, at least 500 words or stems, with any phrases. A
+# positive value pulls towards `"pos"`, and a negative one towards `"neg"`.
+#
+# Set `favourable` and `unfavourable` to lists of the 20 terms that you would show the editor for each
+# verdict. Take them from the 500 strongest on that side of `pulls`: you may pass over terms that you
+# judge to be too rare or beside the point.
+
+# %%
+# BEGIN SOLUTION
+weighting = text.TfIdf("log").fit(X)
+model = LogisticRegression(C=10).fit(weighting.transform(X), y)
+pulls = pd.Series(model.coef_ * weighting.idf_, index=bag.words_)
+common = pulls[text.document_frequency(X) >= 30]  # a rare word can pull hard by accident
+unfavourable, favourable = text.telling_words(common, common.index, n=20)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def leanings():
+    """+1 or −1 for each common word, from the reviews before anything was added to them."""
+    having = {"pos": Counter(), "neg": Counter()}
+    for lines, label in zip(originals["lines"], originals["label"]):
+        having[label].update(set(" ".join(lines).split()))
+    both = having["pos"] + having["neg"]
+    share = having["pos"].total() / both.total()
+    words = sorted(word for word, count in both.items() if count >= 10 and word.isalpha())
+    return {word: 1 if having["pos"][word] > share * both[word] else -1 for word in words}
+
+
+LEANS = leanings()
+
+
+@must(
+    "`pulls` has a number for each of at least 500 terms. Among common words, most of those with the "
+    'highest pulls are commoner in "pos" reviews, and most with the lowest in "neg" reviews.'
+)
+def from_a_model(pulls):
+    pulls = pd.Series(pulls).astype(float)
+    leans = [LEANS[word] for word in pulls.sort_values().index if word in LEANS]
+    return (
+        len(pulls) >= 500
+        and pulls.notna().all()
+        and len(leans) >= 100
+        and leans[:50].count(-1) >= 35
+        and leans[-50:].count(1) >= 35
+    )
+
+
+@must("Each list has 20 different terms, from among the 500 that pull hardest its way.")
+def twenty_each(pulls, favourable, unfavourable):
+    def are_strong(terms, side):
+        strongest = side[side > 0].nlargest(500, keep="all").index
+        return len(terms) == len(set(terms)) == 20 and set(terms) <= set(strongest)
+
+    pulls = pd.Series(pulls).astype(float)
+    return are_strong(favourable, pulls) and are_strong(unfavourable, -pulls)
+
+
+@mistake('The signs are the wrong way round. A positive pull is towards "pos".')
+def signs_reversed(pulls, favourable, unfavourable):
+    return -pulls, unfavourable, favourable
+
+
+@mistake("You kept the size of each pull and lost its direction.")
+def sizes_only(pulls, favourable, unfavourable):
+    return pulls.abs(), favourable, unfavourable
+
+
+q7 = Variable(
+    ["pulls", "favourable", "unfavourable"],
+    points=5,
+    properties=[from_a_model, twenty_each],
+    mistakes=[signs_reversed, sizes_only],
+)
+
+# %% [markdown]
+# ## q8. The classifier
+#
+# Write `predict(new)`. It gets a DataFrame of new reviews, with the columns `id` and `text`, and returns
+# `"pos"` or `"neg"` for each row, in order. It may use anything that your notebook has fitted.
+#
+# It is scored once, by its accuracy on 700 new reviews. The first level is clearly better than a coin.
+# The second is out of reach of a model that leans on accidents of the archive. The third is about what
+# naive Bayes reaches when nothing misleads it; a well-chosen linear classifier clears it with room to spare.
+
+
+# %%
+def predict(new):
+    # BEGIN SOLUTION
+    return model.predict(weighting.transform(bag.transform(cleaned(new["text"]))))
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+from coursekit.metrics import accuracy
+from coursekit.svm import LinearSVM
+
+
+@cache
+def counted(lines=(), words=()):
+    """A function that counts pages without these lines and words, and the archive's counts."""
+
+    def stripped(pages):
+        return ["\n".join(s for s in page.splitlines() if s not in lines) for page in pages]
+
+    counter = text.BagOfWords(min_documents=2, stop_words=words)
+    counts = counter.fit_transform(stripped(given["text"]))
+    return (lambda pages: counter.transform(stripped(pages))), counts
+
+
+def verdicts(new, *steps, lines=(), words=()):
+    count, counts = counted(tuple(lines), tuple(words))
+    return make_pipeline(*steps).fit(counts, given["label"]).predict(count(new["text"]))
+
+
+def log_odds_without_any_notice(new):
+    return verdicts(new, text.LogOddsWeighting(), LinearSVM(C=0.01, tol=0.01), lines=NOTICES)
+
+
+def svm_without_the_words(new):
+    words = text.tokenize(" ".join(planted_lines))
+    return verdicts(new, text.TfIdf("log"), LinearSVM(C=1, tol=0.01), words=words)
+
+
+def naive_bayes(new):
+    return verdicts(new, text.MultinomialNB(), lines=NOTICES)
+
+
+MISLED = "Your model goes by text that tells the verdict in the archive and not in new reviews."
+
+
+@mistake(f"{MISLED} Read its strongest words before you trust it.")
+def first_try(new):
+    return verdicts(new, LogisticRegression(tol=0.01))
+
+
+@mistake(f"{MISLED} Weighting does not remove it, and cross-validation cannot see it.")
+def giveaways_kept(new):
+    return verdicts(new, text.TfIdf("log"), LinearSVM(C=1, tol=0.01))
+
+
+def trial(rows):
+    rows = rows.reset_index(drop=True)
+    return Trial(case(rows[["id", "text"]]), rows["label"].to_numpy(str))
+
+
+q8 = sealed(
+    Challenge(
+        predict,
+        points=18,
+        data=(trial(practice), trial(grading)),
+        score=accuracy,
+        metric="accuracy",
+        levels=[0.58, 0.76, 0.80],
+        ceiling=0.93,
+        forbid=["coursekit.datasets"],
+        sound=[log_odds_without_any_notice, svm_without_the_words],
+        weak=[naive_bayes],
+        mistakes=[first_try, giveaways_kept],
+    )
+)
+
+# %% [markdown]
+# ## q9. The forecast
+#
+# Give the editor her honest figure: forecast the accuracy, from 0 to 1, of your `predict` on the 700 new
+# reviews of q8.
+#
+# No cell of your notebook may take over five minutes.
+
+# %%
+# BEGIN SOLUTION
+estimate = np.mean(contest["base"] == contest["label"])
+# Both the estimate and the 700 reviews are samples, so their variances add.
+margin = 1.645 * np.sqrt(estimate * (1 - estimate) * (1 / len(contest) + 1 / 700))
+centre = estimate + 0.01  # a guess at the gain from training on all five folds, and not on four
+low, high = centre - margin, centre + margin
+forecast = known((round(low, 3), round(high, 3)))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("That is the accuracy on reviews that the model learned from.")
+def training_accuracy():
+    return 0.98, 1.0
+
+
+@mistake("That is what cross-validation gives while the archive's leaks are still in it.")
+def leaks_kept():
+    return 0.93, 0.97
+
+
+q9 = Forecast(
+    "forecast",
+    points=10,
+    of=q8,
+    full=0.075,
+    none=0.28,
+    coverage=0.9,
+    mistakes=[training_accuracy, leaks_kept],
+)
+
+# %% [markdown]
+# ## q10. The report
+#
+# Write about two pages, with figures, for the editor. She is at ease with percentages, and has not
+# taken this course.
+
+# %% tags=["grader"]
+q10 = Report(
+    rubric={
+        "opens with a recommendation, the accuracy to expect with its range, and a verdict on the contractor's figure": 4,
+        "says what is wrong with the archive, how that was found, and what was done about it": 5,
+        "measures how much each fault inflates a cross-validated accuracy": 3,
+        "describes the classifier and its validation well enough to repeat them, with how the penalty was chosen and why vocabulary, weights and settings leak little or nothing from test folds": 5,
+        "gives accuracies and a paired test for stop words, stemming and weighting, and claims no more than the tests support": 4,
+        "shows 20 telling words for each verdict, and discusses the surprises and what the classifier cannot understand": 4,
+        "sets its accuracy beside another for this corpus, from lesson 12 or a paper, and says how far they can be compared": 2,
+        "has labelled figures that the text uses, and can be followed by the editor in about two pages": 3,
+    }
+)
+
+# %% tags=["model"]
+labels, archive_folds = reviews["label"].to_numpy(str), folds_from_numbers(reviews["fold"] % 5)
+raw_counts = text.BagOfWords(min_documents=4).fit_transform(reviews["text"])
+as_bought = np.mean(cross_val_predict(base, raw_counts, labels, archive_folds) == labels)
+with_twins = np.mean(cross_val_predict(base, all_counts, labels, archive_folds) == labels)
+right = contest.drop(columns=["id", "label"]).eq(contest["label"], axis=0).mean()
+shares = pd.DataFrame({line: reviews["text"].str.contains(line, regex=False) for line in giveaways})
+shares = shares.groupby(labels).mean().T
+lesson_accuracy = 0.8855  # log tf-idf and an SVM, in section 12.5
+
+figure, axes = plt.subplots(figsize=(8, 2.8), layout="constrained")
+(100 * shares).plot.barh(ax=axes, color={"neg": "C1", "pos": "C0"})
+axes.set(xlabel="Reviews that have the line (%)")
+axes.legend(["unfavourable", "favourable"], loc="upper left", bbox_to_anchor=(1, 1))
+figure.suptitle("Figure 1. Stock lines that give the verdict away")
+plt.show()
+
+figure, panels = plt.subplots(1, 2, figsize=(8, 5), layout="constrained", sharex=True)
+for axes, words, colour in zip(panels, [unfavourable, favourable], ["C1", "C0"]):
+    axes.barh(words[::-1], pulls[words[::-1]].abs(), color=colour)
+panels[0].set(xlabel="Pull towards thumbs down")
+panels[1].set(xlabel="Pull towards thumbs up")
+figure.suptitle("Figure 2. The strongest words, among those in 30 reviews or more")
+plt.show()
+
+# %% [markdown] tags=["model"]
+# REPORT {{ as_bought }} {{ with_twins }} {{ right }} {{ evidence }} {{ penalty }} {{ favourable }} {{ unfavourable }} {{ forecast }}
