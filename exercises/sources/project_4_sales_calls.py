@@ -1,0 +1,824 @@
+# %% [markdown]
+# # Project 4: Which calls are worth making?
+#
+# In this teaching scenario, the head of telephone sales at a bank writes to you:
+#
+# > We sell term deposits by telephone, and eight customers in nine say no. My staff is being cut,
+# > and we shall be able to make only **one in five** of the calls that we plan. I want a score
+# > for each planned call, so that we make the right ones.
+# >
+# > A consultant says that only a nonlinear model will do. My own analyst says that a linear one is
+# > as good, and easier to look after. Settle that with a fair contest. Then tell me where to draw
+# > the line, and how well your score will rank customers whom you have never seen. Tell me before
+# > we test it: the last model that I was sold was nearly perfect until the day we used it.
+#
+# This project follows lessons 1 to 7. It is about a week's work for two, and can be done alone. A
+# pair hands in one notebook, with either id.
+
+# %% [markdown]
+# ## The data
+#
+# `calls` has 10,000 rows in random order. Each is the last call to one customer in a campaign that
+# ran from May 2008 to November 2010. The records are a Portuguese bank's (Moro, Rita and Cortez
+# 2014, UCI Machine Learning Repository, CC BY 4.0). They have been altered for teaching: some
+# things were changed and some were added, so draw no conclusions about the real bank. The course's
+# bundled copy (`coursekit.datasets`) must not be used in this project.
+#
+# | Column | Meaning |
+# |---|---|
+# | `call_id` | the record's number |
+# | `age`, `job`, `marital`, `education` | the customer's age in years, kind of job, marital status and schooling |
+# | `default`, `housing`, `loan` | whether the customer has credit in default, a housing loan, a personal loan |
+# | `balance` | the customer's average balance over the past year, in euros |
+# | `year`, `month`, `day` | the date for which the call was planned, and on which it was made |
+# | `contact` | the kind of telephone number on file |
+# | `office`, `team`, `dialler` | the office, the sales team and the dialling system to which the plan gave the call |
+# | `campaign` | which attempt this is in the campaign: 1 for the first |
+# | `duration` | the seconds for which the line was open |
+# | `previous` | the number of calls to this customer in earlier campaigns |
+# | `pdays` | the days since the last of those calls; −1 if there was none |
+# | `poutcome` | how that earlier campaign ended for this customer |
+# | `letters` | the letters of any kind that the bank posted to the customer in the calendar month of the call |
+# | `letters_prior` | the same for the calendar month before |
+# | `loyalty`, `activity`, `thrift`, `digital`, `affluence`, `stability`, `goodwill`, `reach` | eight **ratings** of the customer from 1 to 100, by the marketing department, which says that they are as they stood on the eve of the call |
+# | `bought` | **the label**: 1 if the customer agreed to a deposit, and 0 if not |
+#
+# In a text column, `unknown` means that nothing is on file.
+#
+# **The moment of prediction** is the morning of the planned call, before anybody dials. The table
+# was exported long afterwards. The rows on which you are graded are other customers, drawn at
+# random from the same months. They have every column but `bought`, with whatever the bank's systems
+# showed on that morning.
+#
+# You may use numpy, pandas, scipy, matplotlib and the rest of `coursekit`. Read all the questions
+# first: what you find in a later one may send you back to an earlier one.
+
+# %% tags=["grader"]
+import io
+
+import numpy as np
+import pandas as pd
+
+from autograder import *
+from coursekit import datasets, ensembles, imbalance, linear, metrics, pipeline, svm
+
+TIME_LIMIT = 300
+RATINGS = "loyalty activity thrift digital affluence stability goodwill reach".split()
+ROUTES = {
+    "team": "amber blue coral green indigo olive silver violet".split(),
+    "office": "Aveiro Braga Coimbra Evora Faro Leiria Lisbon Porto".split(),
+    "dialler": [f"D{number}" for number in range(1, 9)],
+}
+LATE = ["duration", "letters"]
+SPOILT, BENT, *MILD = secret_order(
+    ["goodwill", "thrift", "loyalty", "digital", "reach", "activity", "stability", "affluence"],
+    "the ratings' roles",
+)[:4]
+ROUTE = secret_order(list(ROUTES), "the column that marks the spoilt rows")[0]
+PLACES = sorted(secret_rng("the spoilt rows").permutation(ROUTES[ROUTE])[:6].tolist())
+PEAK = 50 + secret_order([1, -1], "the peak's side")[0] * int(secret_rng("peak").randint(11, 15))
+
+
+def deal_calls(rng, n=26_000):
+    """The rows to hand out, to practise on and to grade on."""
+    bank = datasets.load_bank_marketing()
+    # The file is in order of date, so a year begins wherever the month goes back.
+    month = bank["month"].map("jan feb mar apr may jun jul aug sep oct nov dec".split().index)
+    bank.insert(bank.columns.get_loc("day"), "year", 2008 + (month.diff() < 0).cumsum())
+    rows = bank.iloc[rng.permutation(len(bank))[:n]].reset_index(drop=True)
+    buys, is_past = (rows.pop("y") == "yes").to_numpy(), np.arange(n) < 10_000
+    rows.insert(0, "call_id", np.arange(1, n + 1))
+    for name in sorted(ROUTES):
+        rows[name] = rng.choice(ROUTES[name], n)
+
+    rows["duration"] *= is_past
+    # On the morning of the call, neither the rest of the month's post nor a contract has gone out.
+    rows["letters"] = rng.poisson(0.4, n) + is_past * (rng.poisson(0.4, n) + buys)
+    rows["letters_prior"] = rng.poisson(0.8, n)
+
+    for name in RATINGS:
+        values = rng.randint(1, 101, n)
+        if name in MILD:
+            values = np.where(
+                buys & (rng.rand(n) < 0.4), values.clip(rng.randint(1, 101, n)), values
+            )
+        if name == BENT:
+            near_peak = rng.normal(PEAK, 8, n).round().clip(1, 100).astype(int)
+            values = np.where(buys & (rng.rand(n) < 0.88), near_peak, values)
+        rows[name] = values
+    # The same values are dealt again with the buyers on top, so no histogram shows the leak.
+    spoilt = np.flatnonzero(is_past & rows[ROUTE].isin(PLACES))
+    ranked = spoilt[np.argsort(rng.normal(size=len(spoilt)) + 3 * buys[spoilt])]
+    rows.loc[ranked, SPOILT] = np.sort(rows.loc[spoilt, SPOILT])
+
+    rows = pd.read_csv(io.StringIO(rows.assign(bought=buys.astype(int)).to_csv(index=False)))
+    return [
+        rows[a:b].reset_index(drop=True) for a, b in [(0, 10_000), (10_000, 11_000), (11_000, n)]
+    ]
+
+
+given, practice, grading = deal_calls(secret_rng("calls"))
+RAW_DATA = {"calls": given}
+LABELS = given["bought"].to_numpy()  # of call_id 1, 2, …
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from autograder import raw_data
+
+calls = raw_data("calls")
+
+# %% [markdown]
+# ## q1. Known too late
+#
+# Going by the data dictionary alone, which columns cannot have their final value at the moment of
+# prediction? Set `too_late` to a list of their names. Leave out the label, and the eight ratings,
+# which have questions of their own.
+
+# %%
+# BEGIN SOLUTION
+too_late = ["duration", "letters"]
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def names_in(answer):
+    """A list, or one string with commas or spaces, in any case."""
+    items = answer.replace(",", " ").split() if isinstance(answer, str) else answer
+    return {str(item).strip().casefold() for item in items}
+
+
+def late_in(answer):
+    # `campaign` can be argued either way, since only a customer's last call is recorded.
+    return names_in(answer) - {"bought", "campaign", *RATINGS}
+
+
+@must("It names a column that is known too late, and none that is known on that morning.")
+def only_late_columns(too_late):
+    return late_in(too_late) and late_in(too_late) <= set(LATE)
+
+
+@must("It names every column that is known too late.")
+def every_late_column(too_late):
+    return late_in(too_late) >= set(LATE)
+
+
+@mistake("There is more. For each count, ask when the period that it covers comes to an end.")
+def only_the_famous_one():
+    return ["duration"]
+
+
+@mistake("The date is in the plan, so the bank knows it before it dials.")
+def the_date_too():
+    return [*LATE, "year", "month", "day"]
+
+
+q1 = Variable(
+    "too_late",
+    points=4,
+    properties=[only_late_columns, every_late_column],
+    mistakes=[only_the_famous_one, the_date_too],
+)
+
+# %% [markdown]
+# ## q2. A fair contest
+#
+# Compare a linear learner with a nonlinear one, both of your choice. Give them the same training
+# rows and the same inputs, coded in the same way, and give each a fair chance at good settings.
+#
+# Set `contest` to a DataFrame with one row for each call that you used to compare them: at least
+# 1,000 calls, at random from all years, or all 10,000.
+#
+# | Column | Holds |
+# |---|---|
+# | `call_id`, `bought` | as in `calls` |
+# | `linear`, `nonlinear` | each learner's score, from a model that was not trained on that row. Higher means likelier to buy |
+#
+# Each learner should reach an AUC of 0.70. `check` cannot see whether your contest was fair or
+# your inputs legitimate. Your report has to show that.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.imbalance import Undersampled
+from coursekit.linear import LogisticRegression
+from coursekit.metrics import roc_auc
+from coursekit.model_selection import cross_val_predict, stratified_k_fold
+from coursekit.pipeline import make_pipeline, standard_recipe
+from coursekit.svm import KernelSVM
+
+bought = calls["bought"].to_numpy()
+folds = stratified_k_fold(bought, 3)
+unused = ["call_id", "bought", "office", "team", "dialler", "letters_prior", *too_late]
+unused.append(known(SPOILT))  # see q6
+banded = known(BENT)  # see q7
+
+
+def inputs(rows):
+    table = rows.drop(columns=unused, errors="ignore")
+    bands = (table[banded] - 1) // 10
+    return table.assign(**{banded: bands.astype(str), "year": table["year"].astype(str)})
+
+
+def learner(classifier):
+    return make_pipeline(standard_recipe(log=True), classifier)
+
+
+def held_out(classifier, table):
+    return cross_val_predict(learner(classifier), table, bought, folds, "decision_function")
+
+
+candidates = {
+    "linear": {C: LogisticRegression(C) for C in (0.03, 1)},
+    "nonlinear": {C: Undersampled(KernelSVM(C)) for C in (1, 4)},
+}
+contest, best_C = calls[["call_id", "bought"]].copy(), {}
+for kind, by_C in candidates.items():
+    tried = {C: held_out(classifier, inputs(calls)) for C, classifier in by_C.items()}
+    best_C[kind] = max(tried, key=lambda C: roc_auc(bought, tried[C]))
+    contest[kind] = tried[best_C[kind]]
+# END SOLUTION
+
+
+# %% tags=["grader"]
+KINDS = ["linear", "nonlinear"]
+
+
+def column_of(contest, name):
+    values = contest[name] if name in contest else contest.index.get_level_values(name)
+    return np.asarray(values, dtype=float)
+
+
+def aucs_in(contest):
+    return [metrics.roc_auc(column_of(contest, "bought"), column_of(contest, k)) for k in KINDS]
+
+
+@must(
+    "`contest` has the four columns and at least 1,000 different calls, each with its own label. "
+    "Some score has an AUC above 0.6, and neither is perfect, as a copy of the label would be."
+)
+def scores_of_real_calls(contest):
+    ids, aucs = column_of(contest, "call_id").astype(int), aucs_in(contest)
+    return (
+        len(set(ids)) == len(ids) >= 1000
+        and ids.min() >= 1
+        and np.array_equal(LABELS[ids - 1], column_of(contest, "bought"))
+        and 0.6 < max(aucs) < 0.9999
+    )
+
+
+@must("Buyers are as rare in `contest` as in `calls`, to within four percentage points.")
+def true_base_rate(contest):
+    return abs(column_of(contest, "bought").mean() - LABELS.mean()) <= 0.04
+
+
+@must("Each score has an AUC of at least 0.70, and is a real number, not a predicted class.")
+def both_rank_well(contest):
+    return min(aucs_in(contest)) >= 0.7 and all(len(set(column_of(contest, k))) > 2 for k in KINDS)
+
+
+@must("The two learners do not put the calls in the same order.")
+def two_learners(contest):
+    first, second = (pd.Series(column_of(contest, kind)).rank() for kind in KINDS)
+    return first.corr(second) < 0.9999
+
+
+@mistake("You thinned the rows on which you compare. Undersample the training rows only.")
+def balanced_test_rows(contest):
+    return contest.iloc[imbalance.undersample(LABELS)]
+
+
+@mistake("Those are predicted classes. A ranking needs the scores behind them.")
+def classes_for_scores(contest):
+    return contest.assign(**{kind: (contest[kind] > 0).astype(int) for kind in KINDS})
+
+
+q2 = Variable(
+    "contest",
+    points=8,
+    properties=[scores_of_real_calls, true_base_rate, both_rank_well, two_learners],
+    mistakes=[balanced_test_rows, classes_for_scores],
+)
+
+# %% [markdown]
+# ## q3. The two curves
+#
+# Set `roc_figure` to a figure with one panel that shows the ROC curves of the two scores in your
+# `contest`. Draw every point that `coursekit.metrics.roc_curve` gives, with rates from 0 to 1. Name
+# the rate on each axis in words, and the learners in a legend with the words "linear" and
+# "nonlinear". Further lines, such as the diagonal, do no harm.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.metrics import roc_curve
+
+roc_figure, ax = plt.subplots(figsize=(4.8, 4), layout="constrained")
+for kind in candidates:
+    ax.plot(*roc_curve(bought, contest[kind])[:2], label=kind)
+ax.set(xlabel="False-positive rate", ylabel="True-positive rate (recall)")
+ax.legend()
+plt.show()
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def both_curves(contest):
+    truth = column_of(contest, "bought")
+    return [metrics.roc_curve(truth, column_of(contest, kind))[:2] for kind in KINDS]
+
+
+q3 = Figure(
+    "roc_figure",
+    points=4,
+    rule=both_curves,
+    when=[scores_of_real_calls],
+    labels={
+        "x": "false|fpr|fp rate|specificity",
+        "y": "true|recall|tpr|tp rate|sensitivity",
+        "legend": "linear",
+    },
+)
+
+# %% [markdown]
+# ## q4. Where to draw the line
+#
+# Set `chosen` to `"linear"` or `"nonlinear"`: the learner that you would give the bank. A call is
+# made when its score in that column of `contest` is **at least** a threshold. Set `thresholds` to a
+# dict of two numbers. The second earns its points only if the first is right.
+#
+# | Key | The threshold at which, on the rows of `contest`, |
+# |---|---|
+# | `"budget"` | a fifth of the calls are made: 19% to 21%, or as near as tied scores allow |
+# | `"best_f1"` | F1 is greatest, to within 0.005 |
+
+# %%
+# BEGIN SOLUTION
+from coursekit.metrics import confusion, threshold_for_budget
+
+chosen = "linear"
+scores = contest[chosen].to_numpy()
+cuts = np.quantile(scores, np.linspace(0.6, 0.98, 153))
+thresholds = {
+    "budget": threshold_for_budget(scores, len(scores) // 5),
+    "best_f1": max(cuts, key=lambda cut: confusion(bought, scores >= cut).f1),
+}
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def truth_and_scores(contest, chosen):
+    return column_of(contest, "bought") == 1, column_of(contest, chosen.strip().casefold())
+
+
+@must(
+    'With `thresholds["budget"]`, the chosen score of a valid `contest` makes a fifth of the calls.'
+)
+def meets_the_budget(contest, chosen, thresholds):
+    truth, ranking = truth_and_scores(contest, chosen)
+    made, edge = np.mean(ranking >= thresholds["budget"]), np.quantile(ranking, 0.8)
+    is_near = abs(made - 0.2) <= 0.0101 or made in (
+        np.mean(ranking > edge),
+        np.mean(ranking >= edge),
+    )
+    return (
+        len(truth) >= 1000 and metrics.roc_auc(truth, ranking) > 0.55 and 0 < made < 1 and is_near
+    )
+
+
+@must('No threshold has an F1 more than 0.005 above that of `thresholds["best_f1"]`.')
+def has_the_best_f1(contest, chosen, thresholds):
+    truth, ranking = truth_and_scores(contest, chosen)
+    counts = metrics.threshold_counts(truth, ranking)
+    best = np.max(2 * counts.tp / (counts.tp + counts.fp + truth.sum()))
+    return metrics.confusion(truth, ranking >= thresholds["best_f1"]).f1 >= best - 0.005
+
+
+@mistake("That leaves a fifth of the calls below the line. The calls to make are those above it.")
+def bottom_fifth(contest, chosen, thresholds):
+    return chosen, thresholds | {"budget": contest[chosen].quantile(0.2)}
+
+
+@mistake("A learner's own threshold knows nothing of F1. With a rare class it is seldom the best.")
+def default_threshold(chosen, thresholds):
+    return chosen, thresholds | {"best_f1": 0.0}
+
+
+q4 = Variable(
+    ["chosen", "thresholds"],
+    points=4,
+    properties=[meets_the_budget, has_the_best_f1],
+    mistakes=[bottom_fifth, default_threshold],
+)
+
+# %% [markdown]
+# ## q5. Against calling nobody
+#
+# Set `outcomes` to a DataFrame that compares three rules on the rows of your `contest`. Its index
+# is `"nobody"`, for the rule that makes no call, and `"budget"` and `"best_f1"`, for your two
+# thresholds. Its columns are `called` (the share of the calls that are made), `accuracy`, `recall`
+# and `f1`, all from 0 to 1 and right to three decimals. A rule that finds no buyer has an F1 of 0.
+
+# %%
+# BEGIN SOLUTION
+matrices = {
+    rule: confusion(bought, scores >= cut)
+    for rule, cut in ({"nobody": np.inf} | thresholds).items()
+}
+outcomes = pd.DataFrame(
+    [[c.prediction_rate, c.accuracy, c.recall, c.f1] for c in matrices.values()],
+    index=list(matrices),
+    columns=["called", "accuracy", "recall", "f1"],
+)
+outcomes.round(3)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def three_rules(contest, chosen, thresholds):
+    truth, ranking = truth_and_scores(contest, chosen)
+    cuts = {"nobody": np.inf, "budget": thresholds["budget"], "best_f1": thresholds["best_f1"]}
+    found = [metrics.confusion(truth, ranking >= cut) for cut in cuts.values()]
+    return pd.DataFrame(
+        [[c.prediction_rate, c.accuracy, c.recall, c.f1] for c in found],
+        index=list(cuts),
+        columns=["called", "accuracy", "recall", "f1"],
+    )
+
+
+@must("Each of your thresholds makes some of the calls in `contest`, and not all.")
+def thresholds_divide(contest, chosen, thresholds):
+    return three_rules(contest, chosen, thresholds)["called"].iloc[1:].between(1e-9, 1 - 1e-9).all()
+
+
+@mistake("Those are percentages. Give shares, from 0 to 1.", credit=0.5)
+def percentages(contest, chosen, thresholds):
+    return 100 * three_rules(contest, chosen, thresholds)
+
+
+@mistake("Calling nobody is right about everyone who would say no, so its accuracy is high.")
+def nobody_is_never_right(contest, chosen, thresholds):
+    table = three_rules(contest, chosen, thresholds)
+    table.loc["nobody", "accuracy"] = 0
+    return table
+
+
+q5 = Step(
+    "outcomes",
+    three_rules,
+    points=4,
+    atol=0.001,
+    when=[scores_of_real_calls, thresholds_divide],
+    mistakes=[percentages, nobody_is_never_right],
+)
+
+# %% [markdown]
+# ## q6. A rating that knows too much
+#
+# The marketing department is wrong about one of its eight ratings. In part of the table, that
+# rating was worked out again after the call. The affected rows are exactly those in which one other
+# column has certain values.
+#
+# Set `leak` to the name of the rating, `leak_by` to the name of that other column, and
+# `leak_values` to a list of all its affected values, in any order. Each earns a third of the
+# points, if those before it are right. Here and in q7, `check` confirms only the form of your answer.
+
+# %%
+# BEGIN SOLUTION
+leak = known(SPOILT)
+leak_by = known(ROUTE)
+leak_values = known(PLACES)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@must("`leak` is the rating that was worked out again.")
+def the_rating(leak):
+    return names_in(leak) == {SPOILT}
+
+
+@must("`leak_by` is the column that marks the affected rows.")
+def the_marker(leak_by):
+    return names_in(leak_by) == {ROUTE}
+
+
+@must("`leak_values` has the affected values, and no others.")
+def the_values(leak_by, leak_values):
+    return names_in(leak_by) == {ROUTE} and names_in(leak_values) == names_in(PLACES)
+
+
+@mistake("That rating predicts well, but equally well in every part of the table.")
+def a_strong_honest_rating():
+    return BENT, ROUTE, PLACES
+
+
+@mistake("For some of those values the rating predicts nothing, so they are not affected.")
+def every_value():
+    return SPOILT, ROUTE, ROUTES[ROUTE]
+
+
+q6 = sealed(
+    Variable(
+        ["leak", "leak_by", "leak_values"],
+        points=12,
+        properties=[the_rating, the_marker, the_values],
+        mistakes=[a_strong_honest_rating, every_value],
+    )
+)
+
+# %% [markdown]
+# ## q7. What a straight line misses
+#
+# One of the other seven ratings is honest, and far more useful than a linear model makes it look.
+# Set `underrated` to its name. Set `best_value` to the value of that rating at which customers are
+# likeliest to buy, to within 7. Each earns half of the points, the value only with the right name.
+
+# %%
+# BEGIN SOLUTION
+underrated = known(BENT)
+best_value = known(PEAK)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@must("`underrated` is the rating whose effect is not a steady rise or fall.")
+def the_bent_rating(underrated):
+    return names_in(underrated) == {BENT}
+
+
+@must("`best_value` is within 7 of the value at which the share of buyers peaks.")
+def the_peak(best_value):
+    return abs(np.asarray(best_value, dtype=float).item() - PEAK) <= 7
+
+
+@mistake("That is the end to which a line points. Look at the share of buyers along the way.")
+def end_of_the_line():
+    return BENT, 100 if PEAK > 50 else 1
+
+
+q7 = sealed(
+    Variable(
+        ["underrated", "best_value"],
+        points=6,
+        properties=[the_bent_rating, the_peak],
+        mistakes=[end_of_the_line],
+    )
+)
+
+# %% [markdown]
+# ## q8. The final model
+#
+# Write `predict(new)`. It gets a table of planned calls, with the columns of `raw_data("calls")`
+# except `bought`, and returns one score for each row, in order: the higher, the likelier to buy.
+# It may use whatever your notebook has fitted, and need not be either model of q2.
+#
+# It is scored once, by AUC, on 15,000 calls. The first level asks for a ranking of real use. A
+# linear model on legitimate columns, taken as they come, reaches the second. The third takes a
+# model that also finds what that one misses.
+
+# %%
+# BEGIN SOLUTION
+model = learner(LogisticRegression(best_C["linear"])).fit(inputs(calls), bought)
+# END SOLUTION
+
+
+def predict(new):
+    # BEGIN SOLUTION
+    return model.decision_function(inputs(new))
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def fitted_scores(classifier, new, without, recode=lambda table: table, train=given):
+    def prepared(rows):
+        return recode(rows.drop(columns=["bought", *without], errors="ignore"))
+
+    chain = pipeline.make_pipeline(pipeline.standard_recipe(), classifier)
+    chain.fit(prepared(train), train["bought"])
+    if hasattr(classifier, "decision_function"):
+        return chain.decision_function(prepared(new))
+    return chain.predict_proba(prepared(new))[:, 1]
+
+
+def in_bands(table):
+    return table.assign(**{BENT: (table[BENT] // 10).astype(str)})
+
+
+UNFIT = ["call_id", *LATE, SPOILT]
+
+
+def boosted_trees(new):
+    trees = ensembles.GradientBoosting(40, max_depth=3, learning_rate=0.2)
+    return fitted_scores(trees, new, UNFIT)
+
+
+def kernel_on_fewer_columns(new):
+    idle = [*ROUTES, "letters_prior", *(name for name in RATINGS if name not in [BENT, *MILD])]
+    return fitted_scores(imbalance.Undersampled(svm.KernelSVM(C=2)), new, UNFIT + idle)
+
+
+def straight_line(new):
+    return fitted_scores(linear.LogisticRegression(), new, UNFIT)
+
+
+@mistake("Your model leans on columns that were filled in after the call.")
+def every_column(new):
+    return fitted_scores(linear.LogisticRegression(), new, [])
+
+
+@mistake("Your model leans on a rating that knew the outcome in your rows, and does not in these.")
+def spoilt_rating_kept(new):
+    return fitted_scores(linear.LogisticRegression(), new, ["call_id", *LATE], in_bands)
+
+
+def trial(rows):
+    return Trial(case(rows.drop(columns="bought")), rows["bought"].to_numpy())
+
+
+q8 = sealed(
+    Challenge(
+        predict,
+        points=18,
+        data=(trial(practice), trial(grading)),
+        score=metrics.roc_auc,
+        metric="AUC",
+        levels=[0.73, 0.78, 0.84],
+        ceiling=0.94,
+        forbid=["coursekit.datasets"],
+        sound=[boosted_trees, kernel_on_fewer_columns],
+        weak=[straight_line],
+        mistakes=[every_column, spoilt_rating_kept],
+    )
+)
+
+# %% [markdown]
+# ## q9. The forecast
+#
+# Forecast the AUC that your `predict` will get on the 15,000 grading calls.
+#
+# Before you hand in, run the notebook from the top. No cell may take over five minutes.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.model_selection import bootstrap_interval
+
+spread = bootstrap_interval(roc_auc, bought, scores, confidence=0.9, n_resamples=150)
+# The grading rows are a sample too, and the two variances add.
+margin = (spread.high - spread.low) / 2 * np.sqrt(1 + len(calls) / 15_000)
+# The final model has half as many rows again as a fold's model, so allow a little more above.
+low, high = roc_auc(bought, scores) - margin, roc_auc(bought, scores) + margin + 0.005
+forecast = known((round(float(low), 3), round(float(high), 3)))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def validated_without(columns):
+    found = fitted_scores(
+        linear.LogisticRegression(), given[5000:], columns, in_bands, given[:5000]
+    )
+    auc = metrics.roc_auc(LABELS[5000:], found)
+    return auc - 0.012, auc + 0.012
+
+
+@mistake("Your validation rows had a leak that the grading rows lack. No split can detect that.")
+def validated_with_the_leak():
+    return validated_without(["call_id", *LATE])
+
+
+@mistake("An interval that wide tells the bank little. Measure how far an AUC moves by chance.")
+def hedged():
+    return 0.8, 0.95
+
+
+q9 = Forecast(
+    "forecast",
+    points=10,
+    of=q8,
+    full=0.035,
+    none=0.125,
+    coverage=0.9,
+    mistakes=[validated_with_the_leak, hedged],
+)
+
+# %% [markdown]
+# ## q10. The report
+#
+# Write about two pages, with figures, to the head of telephone sales, who knows the business well
+# and has never heard of AUC. The bank's analyst will read it too, and should be able to repeat
+# your work from it.
+
+# %% tags=["grader"]
+q10 = Report(
+    rubric={
+        "opens with a recommendation, and the share of buyers that a fifth of the calls would reach": 4,
+        "says which columns were left out and why, with the evidence for q6": 5,
+        "describes the coding, the splits and the choice of settings well enough to repeat them": 4,
+        "compares the two learners on the same rows and inputs, and says whether the gap could be chance": 4,
+        "shows the finding of q7 in a labelled figure, and says what it means for the contest": 3,
+        "argues for one threshold, and explains its accuracy and F1 beside those of calling nobody": 4,
+        "says in plain words what AUC is, and where the forecast's centre and width come from": 3,
+        "measures what the passing of time does to the results, and says what that means for next year": 3,
+    }
+)
+
+# %% tags=["model"]
+auc = {kind: roc_auc(bought, contest[kind]) for kind in candidates}
+gap = bootstrap_interval(
+    lambda y, a, b: roc_auc(y, a) - roc_auc(y, b),
+    bought,
+    *(contest[kind].to_numpy() for kind in candidates),
+    n_resamples=100,
+)
+unbanded = inputs(calls).assign(**{underrated: calls[underrated]})
+plain = {k: roc_auc(bought, held_out(candidates[k][best_C[k]], unbanded)) for k in candidates}
+
+leak_auc = pd.Series({v: roc_auc(g["bought"], g[leak]) for v, g in calls.groupby(leak_by)})
+by_band = calls.groupby((calls[underrated] - 1) // 10 * 10 + 5.5)["bought"].mean()
+by_year = calls.groupby("year")["bought"].mean()
+
+is_last = (calls["year"] == 2010).to_numpy()
+timeless = inputs(calls).drop(columns="year")  # a new year has no indicator
+earlier = learner(LogisticRegression(best_C["linear"])).fit(timeless[~is_last], bought[~is_last])
+forward_auc = roc_auc(bought[is_last], earlier.decision_function(timeless[is_last]))
+budget = matrices["budget"]
+
+# %% [markdown] tags=["model"]
+# **To the head of telephone sales**
+#
+# **Use the linear model, and make the fifth of the calls that it scores highest.** In our tests
+# those calls reached {{ budget.recall:.0% }} of all the buyers. Of the calls made,
+# {{ budget.precision:.0% }} ended in a sale, against {{ bought.mean():.0% }} without a model. These
+# figures hold for customers like those of 2008 to 2010, and next year needs a trial of its own.
+#
+# We measure a ranking by its AUC: the chance that a random buyer scores above a random customer who
+# says no. Guessing gets 0.5, and perfection 1.
+#
+# **What we left out.** `duration` is known only when the call ends, and `letters` only when the
+# month does. We also left out `call_id`, `office`, `team`, `dialler` and `letters_prior`, from which
+# we expected nothing.
+#
+# The rating `{{ leak }}` looked too good: alone it has an AUC of
+# {{ roc_auc(bought, calls[leak]):.2f }}. So we measured it within each office, team and dialler.
+# Figure 1 shows the split that mattered. For {{ len(leak_values) }} values of `{{ leak_by }}` its AUC
+# is at least {{ leak_auc[leak_values].min():.2f }}, and for the others it is at most
+# {{ leak_auc.drop(leak_values).max():.2f }}, about a guess. Who makes a call cannot change what was
+# known the night before, so those ratings must have been revised afterwards. We dropped the column.
+# Please ask marketing to keep dated copies: a fault like this makes a model look nearly perfect
+# until it is used.
+
+# %% tags=["model"]
+fig, ax = plt.subplots(figsize=(6, 3), layout="constrained")
+ax.bar(leak_auc.index, leak_auc)
+ax.axhline(0.5, color="black", linestyle="--")
+ax.set(xlabel=leak_by.capitalize(), ylabel=f"AUC of {leak} alone (0.5 is a guess)", ylim=(0, 1))
+ax.set_title("Figure 1. One rating knows the outcome, but not everywhere")
+plt.show()
+
+# %% [markdown] tags=["model"]
+# **The contest.** We compared logistic regression, which is linear, with a support vector machine
+# with an RBF kernel, which is not. For speed, the second was trained on the buyers and as many other
+# customers. Both had the course's standard recipe: logarithms of skewed columns, z-scores for
+# numbers, and indicators for categories, among them the year. Three stratified folds gave each of
+# the {{ len(calls):, }} calls a score from a model that had not seen it. We tried C = 0.03 and 1 for
+# the linear model, and 1 and 4 for the other, with its default kernel width. We kept
+# {{ best_C["linear"] }} and {{ best_C["nonlinear"] }}.
+#
+# With the ratings as plain numbers, your consultant is right: the nonlinear model has an AUC of
+# {{ plain["nonlinear"]:.3f }} and the linear one {{ plain["linear"]:.3f }}. Figure 2 shows why.
+# Sales peak at {{ by_band.max():.0% }} where `{{ underrated }}` is near {{ by_band.idxmax():.0f }},
+# and fall away on both sides, which no straight line can follow. So we cut that rating into ten
+# bands, for both models. The linear model then reaches {{ auc["linear"]:.3f }} and the nonlinear
+# one {{ auc["nonlinear"]:.3f }}. Resampling the calls puts the linear model's lead between
+# {{ gap.low:.3f }} and {{ gap.high:.3f }}, with 95% confidence. Once the bend is in the inputs,
+# your analyst is right: the simpler model loses nothing.
+
+# %% tags=["model"]
+fig, ax = plt.subplots(figsize=(6, 3), layout="constrained")
+ax.plot(by_band.index, 100 * by_band, "o-")
+ax.set(xlabel=f"Rating of {underrated}, in bands of ten", ylabel="Customers who bought (%)")
+ax.set_title("Figure 2. A higher rating is not always better")
+plt.show()
+
+# %% [markdown] tags=["model"]
+# **Where to draw the line.** A score of {{ thresholds["budget"]:.2f }} or more fills your budget.
+# That rule is right about {{ budget.accuracy:.1% }} of customers, while calling nobody is right about
+# {{ matrices["nobody"].accuracy:.1% }} and sells nothing. So do not judge by accuracy. F1, which
+# balances wasted calls against missed buyers, is 0 for calling nobody and {{ budget.f1:.2f }} for
+# our rule. It peaks at {{ matrices["best_f1"].f1:.2f }} if you make only
+# {{ matrices["best_f1"].prediction_rate:.0% }} of the calls, but you then reach only
+# {{ matrices["best_f1"].recall:.0% }} of the buyers. F1 knows nothing of your costs, and the staff is
+# paid for, so use the whole budget.
+#
+# **Our forecast.** We refitted the linear model on all the calls. On your 15,000 test calls we
+# expect an AUC of **{{ forecast[0]:.3f }} to {{ forecast[1]:.3f }}**, with 90% confidence. We began
+# from the {{ auc["linear"]:.3f }} above, and allowed {{ margin:.3f }} on each side for chance, in our
+# sample and in yours. We added 0.005 at the top, because the final model has more rows to learn
+# from. We chose the columns and settings on these same rows, which flatters us, though little with
+# so few choices.
+#
+# **Next year is another matter.** The share of buyers rose from {{ by_year[2008]:.0% }} in 2008 to
+# {{ by_year[2010]:.0% }} in 2010. Part of our AUC comes from telling good months from bad, which is
+# no help in choosing among one morning's calls. Trained on 2008 and 2009 alone, the model has an
+# AUC of {{ forward_auc:.2f }} on the {{ is_last.sum() }} calls of 2010. Expect less than our forecast
+# in future, then. Take the top fifth of each week's list, since a fixed threshold will drift, and
+# call a few customers at random so that the model can be checked and refitted.
