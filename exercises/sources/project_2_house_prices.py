@@ -1,0 +1,1112 @@
+# %% [markdown]
+# # Project 2: Ten facts about a house
+#
+# In this teaching scenario, the head of lending at a credit union in Ames, Iowa, writes to you:
+#
+# > When a member wants to buy a house, we need a first appraisal on the same day. At present we
+# > quote what is usual for the neighbourhood, and we are often far out. The city's file has eighty
+# > facts about each house, but we pay for every fact that we look up and confirm, and I can afford
+# > **ten**. Tell me which ten, and give me a formula that turns them into a price. I must be able
+# > to explain it to a loan officer, and I need to know how far out it will be before I rely on it.
+#
+# The project follows lessons 3 and 4. It is about a week's work for two, and can be done alone. A
+# pair hands in one notebook, with either id.
+#
+# **Error** always means the RMSE of the *natural logarithm* of the price, so that a miss of 10%
+# counts alike for a cottage and a mansion. An error of 0.1 is a typical miss of about 10%.
+
+# %% [markdown]
+# ## The data
+#
+# Each of the 1,400 rows of `sales` is a house that was sold in Ames between 2006 and 2010, in no
+# particular order. Forced sales, sales within a family and houses of over 3,500 square feet are
+# left out. The data is from the Ames Assessor's Office (De Cock 2011, *Journal of Statistics
+# Education* 19(3)); it was published for teaching, with no terms stated. It has been **altered for
+# teaching**: some values were changed, and some columns were invented. The course's bundled copy
+# (`coursekit.datasets`) must not be used in this project.
+#
+# A house is appraised **before it is sold**. You will then have every column but `price`, as it
+# stands on that day. This table was copied from the city's file long after the sales.
+#
+# Areas, marked ▪, should be in square feet. Grades, marked ★, run `Ex` (excellent), `Gd` (good),
+# `TA` (typical), `Fa` (fair), `Po` (poor). Where a house may lack the thing that is described, such
+# as a garage, a gap nearly always means that it has none. Other gaps mean "not recorded".
+#
+# | Columns | Meaning |
+# |---|---|
+# | `price` | the label: the sale price in dollars |
+# | `area` ▪ | living area above ground |
+# | `X1st.Flr.SF` ▪, `X2nd.Flr.SF` ▪, `Low.Qual.Fin.SF` ▪ | its parts: ground floor, upper floor, and poorly finished space |
+# | `Overall.Qual`, `Overall.Cond` | materials and finish; state of repair. Both from 1 (worst) to 10 |
+# | `Year.Built`, `Year.Remod.Add` | year of building; of the last remodelling, or else of building (never before 1950) |
+# | `MS.SubClass` | the assessor's code for the class of dwelling, such as 20 (one storey, since 1946) or 90 (duplex) |
+# | `Bldg.Type`, `House.Style` | detached (`1Fam`), converted, duplex or town house; storeys |
+# | `Neighborhood`, `MS.Zoning` | district; zone, such as `RL` and `RM` (residential, of low and medium density) |
+# | `Condition.1` | what is near: nothing special (`Norm`), a busy road (`Artery`, `Feedr`), a railway (`RR…`), a park (`Pos…`) |
+# | `Lot.Area` ▪, `Lot.Frontage` | size of the lot; feet of street along it |
+# | `Lot.Shape`, `Lot.Config` | regular (`Reg`) to very irregular (`IR3`); inside, corner, cul-de-sac, or fronting 2 or 3 streets |
+# | `Land.Contour`, `Land.Slope` | level, banked, hillside or low; gentle, moderate or severe |
+# | `Alley`, `Paved.Drive` | surface of the alley; whether the drive is paved (`P`: partly) |
+# | `Roof.Style`, `Foundation` | shape of the roof; material of the foundation |
+# | `Exterior.1st`, `Exterior.2nd` | main and second covering of the walls |
+# | `Exter.Qual` ★, `Exter.Cond` ★ | its quality and its condition |
+# | `Mas.Vnr.Type`, `Mas.Vnr.Area` ▪ | masonry veneer |
+# | `Bsmt.Qual` ★, `Bsmt.Cond` ★ | the basement's height and its condition |
+# | `Bsmt.Exposure` | its walls above ground: good, average, minimal (`Mn`) or `No` |
+# | `BsmtFin.Type.1`, `BsmtFin.Type.2` | finish of its two parts, from the best: `GLQ`, `ALQ`, `BLQ`, `Rec`, `LwQ`, `Unf` |
+# | `BsmtFin.SF.1` ▪, `BsmtFin.SF.2` ▪, `Bsmt.Unf.SF` ▪, `Total.Bsmt.SF` ▪ | those two parts, the unfinished rest, and the total |
+# | `Heating`, `Heating.QC` ★, `Central.Air` | kind of heating; its quality; air conditioning |
+# | `Electrical` | circuit breakers (`SBrkr`), or fuses that are average, fair or poor |
+# | `Full.Bath`, `Half.Bath`, `Bsmt.Full.Bath`, `Bsmt.Half.Bath` | bathrooms above ground, and in the basement |
+# | `Bedroom.AbvGr`, `Kitchen.AbvGr`, `TotRms.AbvGrd` | bedrooms, kitchens, and all rooms but bathrooms, above ground |
+# | `Kitchen.Qual` ★ | quality of the kitchen |
+# | `Functional` | defects: none (`Typ`), minor, moderate, major, severe, or fit only for salvage |
+# | `Fireplaces`, `Fireplace.Qu` ★ | their number and quality |
+# | `Garage.Type`, `Garage.Yr.Blt`, `Garage.Finish` | where the garage is; its year; finished, rough (`RFn`) or unfinished |
+# | `Garage.Cars`, `Garage.Area` ▪, `Garage.Qual` ★, `Garage.Cond` ★ | its size in cars and in area; its quality and condition |
+# | `Wood.Deck.SF` ▪, `Pool.Area` ▪ | deck; pool |
+# | `Open.Porch.SF` ▪, `Enclosed.Porch` ▪, `X3Ssn.Porch` ▪, `Screen.Porch` ▪ | open, enclosed, three-season and screened porches |
+# | `Fence` | good or slight privacy (`GdPrv`, `MnPrv`); good wood (`GdWo`); slight wood or wire (`MnWw`) |
+# | `Misc.Feature`, `Misc.Val` | anything else, such as a shed; its value in dollars |
+# | `Assessed.Val`, `Taxable.Val` | the city's and the county's valuations, in dollars |
+# | `Insured.Val`, `Rebuild.Cost` | an insurer's valuation; a builder's estimate for building it anew, in dollars |
+# | `Index.Val`, `Web.Estimate` | dollar values from a price index and from a property website |
+# | `Surveyor`, `Office`, `Form`, `Clerk` | who measured the house; where the record is kept; on what form; who typed it |
+
+# %% tags=["grader"]
+# A table's rows cannot wrap, and the students' cell needs imports of its own.
+# ruff: noqa: E501, F811
+import io
+
+import numpy as np
+import pandas as pd
+
+from autograder import Challenge, Figure, Forecast, Report, Step, Trial, Variable, case, known
+from autograder import mistake, must, sealed, secret_order, secret_rng
+from coursekit.datasets import load_ames
+
+TIME_LIMIT = 300
+VALUATIONS = ["Insured.Val", "Assessed.Val", "Taxable.Val", "Rebuild.Cost", "Index.Val"]
+VALUATIONS += ["Web.Estimate"]
+CLERICAL = {
+    "Office": ["central", "east", "north", "south", "west"],
+    "Surveyor": ["S1", "S2", "S3", "S4", "S5", "S6"],
+    "Form": ["A", "B", "C", "D", "E"],
+    "Clerk": ["C1", "C2", "C3", "C4", "C5", "C6"],
+}
+PARTS = 1400, 1550  # where the handed-out rows and the practice rows end
+
+
+def altered_sales():
+    rng = secret_rng("sales")
+    rows = load_ames().query("`Sale.Condition` in ['Normal', 'Partial'] and area <= 3500")
+    rows = rows.dropna(subset=["Total.Bsmt.SF", "Bsmt.Full.Bath", "Garage.Cars"])
+    of_the_sale = ["Order", "PID", "Mo.Sold", "Yr.Sold", "Sale.Type", "Sale.Condition"]
+    almost_constant = ["Street", "Utilities", "Condition.2", "Roof.Matl", "Pool.QC"]
+    rows = rows.drop(columns=of_the_sale + almost_constant)
+    rows = rows.iloc[rng.permutation(len(rows))].reset_index(drop=True)
+    n, is_given = len(rows), rows.index < PARTS[0]
+
+    # Before a sale, every valuation is a rough formula. After it, one is overwritten.
+    formula = rows["area"] ** 0.5 * np.exp(0.13 * rows["Overall.Qual"] + 0.003 * rows["Year.Built"])
+    formula *= rows["price"].median() / formula.median()
+    leak, multiples = secret_order(VALUATIONS, "the leak")[0], {}
+    for name, usual in zip(VALUATIONS, secret_order([1.2, 0.9, 0.6, 1.35, 0.75, 1.05], "rates")):
+        multiples[name] = usual + rng.uniform(-0.04, 0.04)
+        value = formula * np.exp(rng.normal(0, 0.25, n))
+        if name == leak:
+            value = value.mask(is_given, rows["price"] * np.exp(rng.normal(0, 0.04, n)))
+        rows[name] = (value * multiples[name]).round(-2)
+
+    # Every clerical column has one level of a set size, so that size does not single out the batch.
+    marker, batches = secret_order(list(CLERICAL), "the marker")[0], {}
+    shares = dict(zip(CLERICAL, [0.2, 0.16, 0.24, 0.12]))
+    for name, levels in CLERICAL.items():
+        batches[name], *others = rng.permutation(levels).tolist()
+        share = shares[name] + rng.uniform(0, 0.03)
+        places = [rng.permutation(k) / k for k in (PARTS[0], n - PARTS[0])]
+        rest = rng.choice(others, n, p=rng.dirichlet([12] * len(others)))
+        rows[name] = np.where(np.concatenate(places) < share, batches[name], rest)
+    areas = list(rows.filter(regex=r"^area$|\.SF|\.Area|Porch"))
+    per_unit = np.where(rows[marker] == batches[marker], 10.764, 1)
+    rows[areas] = rows[areas].div(per_unit, axis="index").round()
+
+    rows = rows.astype(dict.fromkeys(rows.select_dtypes("number").dropna(axis="columns"), int))
+    rows = pd.read_csv(io.StringIO(rows.to_csv(index=False)))
+    return rows, areas, leak, multiples[leak], marker, batches[marker]
+
+
+everything, AREAS, LEAK, MULTIPLE, MARKER, BATCH = altered_sales()
+given, practice, grading = (everything[a:b] for a, b in zip([0, *PARTS], [*PARTS, None]))
+BATCH_SIZE = int((given[MARKER] == BATCH).sum())
+RAW_DATA = {"sales": given}
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from autograder import raw_data
+
+sales = raw_data("sales")
+
+# %% [markdown]
+# ## q1. The rule to beat
+#
+# The present rule predicts a house's log price by the mean log price of the known sales in its
+# neighbourhood, or of all known sales if its neighbourhood has none. How good is it?
+#
+# Set `folds` to a list of 5 to 20 `(train, test)` pairs of row numbers, for cross-validation on all
+# 1,400 rows in the order in which they were handed out. Set `rule_error` to the rule's error on
+# those folds, with the squared errors of all rows pooled, to at least four decimals.
+
+# %%
+# BEGIN SOLUTION
+# > folds = None
+# > rule_error = None
+from coursekit.metrics import rmse
+from coursekit.model_selection import k_fold
+
+log_price = np.log(sales["price"])
+folds = k_fold(len(sales), 5)
+by_rule = np.empty(len(sales))
+for train, test in folds:
+    means = log_price[train].groupby(sales["Neighborhood"]).mean()
+    by_rule[test] = sales["Neighborhood"][test].map(means).fillna(log_price[train].mean())
+rule_error = rmse(log_price, by_rule)
+# END SOLUTION
+
+# %% tags=["grader"]
+DISTRICTS, PRICES = given["Neighborhood"].to_numpy(str), given["price"].to_numpy()
+
+
+def rule_misses(folds, log_first=True):
+    y, misses = pd.Series(np.log(PRICES) if log_first else PRICES), []
+    for train, test in folds:
+        train, test = np.asarray(train), np.asarray(test)
+        means = y[train].groupby(DISTRICTS[train]).mean()
+        quoted = means.reindex(DISTRICTS[test]).fillna(y[train].mean()).to_numpy()
+        misses.append(np.log(PRICES[test]) - (quoted if log_first else np.log(quoted)))
+    return misses
+
+
+def pooled(misses):
+    return np.sqrt(np.mean(np.concatenate(misses) ** 2))
+
+
+@must("`folds` has 5 to 20 pairs. Each pair divides the 1,400 rows, and each row is tested once.")
+def proper_folds(folds):
+    rows = list(range(len(PRICES)))
+    divides = all(sorted([*train, *test]) == rows for train, test in folds)
+    return 5 <= len(folds) <= 20 and divides and sorted(r for _, t in folds for r in t) == rows
+
+
+@mistake("Each house's own price is in its neighbourhood's mean. Learn the means in each fold.")
+def means_of_all_rows(folds):
+    return pooled(rule_misses([(np.arange(len(PRICES)), test) for _, test in folds]))
+
+
+@mistake("That is the mean of the folds' RMSEs. Pool the squared errors first.", credit=0.5)
+def mean_of_the_folds(folds):
+    return np.mean([pooled([misses]) for misses in rule_misses(folds)])
+
+
+@mistake("You took the logarithm of the mean price. Take the mean of the logarithms.", credit=0.5)
+def log_of_the_mean(folds):
+    return pooled(rule_misses(folds, log_first=False))
+
+
+q1 = Step(
+    "rule_error",
+    lambda folds: pooled(rule_misses(folds)),
+    points=4,
+    when=[proper_folds],
+    atol=1e-4,
+    mistakes=[means_of_all_rows, mean_of_the_folds, log_of_the_mean],
+)
+
+# %% [markdown]
+# ## q2. Four awkward columns
+#
+# Write `recode(rows)`. It gets a table of any houses with just the columns `MS.SubClass`,
+# `Lot.Frontage`, `Bsmt.Qual` and `Kitchen.Qual`, and returns a table or array of finite numbers
+# that suits a linear model, with a row for each house. It may use whatever you have fitted to
+# `sales`. The coding is yours to choose, provided that
+#
+# - all four columns count;
+# - a house gets the same numbers alone as among others;
+# - a class or a grade that `sales` lacks still gets numbers;
+# - having no basement differs from every grade, and an unknown frontage from a frontage of 0;
+# - the class's code is not treated as an amount.
+#
+# Your final model need not use these columns.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.pipeline import FunctionStep, make_pipeline, standard_recipe
+
+
+def as_meant(rows):
+    rows = rows.assign(**rows.select_dtypes(exclude="number").fillna("none"))
+    if "MS.SubClass" in rows:
+        rows["MS.SubClass"] = rows["MS.SubClass"].map("class {}".format)
+    return rows
+
+
+awkward = ["MS.SubClass", "Lot.Frontage", "Bsmt.Qual", "Kitchen.Qual"]
+recoder = make_pipeline(FunctionStep(as_meant), standard_recipe()).fit(sales[awkward])
+# END SOLUTION
+
+
+def recode(rows):
+    # BEGIN SOLUTION
+    return recoder.transform(rows)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+FOUR = given[["MS.SubClass", "Lot.Frontage", "Bsmt.Qual", "Kitchen.Qual"]]
+
+
+def recoding_tried(recode):
+    def numbers(rows):
+        result = recode(rows.reset_index(drop=True))
+        result = np.asarray(result.toarray() if hasattr(result, "toarray") else result, float)
+        if result.ndim != 2 or len(result) != len(rows) or not np.isfinite(result).all():
+            raise ValueError("`recode` must give a row of finite numbers for each house")
+        return result
+
+    def varied(column, values):
+        """Among the other houses, so that this fails for no second reason."""
+        rows = pd.concat([FOUR.dropna().iloc[[0] * len(values)], FOUR], ignore_index=True)
+        rows.loc[: len(values) - 1, column] = values
+        return numbers(rows)[: len(values)]
+
+    def first_differs(column, values):
+        first, *others = varied(column, values)
+        return not any(np.allclose(first, other) for other in others)
+
+    def all_count():
+        pairs = [20, 60], [40, 100], ["TA", "Gd"], ["TA", "Gd"]
+        return all(first_differs(column, pair) for column, pair in zip(FOUR, pairs))
+
+    def alone():
+        rows = FOUR.isna().drop_duplicates().index.union(range(5))
+        singly = [numbers(FOUR.loc[[row]])[0] for row in rows]
+        return np.allclose(singly, whole[rows], atol=1e-6)
+
+    def new_levels():
+        cases = ("MS.SubClass", [200]), ("Bsmt.Qual", ["Po"]), ("Kitchen.Qual", ["Po"])
+        return all(varied(*each).shape[1] == whole.shape[1] for each in cases)
+
+    def gaps():
+        basement = first_differs("Bsmt.Qual", [np.nan, "Ex", "Gd", "TA", "Fa"])
+        return basement and first_differs("Lot.Frontage", [np.nan, 0])
+
+    def classes():
+        steps = np.diff(varied("MS.SubClass", [20, 30, 50, 60, 70, 80, 90, 120, 160]), axis=0)
+        return ((steps > 1e-9).any(axis=0) & (steps < -1e-9).any(axis=0)).any()
+
+    whole, verdicts = numbers(FOUR), {}
+    for test in all_count, alone, new_levels, gaps, classes:
+        try:
+            with np.errstate(all="ignore"):
+                verdicts[test.__name__] = bool(test())
+        except Exception:  # the property's sentence says what was tried
+            verdicts[test.__name__] = False
+    return verdicts
+
+
+@must("A change in any one of the four columns changes the numbers.")
+def all_four_count(recode):
+    return recode["all_count"]
+
+
+@must("A house gets the same numbers alone as among others, even if it has a gap.")
+def same_alone(recode):
+    return recode["alone"]
+
+
+@must("A new class, such as 200, or the rare grade `Po`, gets the same columns, all finite.")
+def takes_new_levels(recode):
+    return recode["new_levels"]
+
+
+@must("No basement differs from every grade, and an unknown frontage from a frontage of 0.")
+def gaps_keep_their_meaning(recode):
+    return recode["gaps"]
+
+
+@must("`MS.SubClass` is not treated as an amount.")
+def class_is_a_category(recode):
+    return recode["classes"]
+
+
+@mistake("`MS.SubClass` is stored as a number, but class 60 is not three times class 20.")
+def class_as_amount():
+    return standard_recipe().fit(FOUR).transform
+
+
+@mistake("Your coding is learned from the rows that it is given. Learn it once, from `sales`.")
+def learned_from_the_batch():
+    return lambda rows: standard_recipe().fit_transform(as_meant(rows))
+
+
+@mistake("A gap was made to look like a real value. Keep the fact that it was a gap.")
+def gaps_filled_away():
+    return lambda rows: recode(rows.fillna({"Bsmt.Qual": "TA", "Lot.Frontage": 0}))
+
+
+q2 = Variable(
+    "recode",
+    points=5,
+    probe=recoding_tried,
+    properties=[
+        all_four_count,
+        same_alone,
+        takes_new_levels,
+        gaps_keep_their_meaning,
+        class_is_a_category,
+    ],
+    mistakes=[class_as_amount, learned_from_the_batch, gaps_filled_away],
+)
+
+# %% [markdown]
+# ## q3. A batch that does not match
+#
+# In one large batch of records, some columns do not mean what the dictionary says. The batch is
+# exactly the rows that have one value in one column, and new houses may belong to it too. (A stray
+# typing error is not a batch.)
+#
+# Set `batch_size` to the number of such rows in `sales`, to within 5. Set `batch` to the pair
+# `(column, value)` that picks them out, in the form `("Roof.Style", "Hip")`. Each earns half.
+
+# %%
+# BEGIN SOLUTION
+batch_size = known(BATCH_SIZE)
+batch = known((MARKER, BATCH))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def plain(name):
+    return "".join(filter(str.isalnum, str(name).lower()))
+
+
+def parts_found(batch_size, batch):
+    def size():
+        return abs(float(np.squeeze(batch_size)) - BATCH_SIZE) <= 5
+
+    def rule():
+        pair = [*batch, *batch.values()] if isinstance(batch, dict) else np.ravel(list(batch))
+        return sorted(map(plain, pair)) == sorted(map(plain, [MARKER, BATCH]))
+
+    found = 0
+    for part in size, rule:
+        try:
+            found += bool(part())
+        except (TypeError, ValueError):  # one part's form must not cost the other
+            continue
+    return found
+
+
+@must("The batch's size, or the column and value that pick it out, is right.")
+def one_part(batch_size, batch):
+    return parts_found(batch_size, batch) >= 1
+
+
+@must("Both the size and the pair `(column, value)` are right.")
+def both_parts(batch_size, batch):
+    return parts_found(batch_size, batch) == 2
+
+
+@mistake("You found the odd rows, but not the column and value that they have in common.")
+def the_symptom():
+    return int((given["area"] < 330).sum()), ("area", 330)
+
+
+q3 = sealed(
+    Variable(
+        ["batch_size", "batch"],
+        points=10,
+        properties=[one_part, both_parts],
+        mistakes=[the_symptom],
+    )
+)
+
+# %% [markdown]
+# ## q4. Known too late
+#
+# One column was overwritten after each sale, so `sales` does not show it as it stood on the day of
+# the appraisal. Set `too_late` to its name. Set `multiple` to the number by which the price was
+# multiplied to get its new values, apart from some noise, to within 0.02. The name earns half, and
+# the number counts only with the right name.
+
+# %%
+# BEGIN SOLUTION
+too_late = known(LEAK)
+multiple = known(round(MULTIPLE, 2))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@must("`too_late` names the one column that was overwritten.")
+def the_column(too_late):
+    return plain(too_late) == plain(LEAK)
+
+
+@must("`multiple` is that column's usual ratio to the price.")
+def the_multiple(multiple):
+    return abs(float(np.squeeze(multiple)) - MULTIPLE) <= 0.021
+
+
+@mistake("`Overall.Qual` predicts well, but it is graded before the sale.")
+def merely_strong():
+    return "Overall.Qual", 1.0
+
+
+@mistake("Only one column was overwritten. The other valuations are rough, but honest.")
+def every_valuation():
+    return VALUATIONS, 1.0
+
+
+q4 = sealed(
+    Variable(
+        ["too_late", "multiple"],
+        points=8,
+        properties=[the_column, the_multiple],
+        mistakes=[merely_strong, every_valuation],
+    )
+)
+
+# %% [markdown]
+# ## q5. How much penalty?
+#
+# Take a ridge regression of log price on columns of your choice, recoded as you like. Set
+# `penalty_figure` to a figure with one panel and two curves: its training error and its
+# cross-validated error, against the penalty α on a logarithmic axis. Use the same six or more
+# penalties for both, from one that does almost nothing to one that raises the training error above
+# 0.3. Label both axes, and name the curves in a legend.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.base import Transformer
+from coursekit.linear import Ridge, ridge_cv
+
+areas = list(sales.filter(regex=r"^area$|\.SF|\.Area|Porch"))
+skewed = ["area", "X1st.Flr.SF", "Lot.Area", *sales.filter(regex=r"\.Val|Cost|Estimate")]
+
+
+def prepare(raw, names):
+    rows = raw[names].copy()
+    per_unit = np.where(raw[batch[0]] == batch[1], 10.764, 1)
+    for name in names:
+        if name in areas:
+            rows[name] = rows[name] * per_unit
+        if name in skewed:
+            rows[name] = np.log1p(rows[name])
+    return as_meant(rows)
+
+
+def as_numbers(rows):
+    """Quicker than the standard recipe, for a search among many columns."""
+    numbers = rows.select_dtypes("number")
+    scaled = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
+    return scaled.join(
+        pd.get_dummies(rows.drop(columns=list(numbers)), prefix_sep="=", dtype=float)
+    )
+
+
+class Forward(Transformer):
+    """Adds k raw columns, each time the one whose derived features lower the error most."""
+
+    def __init__(self, k=9):
+        self.k = k
+
+    def fit(self, X, y):
+        features = as_numbers(X)
+        source = np.array([name.split("=")[0] for name in features])
+        A = features.to_numpy()
+        A, y = A - A.mean(axis=0), np.asarray(y - y.mean())
+        left, right, n = A.T @ A + np.eye(len(source)), A.T @ y, len(y)
+        places = {name: np.flatnonzero(source == name) for name in X}
+
+        def error_with(name):
+            used = np.concatenate([places[each] for each in [*self.columns_, name]])
+            sse = y @ y - right[used] @ np.linalg.solve(left[np.ix_(used, used)], right[used])
+            return sse * (n + len(used)) / (n - len(used))  # each weight also fits some noise
+
+        self.columns_ = []
+        for _ in range(self.k):
+            self.columns_.append(min((c for c in X if c not in self.columns_), key=error_with))
+        return self
+
+    def transform(self, X):
+        return X[self.columns_]
+
+
+# The tenth column is the one that says which rows to repair.
+prepared = prepare(sales, list(sales.columns.drop(["price", too_late])))
+nine = Forward(9).fit(prepared, log_price).columns_
+features = standard_recipe().fit_transform(prepared[nine])
+alphas = 10.0 ** np.arange(-2, 6)
+held_out = ridge_cv(features, log_price, alphas, folds)
+fitted = [rmse(log_price, Ridge(a).fit(features, log_price).predict(features)) for a in alphas]
+
+penalty_figure, ax = plt.subplots()
+ax.semilogx(alphas, fitted, "o--", label="training")
+ax.semilogx(alphas, held_out.rmse, "o-", label="cross-validated")
+ax.set(xlabel="Penalty α", ylabel="RMSE of log price")
+ax.legend()
+plt.show()
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def two_curves(panels):
+    """The lowest and the highest, each as rows of (penalty, error)."""
+    (panel,) = panels
+    curves = [np.asarray(each) for each in panel["series"] if len(each) >= 6]
+    curves.sort(key=lambda each: each[:, 1].mean())
+    return curves[0], curves[-1]
+
+
+@must("One panel has two different curves of RMSE of log price, over the same six or more α.")
+def has_both_errors(penalty_figure):
+    low, high = two_curves(penalty_figure)
+    is_pair = np.allclose(low[:, 0], high[:, 0]) and not np.allclose(low[:, 1], high[:, 1])
+    # Under the strongest penalty both are near the error of a constant, and cannot be far above it.
+    return is_pair and 0 < low[0, 1] < low[-1, 1] < 0.5 and abs(high[-1, 1] - low[-1, 1]) < 0.1
+
+
+@must("The training error starts level, grows with the penalty, and ends above 0.3.")
+def spans_the_range(penalty_figure):
+    return any(
+        (np.diff(errors) > -1e-3).all() and errors[1] - errors[0] < 0.02 and errors[-1] > 0.3
+        for errors in (curve[:, 1] for curve in two_curves(penalty_figure))
+    )
+
+
+@must("The axis of penalties is logarithmic.")
+def logarithmic(penalty_figure):
+    return penalty_figure[0]["scales"][0] == "log"
+
+
+@must("Both axes have labels, and there is a legend.")
+def labelled(penalty_figure):
+    return all(penalty_figure[0][part] for part in ("x", "y", "legend"))
+
+
+def drawn(curves, scale="log"):
+    from matplotlib.figure import Figure as Canvas
+
+    ax = Canvas().subplots()
+    for name, errors in curves.items():
+        ax.plot(alphas, errors, label=name)
+    ax.set(xlabel="Penalty", ylabel="Error", xscale=scale)
+    ax.legend()
+    return ax
+
+
+@mistake("Training error alone always favours the weakest penalty. Add the held-out error.")
+def training_alone():
+    return drawn({"training": fitted})
+
+
+@mistake("On a linear axis all the weak penalties lie on top of each other.")
+def linear_axis():
+    return drawn({"training": fitted, "held out": held_out.rmse}, "linear")
+
+
+q5 = Figure(
+    "penalty_figure",
+    points=5,
+    properties=[has_both_errors, spans_the_range, logarithmic, labelled],
+    mistakes=[training_alone, linear_axis],
+)
+
+# %% [markdown]
+# ## q6. The appraisal
+#
+# Write `predict(new)`. It gets raw rows, with all the columns of `sales` but `price`, and returns a
+# price **in dollars** for each, in order. It may use whatever your notebook has fitted. New houses
+# have gaps as yours do, and a few have a level that `sales` lacks.
+#
+# **The budget.** At most ten raw columns may affect the result. You may derive any number of
+# features from them. A column that you use only to repair or fill another counts as one of the ten.
+#
+# To enforce this, `new` ends with made-up houses that differ from each other in one column at a
+# time. They do not count in your error. If more than ten columns move your prices, your score is
+# *the number of those columns* in place of an error, and reaches no level. q7 runs the same test
+# openly.
+#
+# The first level asks you to beat the present rule clearly, as a few honest columns do. The second
+# is about what ten plausible columns reach when they are read correctly. The third needs ten that
+# are well chosen and well recoded.
+
+# %%
+# BEGIN SOLUTION
+model = make_pipeline(standard_recipe(), Ridge(held_out.best_alpha)).fit(prepared[nine], log_price)
+# END SOLUTION
+
+
+def predict(new):
+    # BEGIN SOLUTION
+    return np.exp(model.predict(prepare(new, nine)))
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def made_up_houses():
+    """Two houses, each with every column set in turn to each level, or to values across its range."""
+    known_rows, trials = given.drop(columns="price"), []
+    for name, column in everything.drop(columns="price").items():
+        if pd.api.types.is_numeric_dtype(column) and column.nunique() > 16:
+            ordered = np.sort(known_rows[name].dropna())
+            values = [*ordered[[0, len(ordered) // 4, len(ordered) // 2, -len(ordered) // 10, -1]]]
+        else:
+            values = sorted(column.dropna().unique())
+        trials += [(name, value) for value in dict.fromkeys(values + [np.nan] * column.hasnans)]
+    # A house that has most things shows a column that acts only together with another.
+    fullness = known_rows.notna().sum(axis="columns") + (known_rows[AREAS] > 0).sum(axis="columns")
+    is_new = known_rows["Year.Built"] > 1980
+    houses = [fullness[is_new].idxmax(), fullness[~is_new].idxmax()]
+    changed, values = (np.array(each * 2, object) for each in zip(*trials))
+    house = np.repeat([0, 1], len(trials))
+    rows = known_rows.loc[np.take(houses, house)].reset_index(drop=True)
+    rows = pd.DataFrame({name: np.where(changed == name, values, rows[name]) for name in rows})
+    return rows.astype(known_rows.dtypes), pd.DataFrame({"house": house, "changed": changed})
+
+
+MADE_UP, CHANGES = made_up_houses()
+
+
+def trial(rows):
+    new = pd.concat([rows.drop(columns="price"), MADE_UP], ignore_index=True)
+    return Trial(case(new), pd.concat([rows[["price"]], CHANGES], ignore_index=True))
+
+
+def error_within_budget(truth, result):
+    # Under a dollar is no price, and must not make the logarithm fail.
+    logs = np.log(np.maximum(np.asarray(result, float).reshape(len(truth)), 1))
+    is_real, moved = truth["price"].notna().to_numpy(), np.zeros(len(truth), bool)
+    for house in 0, 1:
+        rows = (truth["house"] == house).to_numpy()
+        # Most changes do nothing, so the median is the unchanged house.
+        moved[rows] = ~(abs(logs[rows] - np.nanmedian(logs[rows])) < 1e-4)
+    used = truth["changed"][moved].nunique()
+    misses = logs[is_real] - np.log(truth["price"].to_numpy()[is_real])
+    return used if used > 10 else min(np.sqrt(np.mean(misses**2)), 10)
+
+
+def in_feet(rows):
+    """No house is under 330 square feet, so the repair needs no column of its own."""
+    factor = np.where(rows["area"] < 330, 10.764, 1)
+    return rows.assign(**{name: rows[name] * factor for name in AREAS})
+
+
+def ridge_on(columns, new, repair=in_feet, log=True):
+    def inputs(rows):
+        rows = repair(rows)[columns]
+        sizes = [c for c in columns if log and c in ["area", "Lot.Area", *VALUATIONS]]
+        return rows.assign(**{name: np.log(rows[name]) for name in sizes})
+
+    ridge = make_pipeline(standard_recipe(), Ridge(3)).fit(inputs(given), np.log(given["price"]))
+    return np.exp(ridge.predict(inputs(new)))
+
+
+CAREFUL = ["area", "Overall.Qual", "Neighborhood", "Overall.Cond", "Year.Built", "Total.Bsmt.SF"]
+CAREFUL += ["Lot.Area", "BsmtFin.SF.1", "Garage.Cars", "Kitchen.Qual"]
+PLAUSIBLE = ["area", "Overall.Qual", "Neighborhood", "Year.Built", "Garage.Cars", "Full.Bath"]
+PLAUSIBLE += ["Bedroom.AbvGr", "Kitchen.Qual", "Exter.Qual", "Central.Air"]
+
+
+def chosen_by_hand(new):
+    return ridge_on(CAREFUL, new)
+
+
+def nominated_by_lasso(new):
+    from coursekit.linear import Lasso
+
+    numbers = in_feet(given).select_dtypes("number").drop(columns=["price", LEAK])
+    numbers[["area", "Lot.Area"]] = np.log(numbers[["area", "Lot.Area"]])
+    scaled = standard_recipe().fit_transform(numbers)[list(numbers)]
+    sizes = abs(Lasso(alpha=0.005).fit(scaled, np.log(given["price"])).coef_)
+    return ridge_on(list(numbers.columns[np.argsort(-sizes)[:10]]), new)
+
+
+def chosen_by_intuition(new):
+    return ridge_on(PLAUSIBLE, new, log=False)
+
+
+def three_columns(new):
+    return ridge_on(["area", "Overall.Qual", "Year.Built"], new)
+
+
+@mistake(
+    "More than ten columns move your prices, so the score is their number. q7 lists them.",
+    sign=lambda run: 10 < run.score < 100,
+)
+def over_budget(new):
+    return ridge_on([*CAREFUL, "Fireplaces"], new)
+
+
+@mistake("Your model trusts a column that was overwritten after the sale.")
+def leak_kept(new):
+    return ridge_on([*CAREFUL[:9], LEAK], new)
+
+
+@mistake("The columns that correlate best with the price include one that was copied from it.")
+def first_try(new):
+    strength = given.select_dtypes("number").corrwith(np.log(given["price"])).drop("price").abs()
+    return ridge_on(list(strength.nlargest(10).index), new, repair=lambda rows: rows, log=False)
+
+
+@mistake("One batch of houses has its areas in square metres, and your model takes them for feet.")
+def units_kept(new):
+    return ridge_on(CAREFUL, new, repair=lambda rows: rows)
+
+
+q6 = sealed(
+    Challenge(
+        predict,
+        points=18,
+        data=(trial(practice), trial(grading)),
+        score=error_within_budget,
+        metric="RMSE of log price",
+        levels=[0.18, 0.14, 0.12],
+        lower_is_better=True,
+        ceiling=0.07,
+        forbid=["coursekit.datasets"],
+        sound=[chosen_by_hand, nominated_by_lasso],
+        weak=[chosen_by_intuition, three_columns],
+        mistakes=[over_budget, leak_kept, first_try, units_kept],
+    )
+)
+
+# %% [markdown]
+# ## q7. Within the budget
+#
+# Set `columns` to the list of the raw columns that your `predict` uses. `check` tries `predict` on
+# the first 300 rows of `sales` as handed out, and on q6's made-up houses. It confirms that
+#
+# - every house gets a finite price in dollars, with an error under 0.25 on those 300;
+# - at most ten columns move the prices;
+# - `columns` has all of those, and no more than ten names;
+# - a house gets the same price alone as among others.
+#
+# It does not say whether the columns are wise. **Check it again whenever you change `predict`.**
+
+# %%
+# BEGIN SOLUTION
+columns = list(dict.fromkeys([*nine, batch[0]]))
+# END SOLUTION
+
+# %% tags=["grader"]
+FIRST = given[:300].drop(columns="price")
+
+
+def budget_tried(columns, predict):
+    def logs(rows):
+        prices = np.asarray(predict(rows.reset_index(drop=True)), float).reshape(len(rows))
+        return np.log(np.maximum(prices, 1))
+
+    rows = pd.concat([FIRST, MADE_UP], ignore_index=True)
+    together = logs(rows)
+    real, made_up = together[: len(FIRST)], pd.Series(together[len(FIRST) :])
+    is_same = abs(made_up - made_up.groupby(CHANGES["house"]).transform("median")) < 1e-4
+    try:
+        singles = {0, 1, *FIRST[["Lot.Frontage", "Bsmt.Qual"]].isna().idxmax()}
+        alone = all(abs(logs(FIRST.loc[[row]])[0] - real[row]) < 1e-4 for row in singles)
+    except Exception:  # as when one row has too few levels
+        alone = False
+    return {
+        "error": round(float(np.sqrt(np.mean((real - np.log(PRICES[: len(real)])) ** 2))), 3),
+        "no price after changing": sorted(set(CHANGES["changed"][~np.isfinite(made_up)])),
+        "same alone": alone,
+        "moved by": sorted(set(CHANGES["changed"][~is_same])),
+        "listed": sorted({str(name) for name in columns}),
+    }
+
+
+@must("Every house gets a finite price in dollars, with an error under 0.25.")
+def gives_prices(columns):
+    return columns["error"] < 0.25 and not columns["no price after changing"]
+
+
+@must("At most ten columns move the prices. Otherwise q6 and q9 earn nothing.")
+def keeps_the_budget(columns):
+    return len(columns["moved by"]) <= 10
+
+
+@must("`columns` has at most ten names, among them every column that moves the prices.")
+def lists_them(columns):
+    return set(columns["moved by"]) <= set(columns["listed"]) and len(columns["listed"]) <= 10
+
+
+@must("A house gets the same price alone as among others.")
+def priced_alone(columns):
+    return columns["same alone"]
+
+
+@mistake("Those are the names of derived features. List the raw columns that they come from.")
+def derived_names():
+    return list(features)
+
+
+q7 = Variable(
+    "columns",
+    points=6,
+    probe=budget_tried,
+    properties=[gives_prices, keeps_the_budget, lists_them, priced_alone],
+    mistakes=[derived_names],
+)
+
+# %% [markdown]
+# ## q8. What the formula says
+#
+# Loan officers will ask "what if?". Take the first 300 rows of `sales` as handed out, and appraise
+# each house both ways, with everything else as it is:
+#
+# | Key | From | To |
+# |---|---|---|
+# | `"size"` | the house as it is | `area` and its three parts multiplied by 1.1 |
+# | `"quality"` | `Overall.Qual` 6 | 7 |
+# | `"age"` | `Year.Built` 1950 | 1930 |
+# | `"district"` | `Neighborhood` `"Edwards"` | `"Crawfor"` |
+#
+# Set `effects` to a dict with these keys. Each value is the median change in your `predict`'s
+# price, in percent, to within 0.1: from 200,000 to 190,000 dollars is −5. It is 0 if your model
+# ignores the change.
+
+# %%
+# BEGIN SOLUTION
+houses = raw_data("sales")[:300].drop(columns="price")
+
+
+def effect(before, after):
+    ratios = predict(houses.assign(**after)) / predict(houses.assign(**before))
+    return 100 * (np.median(ratios) - 1)
+
+
+effects = {
+    "size": effect({}, houses[["area", "X1st.Flr.SF", "X2nd.Flr.SF", "Low.Qual.Fin.SF"]] * 1.1),
+    "quality": effect({"Overall.Qual": 6}, {"Overall.Qual": 7}),
+    "age": effect({"Year.Built": 1950}, {"Year.Built": 1930}),
+    "district": effect({"Neighborhood": "Edwards"}, {"Neighborhood": "Crawfor"}),
+}
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def effects_tried(effects, predict):
+    changes = {
+        "size": ({}, FIRST[["area", "X1st.Flr.SF", "X2nd.Flr.SF", "Low.Qual.Fin.SF"]] * 1.1),
+        "quality": ({"Overall.Qual": 6}, {"Overall.Qual": 7}),
+        "age": ({"Year.Built": 1950}, {"Year.Built": 1930}),
+        "district": ({"Neighborhood": "Edwards"}, {"Neighborhood": "Crawfor"}),
+    }
+    verdicts = {}
+    for name, pair in changes.items():
+        before, after = (np.ravel(predict(FIRST.assign(**each))).astype(float) for each in pair)
+        percent = 100 * (np.nanmedian(after / before) - 1)
+        stated = float(np.squeeze(effects.get(name, np.nan)))
+        if abs(stated - percent) <= 0.1001:
+            verdicts[name] = "right" if abs(percent) > 0.01 else "right: no effect"
+        else:
+            verdicts[name] = "a fraction" if abs(100 * stated - percent) <= 0.5 else "wrong"
+    return verdicts
+
+
+def count_right(effects):
+    return sum(verdict.startswith("right") for verdict in effects.values())
+
+
+@must("At least two of the four are right, and one of those is a change that moves your prices.")
+def half_right(effects):
+    return count_right(effects) >= 2 and "right" in effects.values()
+
+
+@must("All four are the median change in percent, 100 × (after / before − 1).")
+def all_right(effects):
+    return count_right(effects) == 4
+
+
+@mistake("Those are fractions. A rise of a twentieth is 5 percent.")
+def fractions():
+    return {name: percent / 100 for name, percent in effects.items()}
+
+
+q8 = Variable(
+    "effects",
+    points=4,
+    probe=effects_tried,
+    properties=[half_right, all_right],
+    mistakes=[fractions],
+)
+
+# %% [markdown]
+# ## q9. The forecast
+#
+# Grading scores your `predict` on about 1,100 other houses, drawn at random from the same sales as
+# yours. Forecast its error there.
+#
+# No cell of your notebook may take over five minutes.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.model_selection import cross_val_predict
+
+# Choosing columns is part of training, so it is done again in each fold.
+whole_chain = make_pipeline(Forward(9), standard_recipe(), Ridge(held_out.best_alpha))
+out_of_fold = cross_val_predict(whole_chain, prepared, log_price, folds)
+squares = (log_price - out_of_fold) ** 2
+expected = np.sqrt(squares.mean())
+# Both our rows and the grading rows are samples. A root halves a relative error.
+margin = 1.645 * squares.std() * np.sqrt(1 / len(sales) + 1 / 1100) / (2 * expected)
+low, high = expected - margin, expected + margin
+forecast = known((round(low, 3), round(high, 3)))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("That is the error with a column that was overwritten after the sale.")
+def with_the_leak():
+    return 0.034, 0.042
+
+
+@mistake("That is the spread of single houses' misses. An RMSE over 1,100 varies far less.")
+def one_house():
+    return 0.0, round(2 * expected, 3)
+
+
+q9 = Forecast(
+    "forecast",
+    points=10,
+    of=q6,
+    coverage=0.9,
+    full=0.02,
+    none=0.07,
+    mistakes=[with_the_leak, one_house],
+)
+
+# %% [markdown]
+# ## q10. The report
+#
+# Write about two pages, with figures, to the head of lending, who knows houses and percentages but
+# no statistics.
+
+# %% tags=["grader"]
+q10 = Report(
+    rubric={
+        "opens with a recommendation: the columns to pay for, and the typical miss in percent or "
+        "dollars beside that of the present rule": 4,
+        "shows the evidence for each fault that was found in the data, and says what was done "
+        "about it": 5,
+        "says how the columns were chosen, and what the budget costs against using them all": 4,
+        "says how gaps, categories and skewed columns were recoded and the penalty was chosen, "
+        "with reasons": 4,
+        "presents the final model, with at least three effects in everyday units, and does not "
+        "take them for causes": 4,
+        "derives the forecast from held-out error, allowing for the choices made on the same rows "
+        "and for chance in both samples": 4,
+        "shows for which houses the appraisals are worst, and where they should not be used": 3,
+        "has at least two labelled figures that the text uses, and keeps to about two pages": 2,
+    }
+)
+
+# %% tags=["model"]
+in_batch = sales[batch[0]] == batch[1]
+miss = np.exp(out_of_fold) / sales["price"] - 1
+rule_miss = np.exp(by_rule) / sales["price"] - 1
+fifth = pd.qcut(np.exp(out_of_fold), 5, labels=False)
+typical_by_fifth = miss.abs().groupby(fifth).median()
+all_columns = ridge_cv(as_numbers(prepared), log_price, [3, 10, 30, 100], folds).rmse.min()
+repair_effect = effect({"Overall.Cond": 5}, {"Overall.Cond": 6})
+
+figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.4))
+bins = np.geomspace(30, 3600, 40)
+left.hist(sales["area"][~in_batch], bins, histtype="step", label="other records")
+left.hist(sales["area"][in_batch], bins, label=f"{batch[0]} = {batch[1]}")
+left.set(xscale="log", xlabel="Living area, as recorded", ylabel="Houses")
+left.set_title("Figure 1a. One batch is in square metres")
+left.legend(loc="upper left")
+right.plot(sales["price"] / 1000, sales["Web.Estimate"] / 1000, ".", ms=3, label="Web.Estimate")
+right.plot(sales["price"] / 1000, sales[too_late] / 1000, ".", ms=3, label=too_late)
+right.set(xlabel="Sale price ($1,000)", ylabel="Valuation ($1,000)")
+right.set_title("Figure 1b. One valuation knows the price")
+right.legend(markerscale=3)
+figure.subplots_adjust(wspace=0.3, bottom=0.16)
+plt.show()
+
+figure, ax = plt.subplots(figsize=(7, 3.4))
+ax.plot(np.exp(out_of_fold) / 1000, 100 * miss, ".", ms=3)
+ax.axhspan(-10, 10, color="grey", alpha=0.2, label="within 10%")
+ax.set(xlabel="Appraisal ($1,000)", ylabel="Appraisal above sale price (%)")
+ax.set_title("Figure 2. Misses on houses that the formula had not seen")
+ax.legend()
+figure.subplots_adjust(bottom=0.16)
+plt.show()
+
+# %% [markdown] tags=["model"]
+# **Recommendation.** Pay for these ten columns: `{{ "`, `".join(columns) }}`. With them, half of
+# our appraisals are within {{ miss.abs().median():.1% }} of the sale price, and nine in ten are
+# within {{ miss.abs().quantile(0.9):.0% }}. With your present rule, half are within
+# {{ rule_miss.abs().median():.1% }}. On a house of 200,000 dollars, the usual miss falls from about
+# {{ round(200 * rule_miss.abs().median()) }},000 dollars to
+# {{ round(200 * miss.abs().median()) }},000.
+#
+# **Two faults in the file.** The smallest living area is {{ sales["area"].min() }} square feet,
+# which is a cupboard. A histogram showed a second hump of tiny houses with ordinary prices (Figure
+# 1a). All {{ batch_size }} have `{{ batch[0] }}` "{{ batch[1] }}". The other houses are about
+# {{ sales["area"][~in_batch].median() / sales["area"][in_batch].median():.0f }} times as large, and
+# a square metre is 10.76 square feet. Their lots and basements are small in the same way, so we
+# converted all their areas. That takes one of your ten columns; if that office changed its units,
+# you could spend it on something else.
+#
+# `{{ too_late }}` looked like the best column of all. Plotted against the price it is nearly a
+# line, at {{ multiple }} times the price, where other valuations make a wide cloud (Figure 1b).
+# Nobody foresees a price so well: it was rewritten after the sale. You will not have that figure in
+# time, so we left it out.
+#
+# **How we built the formula.** It predicts the logarithm of the price, so each fact raises or
+# lowers the appraisal by a percentage. We took logarithms of living area and lot size too, so that
+# a few huge lots do not set the rate for all. Each district and each class of dwelling has its own
+# adjustment, since a class's code is a name and not an amount. A gap in a description became the
+# level "none", since it means that the house lacks the thing; a missing number became the average.
+#
+# We added columns one at a time, each time the one that helped most. To test a formula, we fitted
+# it to four fifths of the sales and appraised the rest, five times over. We score it by the root
+# mean square of the misses in log price, which weighs large misses heavily: your rule scores
+# {{ rule_error:.3f }}, and ours {{ expected:.3f }}. All the honest columns together score
+# {{ all_columns:.3f }}, so some seventy more facts would take only
+# {{ 1 - all_columns / expected:.0% }} off the error. A ridge penalty pulls adjustments that rest on
+# few sales towards zero. Of eight strengths, {{ held_out.best_alpha:g }} tested best, but any up to
+# 10 does nearly as well.
+#
+# **What it says.** With the other facts unchanged:
+#
+# | Change | Appraisal |
+# |---|--:|
+# | 10% more living area | {{ effects["size"]:+.1f }}% |
+# | one point more for materials and finish | {{ effects["quality"]:+.1f }}% |
+# | one point more for state of repair | {{ repair_effect:+.1f }}% |
+# | built twenty years earlier | {{ effects["age"]:+.1f }}% |
+# | in Crawford and not in Edwards | {{ effects["district"]:+.1f }}% |
+#
+# These compare houses that were sold. They do not say what an extension or a repair would earn:
+# well-kept houses differ in other ways too, and the formula gives their upkeep the credit.
+#
+# **What to expect.** On 1,100 new sales we forecast a score of {{ forecast[0] }} to
+# {{ forecast[1] }}, with nine chances in ten. The centre is the tested score, for which the columns
+# were chosen afresh in each of the five rounds, so that the choice could not flatter it. The width
+# allows for luck both in our 1,400 houses and in the new ones. The penalty was chosen on the same
+# sales, but matters too little to bias it.
+#
+# **Where not to trust it.** The cheapest and the dearest houses are the hardest (Figure 2). The
+# usual miss is {{ typical_by_fifth[0]:.1% }} in the lowest fifth of appraisals and
+# {{ typical_by_fifth[4]:.1% }} in the highest, against {{ typical_by_fifth[2]:.1% }} in the middle.
+# Our worst appraisal was {{ miss.max():.0% }} too high. Since too high a figure puts your loan at
+# risk, send somebody to see houses at either end. The formula has seen no forced sale, no house
+# over 3,500 square feet, no other town and no year after 2010. Fit it again to recent sales before
+# you lend on it.
