@@ -1,0 +1,1051 @@
+# %% [markdown]
+# # Project 7: A recommender for a film club
+#
+# *A teaching scenario.* The head of product at a small film club writes:
+#
+# > Next to every film we want to show the stars that this member would give it. A supplier offers
+# > us a model that knows only which members are generous and which films are good. Would one that
+# > learns taste be enough better to be worth building ourselves? I want to know how much better
+# > before we launch, what it has learned about our films, and whether it could cope with the 100
+# > million ratings of the chain that may buy us.
+# >
+# > Two things worry me. Members have complained that an app did not save the stars that they chose,
+# > and nobody kept the details. And I hear that a distributor has paid for accounts to lift its
+# > films.
+#
+# This project follows lesson 11, and draws on 3 and 6. It is about a week's work for two, and can
+# be done alone. A pair hands in one notebook, with either id.
+#
+# The method must be your own code: **no answer may call `coursekit.recommenders` or
+# `coursekit.decomposition`**. You may use the rest of `coursekit`, apart from its data sets, and
+# numpy, pandas, scipy and matplotlib.
+
+# %% [markdown]
+# ## The data
+#
+# `ratings` has about 52,000 rows from the club's log, one for each rating. Nobody rates a film
+# twice. `films` is the catalogue, of about 1,000 films.
+#
+# | Table | Column | Meaning |
+# |---|---|---|
+# | `ratings` | `member` | the account's id, from 1. The order means nothing |
+# | | `film` | the film's id, from 1. The order means nothing |
+# | | `stars` | the rating as it was saved: 0.5 (worst) to 5 (best), in steps of 0.5 |
+# | | `app` | which of the club's twelve apps sent it. Most members keep mainly to one |
+# | | `week` | when it was sent: 1 to 104 |
+# | `films` | `film` | the id, as above |
+# | | `title` | with a leading article moved to the end, as in `Godfather, The` |
+# | | `year` | of release |
+# | | `genres` | one or more, with a vertical bar between them |
+#
+# A prediction is shown before the member rates the film, so at that moment only the member, the
+# film and the log are known.
+#
+# The rows come from MovieLens (ml-latest-small, October 2016), by GroupLens at the University of
+# Minnesota: F. M. Harper and J. A. Konstan, "The MovieLens Datasets: History and Context", 2015.
+# They are for research use. Cite that paper, imply no endorsement by the University or GroupLens,
+# make no commercial use without their permission, and pass the data on only under these same
+# conditions.
+#
+# The data has been altered for teaching: rows and columns were left out, changed or added, so it
+# says nothing about real people, apps or distributors. The course's bundled copy
+# (`coursekit.datasets`) must not be used in this project.
+
+# %% tags=["grader"]
+# ruff: noqa: F811  (the students' cell needs its own imports)
+import io
+
+import numpy as np
+import pandas as pd
+
+from autograder import (
+    Challenge,
+    Figure,
+    Forecast,
+    Function,
+    Report,
+    Trial,
+    Variable,
+    case,
+    known,
+    mistake,
+    must,
+    sealed,
+    secret_order,
+    secret_rng,
+)
+from coursekit.datasets import load_movielens_movies, load_movielens_ratings
+from coursekit.recommenders import AdditiveModel
+
+TIME_LIMIT = 300
+APPS = [
+    "android",
+    "browser",
+    "chromecast",
+    "console",
+    "desktop",
+    "firestick",
+    "iphone",
+    "kiosk",
+    "projector",
+    "roku",
+    "tablet",
+    "television",
+]
+LIBRARY = ["coursekit.recommenders", "coursekit.decomposition"]
+faulty = secret_order(APPS, "the faulty app")[0]
+
+
+def build():
+    rng = secret_rng("the club")
+    real = load_movielens_ratings().iloc[:, :3].set_axis(["member", "film", "stars"], axis=1)
+    seen = real.groupby("film")["stars"].agg(["size", "mean"])
+    # Each edition has its own lesser films, so that two editions cannot be compared film by film.
+    lesser = seen.loc[rng.permutation(seen.index[seen["size"].between(15, 34)])[:300]]
+    lifted = lesser.index[lesser["mean"] < 3.2][: rng.randint(10, 15)]
+    sunk = lesser.index[lesser["mean"] > 3.7][:12]
+    real = real[real["film"].isin([*seen.index[seen["size"] >= 35], *lesser.index])]
+    real = real.iloc[rng.permutation(len(real))]
+    graded, tried, kept = real[:10_000], real[10_000:11_000], real[11_000:]
+
+    fake, usual = [], kept[~kept["film"].isin([*lifted, *sunk])]
+    for account in range(1000, 1000 + rng.randint(30, 41)):
+        cover = usual.iloc[rng.choice(len(usual), rng.randint(15, 70))].drop_duplicates("film")
+        fake.append(cover.assign(member=account))
+        for targets, marks in ((lifted, [4.5, 5, 5]), (sunk, [0.5, 1, 1.5])):
+            some = rng.permutation(targets)[: rng.randint(len(targets) - 4, len(targets))]
+            fake.append(
+                pd.DataFrame(
+                    {"member": account, "film": some, "stars": rng.choice(marks, len(some))}
+                )
+            )
+    fake = pd.concat(fake)
+
+    # Apps are dealt in order of activity, so that the fault is of one size in every edition.
+    busiest = kept.groupby("member").size().sort_values(ascending=False, kind="stable").index
+    home = dict(zip(busiest, np.concatenate([rng.permutation(APPS) for _ in range(70)])))
+    home |= {a: rng.choice([n for n in APPS if n != faulty]) for a in fake["member"].unique()}
+    log = pd.concat([kept, fake], ignore_index=True)
+    strays = rng.random(len(log)) < 0.1
+    log["app"] = np.where(strays, rng.choice(APPS, len(log)), log["member"].map(home))
+    log["week"] = rng.randint(1, 105, len(log))
+    first = rng.randint(5, 38)
+    weeks = first, first + rng.randint(56, 63)
+    turned = (log["app"] == faulty) & log["week"].between(*weeks)
+    log.loc[turned, "stars"] = 5.5 - log["stars"]
+
+    numbers = {
+        name: dict(zip(ids, (1 + rng.permutation(len(ids))).tolist()))
+        for name in ("member", "film")
+        for ids in [np.union1d(real[name], log[name])]
+    }
+
+    def renumbered(rows):
+        rows = rows.assign(**{n: rows[n].map(numbers[n]) for n in numbers if n in rows})
+        rows = rows.sort_values([n for n in numbers if n in rows])
+        return pd.read_csv(io.StringIO(rows.to_csv(index=False)))
+
+    catalogue = load_movielens_movies().rename(columns={"movieId": "film"})
+    catalogue = catalogue[catalogue["film"].isin(list(numbers["film"]))]
+    accounts = sorted(numbers["member"][a] for a in fake["member"].unique())
+    tables = map(renumbered, (log, catalogue, kept, tried, graded))
+    return *tables, weeks, accounts, sorted(numbers["film"][f] for f in lifted)
+
+
+given, catalogue, genuine, practice, grading, spell, bought, pushed = build()
+RAW_DATA = {"ratings": given, "films": catalogue}
+
+# %%
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from autograder import raw_data
+
+ratings = raw_data("ratings")
+films = raw_data("films")
+
+# %% [markdown]
+# ## q1. The factorisation
+#
+# Write `factorise(rows, columns, stars, shape, rank, alpha, bias_alpha)`. The first three are
+# arrays with an entry for each known rating: its member's row $i$ and its film's column $j$, both
+# counted from 0, and its value $x_{ij}$. `shape` is (number of members, number of films). Return
+# the arrays `(b, c, U, V)` that minimise
+#
+# $$\sum_{(i,j) \text{ known}} (x_{ij} - \mu - b_i - c_j - u_i \cdot v_j)^2
+# + \alpha\,(\|U\|^2 + \|V\|^2) + \alpha_b\,(\|b\|^2 + \|c\|^2),$$
+#
+# where $\mu$ is the mean of `stars`, $\alpha_b$ is `bias_alpha`, and $\|\cdot\|^2$ is the sum of
+# the squares of all the entries. `b` and `c` are vectors. `U` and `V` have a row for each member
+# and each film, and `rank` columns. The rank may be 0, and both penalties are positive. A member or
+# film without ratings gets zeros.
+#
+# The method and the start are yours, and a local minimum will do. You are close enough when
+# refitting all the members exactly, or all the films, would lower the objective by less than 1%.
+# You will fit many models this week, so speed will repay you.
+
+# %%
+# BEGIN SOLUTION
+from scipy import sparse
+
+
+def solve_side(seen, centred, other, penalties):
+    """Every row's ridge regression at once. Each result is a bias and then the factors."""
+    Z = np.column_stack([np.ones(len(other)), other[:, 1:]])
+    k = Z.shape[1]
+    grams = (seen @ (Z[:, :, None] * Z[:, None, :]).reshape(-1, k * k)).reshape(-1, k, k)
+    sums = centred @ Z - seen @ (other[:, :1] * Z)
+    return np.linalg.solve(grams + np.diag(penalties), sums[:, :, None])[:, :, 0]
+
+
+def als(rows, columns, stars, shape, rank, alpha, bias_alpha, sweeps):
+    seen = sparse.csr_array((np.ones(len(stars)), (rows, columns)), shape)
+    centred = sparse.csr_array((stars - np.mean(stars), (rows, columns)), shape)
+    penalties = np.repeat([bias_alpha, alpha], [1, rank])
+    Q = np.random.default_rng(0).normal(0, 0.1, (shape[1], 1 + rank))
+    by_film = seen.T, centred.T
+    for _ in range(sweeps):
+        P = solve_side(seen, centred, Q, penalties)
+        Q = solve_side(*by_film, P, penalties)
+    return P[:, 0], Q[:, 0], P[:, 1:], Q[:, 1:]
+
+
+# END SOLUTION
+
+
+def factorise(rows, columns, stars, shape, rank, alpha, bias_alpha):
+    # BEGIN SOLUTION
+    return als(rows, columns, stars, shape, rank, alpha, bias_alpha, sweeps=15)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def objective(fit, rows, columns, stars, alpha, bias_alpha):
+    b, c, U, V = fit
+    errors = stars - stars.mean() - b[rows] - c[columns] - (U[rows] * V[columns]).sum(axis=1)
+    return errors @ errors + alpha * (np.sum(U**2) + np.sum(V**2)) + bias_alpha * (b @ b + c @ c)
+
+
+def arrays_in(fit):
+    b, c, U, V = (np.asarray(part, dtype=float) for part in fit)
+    return b.ravel(), c.ravel(), U, V
+
+
+def is_settled(fit, rows, columns, stars, alpha, bias_alpha):
+    b, c, U, V = fit
+    best = np.zeros((len(b), 1 + U.shape[1]))
+    for i in np.unique(rows):
+        rated = columns[rows == i]
+        Z = np.column_stack([np.ones(len(rated)), V[rated]])
+        D = np.diag([bias_alpha] + [alpha] * U.shape[1])
+        best[i] = np.linalg.solve(Z.T @ Z + D, Z.T @ (stars[rows == i] - stars.mean() - c[rated]))
+    unrated = np.delete(np.column_stack([b, U]), np.unique(rows), axis=0)
+    now, then = (
+        objective(each, rows, columns, stars, alpha, bias_alpha)
+        for each in (fit, (best[:, 0], c, best[:, 1:], V))
+    )
+    return then > 0.99 * now and np.all(abs(unrated) < 1e-3)
+
+
+@must(
+    "The result is `(b, c, U, V)` in the stated shapes, and its objective is below that of any "
+    "model without factors (at rank 0, below that of the mean alone)."
+)
+def a_fit(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
+    fit, (n, m), centred = arrays_in(fit), shape, stars - stars.mean()
+    A = np.hstack([np.eye(n)[rows], np.eye(m)[columns]])
+    biases = np.linalg.solve(A.T @ A + bias_alpha * np.eye(n + m), A.T @ centred)
+    plain = centred @ (centred - A @ biases) if rank else centred @ centred
+    is_shaped = [part.shape for part in fit] == [(n,), (m,), (n, rank), (m, rank)]
+    return is_shaped and objective(fit, rows, columns, stars, alpha, bias_alpha) < 0.999 * plain
+
+
+@must("Refitting the members lowers the objective by under 1%, and one without ratings has zeros.")
+def members_settled(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
+    return is_settled(arrays_in(fit), rows, columns, stars, alpha, bias_alpha)
+
+
+@must("Refitting the films lowers the objective by under 1%, and one without ratings has zeros.")
+def films_settled(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
+    b, c, U, V = arrays_in(fit)
+    return is_settled((c, b, V, U), columns, rows, stars, alpha, bias_alpha)
+
+
+def small_club(rng, rank=None, unrated=0):
+    n, m = int(rng.integers(20, 28)), int(rng.integers(14, 19))
+    rows, columns = np.divmod(rng.permutation(n * m)[: n * m * 3 // 5], m)
+    taste = rng.choice([-0.8, 0.8], (n, 2)) @ rng.choice([-0.9, 0.9], (2, m))
+    table = 3 + rng.normal(0, 0.5, (n, 1)) + rng.normal(0, 0.5, m) + taste
+    stars = np.clip(np.round(2 * table[rows, columns] + rng.normal(0, 0.5, len(rows))), 1, 10) / 2
+    rank = int(rng.integers(1, 5)) if rank is None else rank
+    shape = n + 2 * unrated, m + 2 * unrated
+    alpha, bias_alpha = int(rng.integers(2, 7)) / 2, float(rng.integers(6, 12))
+    return case(rows + unrated, columns + unrated, stars, shape, rank, alpha, bias_alpha)
+
+
+@mistake("One sweep is not enough: each half changes the problem that the other half solved.")
+def one_sweep(rows, columns, stars, shape, rank, alpha, bias_alpha):
+    return als(rows, columns, stars, shape, rank, alpha, bias_alpha, 1)
+
+
+@mistake("The biases have a penalty of their own, `bias_alpha`.")
+def one_penalty(rows, columns, stars, shape, rank, alpha, bias_alpha):
+    return als(rows, columns, stars, shape, rank, alpha, alpha, 15)
+
+
+@mistake("Every factor is 0. Factors that start at 0 stay there, so start from random numbers.")
+def zero_start(rows, columns, stars, shape, rank, alpha, bias_alpha):
+    b, c, _, _ = als(rows, columns, stars, shape, 0, alpha, bias_alpha, 15)
+    return b, c, np.zeros((len(b), rank)), np.zeros((len(c), rank))
+
+
+q1 = Function(
+    factorise,
+    points=8,
+    visible=[small_club(np.random.default_rng(0), rank=2)],
+    hidden={
+        "rank 0": [small_club(np.random.default_rng(1), rank=0)],
+        "members and films without ratings": [small_club(np.random.default_rng(2), 2, unrated=1)],
+    },
+    draw=small_club,
+    properties=[a_fit, members_settled, films_settled],
+    mistakes=[one_sweep, one_penalty, zero_start],
+    forbid=LIBRARY,
+)
+
+# %% [markdown]
+# ## q2. Error by rank
+#
+# How much does taste add to the biases, and how many factors does it take? Set `by_rank` to a
+# DataFrame with one row for each of at least five ranks, among them 0 and one of 10 or more, and
+# these columns:
+#
+# | Column | Holds |
+# |---|---|
+# | `k` | the rank |
+# | `train_rmse` | the RMSE, in stars, on the ratings that the model was fitted to |
+# | `valid_rmse`, `valid_mae` | the RMSE and the mean absolute error on other ratings |
+#
+# The way to validate and the penalties are yours, but they must be good enough for some rank to
+# beat rank 0 by at least 0.003 in `valid_rmse`. In q2 to q5 you may use the ratings as they came,
+# or as you have mended them.
+
+# %%
+# BEGIN SOLUTION
+from coursekit.metrics import mae, rmse
+from coursekit.model_selection import holdout_split
+
+SHAPE = 720, 1030  # room for every id, so that an id is its own row or column
+
+
+def fit(log, rank=10, alpha=12, sweeps=8):
+    members, shown, stars = (log[name].to_numpy() for name in ("member", "film", "stars"))
+    return stars.mean(), *als(members, shown, stars, SHAPE, rank, alpha, 5, sweeps)
+
+
+def estimate(model, pairs):
+    mu, b, c, U, V = model
+    i, j = pairs["member"].to_numpy(), pairs["film"].to_numpy()
+    return np.clip(mu + b[i] + c[j] + (U[i] * V[j]).sum(axis=1), 0.5, 5)
+
+
+def errors_by_rank(train, valid, alpha=12, ranks=(0, 1, 2, 5, 10)):
+    lines = []
+    for k in ranks:
+        model = fit(train, k, alpha)
+        fitted, held_out = estimate(model, train), estimate(model, valid)
+        errors = [measure(valid["stars"], held_out) for measure in (rmse, mae)]
+        lines.append([k, rmse(train["stars"], fitted), *errors])
+    return pd.DataFrame(lines, columns=["k", "train_rmse", "valid_rmse", "valid_mae"])
+
+
+def split(log):
+    return [log.iloc[rows] for rows in holdout_split(len(log), test_share=0.2)]
+
+
+by_rank = errors_by_rank(*split(ratings))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def in_rank_order(by_rank):
+    table = pd.DataFrame(by_rank)
+    table = table if "k" in table else table.reset_index()
+    return table[["k", "train_rmse", "valid_rmse", "valid_mae"]].astype(float).sort_values("k")
+
+
+@must(
+    "`by_rank` has the four columns and one row for each of five or more ranks, from 0 to at least "
+    "10. Its errors are in stars and of a size that these ratings can give, and the training error "
+    "is lower at the highest rank than at 0."
+)
+def a_table_of_errors(by_rank):
+    k, train, valid, absolute = in_rank_order(by_rank).to_numpy().T
+    has_ranks = len(set(k)) == len(k) >= 5 and k[0] == 0 and k[-1] >= 10
+    is_likely = 0.75 < train[0] < 1.05 and 0.75 < valid[0] < 1.1
+    return (
+        has_ranks
+        and is_likely
+        and train[-1] < train[0]
+        and np.all(abs(absolute / valid - 0.77) < 0.1)
+    )
+
+
+@must(
+    "The validation errors are of unseen ratings: clearly above the training error at a high rank."
+)
+def held_out(by_rank):
+    table = in_rank_order(by_rank)
+    gaps = table["valid_rmse"] - table["train_rmse"]
+    return gaps.max() > 0.03 and table["valid_rmse"].min() > 0.75
+
+
+@must("Some rank beats rank 0 by 0.003 in `valid_rmse`. If none does, look at the penalty.")
+def taste_helps(by_rank):
+    valid = in_rank_order(by_rank)["valid_rmse"]
+    return valid.min() <= valid.iloc[0] - 0.003
+
+
+@mistake("The model was fitted to all the ratings, and so has seen those that validate it.")
+def seen_before():
+    return errors_by_rank(given, split(given)[1], ranks=(0, 1, 2, 3, 10))
+
+
+@mistake("With so weak a penalty, every factor learns noise.")
+def weak_penalty():
+    return errors_by_rank(*split(given), alpha=0.1, ranks=(0, 3, 4, 5, 10))
+
+
+q2 = Variable(
+    "by_rank",
+    points=4,
+    properties=[a_table_of_errors, held_out, taste_helps],
+    mistakes=[seen_before, weak_penalty],
+)
+
+# %% [markdown]
+# ## q3. The picture of it
+#
+# Set `rank_figure` to a matplotlib figure with one panel, which shows the three errors of your
+# `by_rank` against `k`, on linear axes. Give it a legend, and axis labels with the words "rank" and
+# "error".
+
+# %%
+# BEGIN SOLUTION
+NAMES = {
+    "train_rmse": "Training RMSE",
+    "valid_rmse": "Validation RMSE",
+    "valid_mae": "Validation MAE",
+}
+
+
+def plot_errors(table):
+    figure, ax = plt.subplots(figsize=(6, 3.5), layout="constrained")
+    for column, name in NAMES.items():
+        ax.plot(table["k"], table[column], "o-", label=name)
+    ax.set(xlabel="Rank", ylabel="Error (stars)")
+    ax.legend()
+    return figure
+
+
+rank_figure = plot_errors(by_rank)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def three_curves(by_rank):
+    table = in_rank_order(by_rank)
+    return [(table["k"], table[column]) for column in table.columns[1:]]
+
+
+q3 = Figure(
+    "rank_figure",
+    points=3,
+    rule=three_curves,
+    labels={"x": "rank", "y": "error|rmse|mae"},
+    atol=0.0006,
+)
+
+# %% [markdown]
+# ## q4. What the factors know
+#
+# Set `film_vectors` to a DataFrame of the films' factors $v_j$ from a model of yours, of rank 3 or
+# more: the film's id as the index, and one column for each factor. You may leave out films with too
+# few ratings to be placed, but keep the 200 most rated. Your model has seen no title, yet it should
+# put films near their sequels.
+#
+# Set `like_godfather` to a list of the ids of the five other films in your `film_vectors` whose
+# vectors have the largest cosine with that of `Godfather, The`, in any order.
+
+# %%
+# BEGIN SOLUTION
+titles = films.set_index("film")["title"]
+counts = ratings["film"].value_counts()
+vectors = pd.DataFrame(fit(ratings)[4])
+film_vectors = vectors.loc[counts.index[counts >= 50]]
+
+
+def nearest(table, title, n=5):
+    film = titles.index[titles == title][0]
+    directions = table.div(np.linalg.norm(table, axis=1), axis=0)
+    return (directions @ directions.loc[film]).drop(film).nlargest(n).index.tolist()
+
+
+like_godfather = nearest(film_vectors, "Godfather, The")
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def ids_of(pattern):
+    return catalogue.loc[catalogue["title"].str.match(pattern), "film"].tolist()
+
+
+(GODFATHER,) = ids_of("Godfather, The")
+SERIES = [
+    ids_of("Godfather(, The|: Part II,)"),
+    ids_of("Star Wars: Episode (IV|V|VI) "),
+    ids_of("Lord of the Rings: "),
+    ids_of("Kill Bill"),
+    ids_of("Ace Ventura"),
+]
+
+
+def cosines_in(film_vectors):
+    table = film_vectors.set_index("film") if "film" in film_vectors else film_vectors
+    table = table.select_dtypes("number").astype(float)
+    unit = table.to_numpy() / np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-300)
+    ids = table.index.astype(int)
+    return pd.DataFrame(unit @ unit.T, ids, ids)
+
+
+@must(
+    "`film_vectors` has 200 or more films, by id, and 3 or more factors, and films of one series "
+    "point much more nearly the same way than other films do."
+)
+def sequels_are_near(film_vectors):
+    cosines = cosines_in(film_vectors)
+    pairs = [(a, b) for ids in SERIES for a in ids for b in ids if a < b]
+    near = [cosines.loc[a, b] for a, b in pairs if a in cosines and b in cosines]
+    is_table = len(film_vectors.drop_duplicates()) >= 200 and film_vectors.shape[1] >= 3
+    usual = cosines.to_numpy().mean()
+    return is_table and len(near) >= 4 and 1 - np.mean(near) < 0.65 * (1 - usual)
+
+
+@must("`like_godfather` has the ids of the five other films with the largest cosines.")
+def five_nearest(film_vectors, like_godfather):
+    cosines = cosines_in(film_vectors)[GODFATHER].drop(GODFATHER)
+    chosen = sorted({int(film) for film in like_godfather})
+    return len(chosen) == 5 and cosines[chosen].min() >= cosines.nlargest(5).min() - 1e-3
+
+
+@mistake("The index must hold the films' ids, and not their positions in your table.")
+def positions_for_ids(film_vectors, like_godfather):
+    return film_vectors.reset_index(drop=True), like_godfather
+
+
+@mistake("A film is always nearest to itself. Leave it out.")
+def with_itself(film_vectors, like_godfather):
+    return film_vectors, [GODFATHER, *like_godfather[:4]]
+
+
+q4 = Variable(
+    ["film_vectors", "like_godfather"],
+    points=4,
+    properties=[sequels_are_near, five_nearest],
+    mistakes=[positions_for_ids, with_itself],
+)
+
+# %% [markdown]
+# ## q5. A hundred million ratings
+#
+# Measure how the time that your method takes to fit grows with the data. Set `timings` to a
+# DataFrame with the columns `n_ratings` and `seconds`, for at least four sizes, the largest at
+# least eight times the smallest. How you make data of each size is yours to choose, and to defend
+# in the report.
+#
+# Set `seconds_at_scale` to your estimate of the seconds that one such fit would take on 100 million
+# ratings, on the same machine, if memory were no limit. Speed earns no points: the estimate is
+# judged against your own `timings`, and may be three times more or less than a proportion, a
+# straight line or a power law makes of them. Grading runs your notebook on another machine, so
+# compute both in the notebook, and do not type the estimate in.
+
+# %%
+# BEGIN SOLUTION
+from time import process_time
+
+
+def seconds_to_fit(copies, part):
+    """Copies with ids of their own, so that members and films grow with the ratings."""
+    rows, columns = (part[name].factorize()[0] for name in ("member", "film"))
+    n, m = rows.max() + 1, columns.max() + 1
+    copy = np.repeat(np.arange(copies), len(part))
+    rows, columns = np.tile(rows, copies) + n * copy, np.tile(columns, copies) + m * copy
+    stars, started = np.tile(part["stars"], copies), process_time()
+    als(rows, columns, stars, (n * copies, m * copies), 10, 12, 5, sweeps=8)
+    return len(stars), process_time() - started
+
+
+part = ratings[ratings["film"] % 4 == 0]
+timings = pd.DataFrame(
+    [seconds_to_fit(n, part) for n in (1, 2, 4, 8)], columns=["n_ratings", "seconds"]
+)
+seconds_at_scale = 1e8 * timings["seconds"].iloc[-1] / timings["n_ratings"].iloc[-1]
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def sizes_and_times(timings):
+    table = pd.DataFrame(timings)
+    table = table if "n_ratings" in table else table.reset_index()
+    times = table[["n_ratings", "seconds"]].astype(float).groupby("n_ratings")["seconds"].median()
+    return times.index.to_numpy(), times.to_numpy()
+
+
+@must(
+    "`timings` has `n_ratings` and `seconds` for four or more sizes, the largest at least eight "
+    "times the smallest, and the times are positive and not all the same."
+)
+def measurements(timings):
+    n, seconds = sizes_and_times(timings)
+    has_sizes = len(n) >= 4 and n[-1] >= max(7.9 * n[0], 1000)
+    return has_sizes and seconds.min() >= 0 and np.ptp(seconds) > 0
+
+
+@must("`seconds_at_scale` is within a factor of 3 of what your `timings` imply for 100 million.")
+def follows_from_them(timings, seconds_at_scale):
+    n, seconds = sizes_and_times(timings)
+    n, seconds = n[seconds > 0], seconds[seconds > 0]  # a coarse clock may read 0
+    line = np.polyval(np.polyfit(n, seconds, 1), 1e8)
+    power = np.exp(np.polyval(np.polyfit(np.log(n), np.log(seconds), 1), np.log(1e8)))
+    implied = [each for each in (1e8 * seconds[-1] / n[-1], line, power) if each > 0]
+    return min(implied) / 3 <= float(np.squeeze(seconds_at_scale)) <= 3 * max(implied)
+
+
+@mistake(
+    "That grows with the square of the data. The cost follows the known ratings, not the table."
+)
+def squared(timings):
+    n, seconds = timings.iloc[-1]
+    return timings, seconds * (1e8 / n) ** 2
+
+
+q5 = Variable(
+    ["timings", "seconds_at_scale"],
+    points=4,
+    properties=[measurements, follows_from_them],
+    mistakes=[squared],
+)
+
+# %% [markdown]
+# ## q6. The complaint
+#
+# For one unbroken run of weeks, one app saved every rating wrongly, always by the same rule. Set
+# `faulty_app` to its name, and `faulty_weeks` to `(first, last)`, the first and the last week of
+# the fault. Each may be out by one. The app alone earns a third of the points. The rule is for you
+# to work out too: it belongs in the report.
+
+# %%
+# BEGIN SOLUTION
+faulty_app = known(faulty)
+faulty_weeks = known(spell)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@must("It is the app that saved ratings wrongly.")
+def the_app(faulty_app):
+    (name,) = np.ravel(faulty_app)
+    return name.strip().lower() == faulty
+
+
+def ends_in(weeks):
+    weeks = sorted(map(float, weeks))
+    return np.array([weeks[0], weeks[-1]])
+
+
+@must("The first week is right, to within one.")
+def the_first_week(faulty_weeks):
+    return abs(ends_in(faulty_weeks)[0] - spell[0]) <= 1
+
+
+@must("The last week is right, to within one.")
+def the_last_week(faulty_weeks):
+    return abs(ends_in(faulty_weeks)[1] - spell[1]) <= 1
+
+
+@mistake("The app was right in some weeks, and its ratings from those are sound.")
+def all_the_time():
+    return faulty, (1, 104)
+
+
+q6 = sealed(
+    Variable(
+        ["faulty_app", "faulty_weeks"],
+        points=8,
+        properties=[the_app, the_first_week, the_last_week],
+        mistakes=[all_the_time],
+    )
+)
+
+# %% [markdown]
+# ## q7. The paid accounts
+#
+# The rumour is true. Between 20 and 50 accounts act together: they lift the distributor's films,
+# sink some rivals, and rate other films as anyone might, for cover. Real members have odd tastes
+# too, but no group of them agrees like this.
+#
+# Set `paid_accounts` to a list of those accounts' ids, in any order. An error is an account that
+# you miss or one that you accuse wrongly. Up to 3 errors earn all the points, and up to 12 earn
+# half.
+
+# %%
+# BEGIN SOLUTION
+paid_accounts = known(bought)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+def errors_in(answer, truth):
+    return len({int(each) for each in answer} ^ set(truth))
+
+
+@must("At most 12 accounts are missed or wrongly accused.")
+def most_accounts(paid_accounts):
+    return errors_in(paid_accounts, bought) <= 12
+
+
+@must("At most 3 accounts are missed or wrongly accused.")
+def the_accounts(paid_accounts):
+    return errors_in(paid_accounts, bought) <= 3
+
+
+@mistake("Giving many top marks is common. The paid accounts give them to the same films.")
+def most_generous():
+    return (given["stars"] == 5).groupby(given["member"]).mean().nlargest(35).index.tolist()
+
+
+q7 = sealed(
+    Variable(
+        "paid_accounts",
+        points=6,
+        properties=[most_accounts, the_accounts],
+        mistakes=[most_generous],
+    )
+)
+
+# %% [markdown]
+# ## q8. The distributor's films
+#
+# Set `lifted_films` to a list of the ids of the films that those accounts were paid to lift, in any
+# order. Leave out the rivals and the cover. Errors count as in q7: up to 1 earns all the points,
+# and up to 4 earn half.
+
+# %%
+# BEGIN SOLUTION
+lifted_films = known(pushed)
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@must("At most 4 films are missed or wrongly named.")
+def most_films(lifted_films):
+    return errors_in(lifted_films, pushed) <= 4
+
+
+@must("At most 1 film is missed or wrongly named.")
+def the_films(lifted_films):
+    return errors_in(lifted_films, pushed) <= 1
+
+
+@mistake("Most of the best-rated films have earned their place. Look at who gave the stars.")
+def best_rated():
+    return given.groupby("film")["stars"].mean().nlargest(12).index.tolist()
+
+
+q8 = sealed(
+    Variable("lifted_films", points=4, properties=[most_films, the_films], mistakes=[best_rated])
+)
+
+# %% [markdown]
+# ## q9. The final model
+#
+# Write `predict(log, new)`. `log` is the table `ratings` exactly as it was handed out, and `new`
+# has the columns `member` and `film`. Return the predicted stars for each row of `new`, in its
+# order. **Fit the model inside the function**, from `log`. It may call your other functions, and
+# use the settings and findings that your notebook holds. Any method that you have written yourself
+# is allowed.
+#
+# Grading uses 10,000 ratings by genuine members, which were set aside at random before the log was
+# handed out. Their stars are those that the members really chose. Rarely, a member or a film in
+# `new` has no rating in `log`.
+#
+# The score is the **gain** over the supplier's model on the same rows, in per cent:
+#
+# $$\text{gain} = 100\,\Big(1 - \frac{\text{your RMSE}}{\text{the supplier's RMSE}}\Big).$$
+#
+# The supplier's model is that of q1 with rank 0 and `bias_alpha=5`, with its predictions kept
+# between 0.5 and 5. It was fitted to the log as it should have been: genuine members only, and the
+# stars that they chose. So a gain of 0 is a tie with it, and a gain can be negative.
+#
+# The first level asks you to beat each film's mean rating, the second to come near the supplier,
+# and the third to beat the supplier as a well-tuned model of taste does.
+
+
+# %%
+# BEGIN SOLUTION
+def in_fault(log):
+    return (log["app"] == faulty_app) & log["week"].between(*faulty_weeks)
+
+
+def mended(log):
+    log = log.assign(stars=log["stars"].mask(in_fault(log), 5.5 - log["stars"]))
+    return log[~log["member"].isin(paid_accounts)]
+
+
+# END SOLUTION
+
+
+def predict(log, new):
+    # BEGIN SOLUTION
+    return estimate(fit(mended(log)), new)
+    # END SOLUTION
+
+
+# %% tags=["grader"]
+def gain(truth, predicted):
+    predicted = np.asarray(predicted, dtype=float).reshape(len(truth))
+    stars, supplier = truth["stars"].to_numpy(), truth["supplier"].to_numpy()
+    return 100 * (1 - np.sqrt(np.mean((predicted - stars) ** 2) / np.mean((supplier - stars) ** 2)))
+
+
+supplier = AdditiveModel(5).fit(genuine["member"], genuine["film"], genuine["stars"])
+
+
+def trial(rows):
+    theirs = np.clip(supplier.predict(rows["member"], rows["film"]), 0.5, 5).round(4)
+    return Trial(case(given, rows[["member", "film"]]), rows[["stars"]].assign(supplier=theirs))
+
+
+def faulty_rows_dropped(log, new):
+    log = log[~in_fault(log) & ~log["member"].isin(bought)]
+    return estimate(fit(log, rank=8, alpha=13, sweeps=12), new)
+
+
+def biases_and_neighbours(log, new):
+    log = mended(log)
+    model, (errors, seen) = fit(log, rank=0), np.zeros((2, *SHAPE))
+    errors[log["member"], log["film"]] = log["stars"] - estimate(model, log)
+    seen[log["member"], log["film"]] = 1
+    unit = errors / np.maximum(np.linalg.norm(errors, axis=0), 1e-9)
+    weights = np.maximum(unit.T @ unit, 0) ** 2
+    votes = (errors @ weights) / (seen @ weights + 0.1)
+    return estimate(model, new) + votes[new["member"], new["film"]]
+
+
+def paid_accounts_kept(log, new):
+    return estimate(
+        fit(log.assign(stars=log["stars"].mask(in_fault(log), 5.5 - log["stars"]))), new
+    )
+
+
+def film_means(log, new):
+    return new["film"].map(log.groupby("film")["stars"].mean()).fillna(log["stars"].mean())
+
+
+@mistake("The model has learned from ratings that were saved wrongly, and misjudges their members.")
+def log_as_it_came(log, new):
+    return estimate(fit(log), new)
+
+
+@mistake("Biases alone can only tie with the supplier. Has the penalty shrunk your factors to 0?")
+def no_taste(log, new):
+    return estimate(fit(mended(log), rank=0), new)
+
+
+@mistake("The penalty is too weak: the factors have memorised the log.")
+def memorised(log, new):
+    return estimate(fit(mended(log), alpha=1), new)
+
+
+q9 = sealed(
+    Challenge(
+        predict,
+        points=18,
+        data=(trial(practice), trial(grading)),
+        score=gain,
+        metric="Gain (%)",
+        levels=[-9, -1, 1.4],
+        ceiling=8,
+        forbid=["coursekit.datasets", *LIBRARY],
+        sound=[faulty_rows_dropped, biases_and_neighbours],
+        weak=[paid_accounts_kept, film_means],
+        mistakes=[log_as_it_came, no_taste, memorised],
+    )
+)
+
+# %% [markdown]
+# ## q10. The forecast
+#
+# The head of product wants the number before the launch. Forecast the gain that your `predict` will
+# have on the 10,000 grading rows, in per cent as in q9: a gain of 7% is 7, not 0.07. Bear in mind
+# that `predict` will have more ratings to learn from than any model that you validate.
+#
+# No cell of your notebook may take over five minutes, and nor may one call of `predict`.
+
+# %%
+# BEGIN SOLUTION
+clean = mended(ratings)
+fold = np.random.default_rng(0).permutation(len(clean)) % 6
+misses = np.zeros((2, 2, len(clean)))  # by amount of data, model and rating
+for n in range(6):
+    valid = clean[fold == n]
+    for size, left_out in enumerate([[n], [n, (n + 1) % 6]]):
+        train = clean[~np.isin(fold, left_out)]
+        for model, k in enumerate([10, 0]):
+            misses[size, model, fold == n] = estimate(fit(train, k), valid) - valid["stars"]
+
+validated, with_less = (100 * (1 - np.sqrt(np.mean(a**2) / np.mean(b**2))) for a, b in misses)
+# The final fit has one more sixth of the data: expect a like step, give or take a third of it.
+step = validated - with_less
+# What one rating adds to the gain. The models' errors are paired, so most of their noise cancels.
+ours_squared, theirs_squared = misses[0] ** 2
+each = 50 * (theirs_squared / theirs_squared.mean() - ours_squared / ours_squared.mean())
+error = np.sqrt(each.var() * (1 / 10_000 + 1 / len(clean)) + (step / 3) ** 2)
+low, high = float(validated + step - 1.645 * error), float(validated + step + 1.645 * error)
+forecast = known((round(low, 3), round(high, 3)))
+# END SOLUTION
+
+
+# %% tags=["grader"]
+@mistake("That is the gain on the ratings that the model was fitted to.")
+def training_gain():
+    mine, plain = (rmse(clean["stars"], estimate(fit(clean, k), clean)) for k in (10, 0))
+    return 100 * (1 - mine / plain) - 0.5, 100 * (1 - mine / plain) + 0.5
+
+
+@mistake("The gain is in per cent.")
+def as_a_fraction():
+    return low / 100, high / 100
+
+
+q10 = Forecast(
+    "forecast",
+    points=11,
+    of=q9,
+    coverage=0.9,
+    full=1.4,
+    none=5.6,
+    mistakes=[training_gain, as_a_fraction],
+)
+
+# %% [markdown]
+# ## q11. The report
+#
+# Write about two pages for the head of product, who knows the business and can read a chart, but
+# has not taken this course.
+
+# %% tags=["grader"]
+q11 = Report(
+    rubric={
+        "opens with advice to build or to buy, and the expected gain in per cent and in stars": 4,
+        "shows the evidence for the app's fault, and states its rule and what was done about it": 4,
+        "shows how the paid accounts were told from genuine ones, and what harm they did": 4,
+        "shows error by rank in a labelled figure, and justifies the chosen rank from it": 3,
+        "lists the method's design choices, and tests one besides the rank by experiment": 4,
+        "reads the factors through named films and genre or year, and says what they cannot "
+        "tell": 4,
+        "plots the timings, explains how the cost grows, and names what would limit a fit to "
+        "100 million ratings": 4,
+        "says how the forecast was made, and why it may not hold for films that members did not "
+        "choose to rate": 3,
+    }
+)
+
+# %% tags=["model"]
+train, valid = split(clean)
+curve = errors_by_rank(train, valid, ranks=(0, 2, 5, 10, 15))
+at_rank = curve.set_index("k")["valid_rmse"]
+by_alpha = {a: rmse(valid["stars"], estimate(fit(train, alpha=a), valid)) for a in (3, 30)}
+plot_errors(curve).axes[0].set_title("Figure 1. Error by rank, on the mended log")
+
+figure, (left, right) = plt.subplots(1, 2, figsize=(10, 3.5), layout="constrained")
+on_app = ratings["app"] == faulty_app
+for name, rows in {faulty_app: ratings[on_app], "other apps": ratings[~on_app]}.items():
+    left.plot(rows.groupby("week")["stars"].mean(), label=name)
+left.set(xlabel="Week", ylabel="Mean saved stars", title="Figure 2. The fault")
+left.legend()
+right.plot(timings["n_ratings"] / 1000, timings["seconds"], "o-")
+right.set(xlabel="Ratings (thousands)", ylabel="Seconds to fit", xlim=0, ylim=0)
+right.set_title("Figure 3. Time grows with the ratings")
+plt.show()
+
+spoiled = ratings[in_fault(ratings)]
+deserved = ratings[~in_fault(ratings)].groupby("film")["stars"].mean()
+slope, intercept = np.polyfit(spoiled["film"].map(deserved), spoiled["stars"], 1)
+on_lifted = ratings[ratings["film"].isin(lifted_films) & ~in_fault(ratings)]
+is_paid = on_lifted["member"].isin(paid_accounts)
+top_marks = on_lifted[on_lifted["stars"] >= 4.5].groupby("member").size()
+placed = pd.DataFrame(fit(clean)[4]).loc[film_vectors.index]
+facts = films.set_index("film").loc[placed.index]
+traits = {"year": facts["year"], "action": facts["genres"].str.contains("Action").astype(float)}
+links = {name: placed.corrwith(trait).abs().max() for name, trait in traits.items()}
+
+# %% [markdown] tags=["model"]
+# **Advice.** Mend the log first; then build, if a small gain is worth a small program. I expect our
+# model's error to be {{ forecast[0]:.1f }}% to {{ forecast[1]:.1f }}% below the supplier's. In
+# validation a typical miss (RMSE) fell from {{ theirs_squared.mean() ** 0.5:.3f }} to
+# {{ ours_squared.mean() ** 0.5:.3f }} stars, which no member will notice on one film. The better
+# reason to build is that the supplier puts the films in the same order for everybody, and ours does
+# not.
+#
+# **The complaints were right.** From week {{ faulty_weeks[0] }} to week {{ faulty_weeks[1] }},
+# ratings from the `{{ faulty_app }}` app average {{ spoiled["stars"].mean():.1f }} stars, against
+# {{ ratings.loc[~in_fault(ratings), "stars"].mean():.1f }} for the rest (Figure 2). Its users had
+# not just turned harsh: for each star more that others gave a film, they saved {{ -slope:.1f }}
+# fewer. The scale was upside down, so that 5 was saved as 0.5. I restored these
+# {{ len(spoiled):,d }} ratings as 5.5 minus the saved value.
+#
+# **So was the rumour.** Among the films that divide opinion most were well-liked ones with a heap
+# of bottom marks, and the same accounts had given them. Those {{ len(paid_accounts) }} accounts
+# also gave {{ len(lifted_films) }} other films an average of
+# {{ on_lifted.loc[is_paid, "stars"].mean():.1f }} stars, where other members gave
+# {{ on_lifted.loc[~is_paid, "stars"].mean():.1f }}, and so lifted them to
+# {{ on_lifted["stars"].mean():.1f }}. Each account gave 4.5 or 5 to at least
+# {{ top_marks[paid_accounts].min() }} of these films, and no other member to more than
+# {{ top_marks.drop(paid_accounts).max() }}. I removed all their ratings.
+#
+# **The model.** It adds up a member's generosity, a film's quality, and the match between two short
+# lists of numbers, the factors, which stand for taste. The rank is the length of the lists. Figure
+# 1 shows that more factors keep improving the fit to known ratings, but soon stop helping on
+# held-out ones: that error is {{ at_rank[0]:.3f }} without factors, {{ at_rank[10]:.3f }} with ten
+# and {{ at_rank[15]:.3f }} with fifteen. I chose ten. I also chose squared error, a small random
+# start, and eight rounds of alternating least squares, which fits biases and factors together. The
+# choice that I tested was the penalty that keeps factors small, and it matters more than the rank.
+# At 3 the error is {{ by_alpha[3]:.3f }}, worse than with no factors; at 12, which I use,
+# {{ at_rank[10]:.3f }}; and at 30, {{ by_alpha[30]:.3f }}.
+#
+# **What it has learned.** It never saw a title, yet the film nearest to *The Godfather* is
+# *{{ titles[nearest(placed, "Godfather, The")[0]] }}*, and that nearest to the first *Star Wars* is
+# *{{ titles[nearest(placed, "Star Wars: Episode IV - A New Hope")[0]] }}*. Among well-known films,
+# the strongest correlation of any factor with being an action film is {{ links["action"]:.2f }},
+# and with the year {{ links["year"]:.2f }}, so taste overlaps the catalogue's labels without
+# repeating them. Do not name single factors: they can all be rotated without changing a prediction.
+# Only the likeness between films is firm.
+#
+# **A hundred million ratings.** I timed fits to copies of a quarter of the catalogue, each with its
+# own members and films (Figure 3). A round costs about rank² steps for each rating and rank³ for
+# each member or film, so time should grow in proportion to the data.
+# {{ timings["n_ratings"].iloc[-1]:,d }} ratings took {{ timings["seconds"].iloc[-1]:.2f }} seconds,
+# which makes about {{ seconds_at_scale / 60:.0f }} minutes for the chain. That reaches
+# {{ 1e8 / timings["n_ratings"].iloc[-1]:.0f }} times beyond what I measured, so trust only its
+# order of size. Memory would bind first: the ratings alone would take several gigabytes, and my
+# code holds a table of 11 × 11 numbers for every member at once. It would have to work in batches.
+#
+# **How far to trust the forecast.** I held out each sixth of the mended log in turn, and compared
+# our model with a copy of the supplier's on the same ratings. The gain was {{ validated:.1f }}%,
+# and {{ with_less:.1f }}% with a sixth less to learn from. The final model has a sixth more, so I
+# added the difference. The range is a 90% interval that allows for chance in that step, in those
+# ratings and in the 10,000 of the test. All of these are films that members chose to watch. On
+# other films we probably predict too high, and only a trial with members can show whether our lists
+# are better.
