@@ -54,19 +54,45 @@
 # first: what you find in a later one may send you back to an earlier one.
 
 # %% tags=["grader"]
+# A table's row cannot be wrapped, and the students' cell repeats these imports.
+# ruff: noqa: E501, F811
 import io
 
 import numpy as np
 import pandas as pd
 
-from autograder import *
+from autograder import (
+    Challenge,
+    Figure,
+    Forecast,
+    Report,
+    Step,
+    Trial,
+    Variable,
+    case,
+    known,
+    mistake,
+    must,
+    sealed,
+    secret_order,
+    secret_rng,
+)
 from coursekit import datasets, ensembles, imbalance, linear, metrics, pipeline, svm
 
 TIME_LIMIT = 300
-RATINGS = "loyalty activity thrift digital affluence stability goodwill reach".split()
+RATINGS = [
+    "loyalty",
+    "activity",
+    "thrift",
+    "digital",
+    "affluence",
+    "stability",
+    "goodwill",
+    "reach",
+]
 ROUTES = {
-    "team": "amber blue coral green indigo olive silver violet".split(),
-    "office": "Aveiro Braga Coimbra Evora Faro Leiria Lisbon Porto".split(),
+    "team": ["amber", "blue", "coral", "green", "indigo", "olive", "silver", "violet"],
+    "office": ["Aveiro", "Braga", "Coimbra", "Evora", "Faro", "Leiria", "Lisbon", "Porto"],
     "dialler": [f"D{number}" for number in range(1, 9)],
 }
 LATE = ["duration", "letters"]
@@ -83,7 +109,7 @@ def deal_calls(rng, n=26_000):
     """The rows to hand out, to practise on and to grade on."""
     bank = datasets.load_bank_marketing()
     # The file is in order of date, so a year begins wherever the month goes back.
-    month = bank["month"].map("jan feb mar apr may jun jul aug sep oct nov dec".split().index)
+    month = bank["month"].map("jan feb mar apr may jun jul aug sep oct nov dec".index)
     bank.insert(bank.columns.get_loc("day"), "year", 2008 + (month.diff() < 0).cumsum())
     rows = bank.iloc[rng.permutation(len(bank))[:n]].reset_index(drop=True)
     buys, is_past = (rows.pop("y") == "yes").to_numpy(), np.arange(n) < 10_000
@@ -108,7 +134,7 @@ def deal_calls(rng, n=26_000):
         rows[name] = values
     # The same values are dealt again with the buyers on top, so no histogram shows the leak.
     spoilt = np.flatnonzero(is_past & rows[ROUTE].isin(PLACES))
-    ranked = spoilt[np.argsort(rng.normal(size=len(spoilt)) + 3 * buys[spoilt])]
+    ranked = spoilt[np.argsort(rng.normal(size=len(spoilt)) + 4 * buys[spoilt])]
     rows.loc[ranked, SPOILT] = np.sort(rows.loc[spoilt, SPOILT])
 
     rows = pd.read_csv(io.StringIO(rows.assign(bought=buys.astype(int)).to_csv(index=False)))
@@ -204,7 +230,7 @@ q1 = Variable(
 from coursekit.imbalance import Undersampled
 from coursekit.linear import LogisticRegression
 from coursekit.metrics import roc_auc
-from coursekit.model_selection import cross_val_predict, stratified_k_fold
+from coursekit.model_selection import stratified_k_fold
 from coursekit.pipeline import make_pipeline, standard_recipe
 from coursekit.svm import KernelSVM
 
@@ -221,23 +247,25 @@ def inputs(rows):
     return table.assign(**{banded: bands.astype(str), "year": table["year"].astype(str)})
 
 
-def learner(classifier):
-    return make_pipeline(standard_recipe(log=True), classifier)
+def held_out(classifiers, table, folds):
+    """Cross-validated scores. Each fold is coded once, so all the classifiers get the same inputs."""
+    found = {name: np.zeros(len(table)) for name in classifiers}
+    for train, test in folds:
+        X = standard_recipe(log=True).fit(table.iloc[train]).transform(table).to_numpy(float)
+        for name, classifier in classifiers.items():
+            found[name][test] = classifier.fit(X[train], bought[train]).decision_function(X[test])
+    return found
 
 
-def held_out(classifier, table):
-    return cross_val_predict(learner(classifier), table, bought, folds, "decision_function")
+settings = {"linear": (0.03, 1), "nonlinear": (0.5, 2)}
+candidates = {("linear", C): LogisticRegression(C) for C in settings["linear"]}
+candidates |= {("nonlinear", C): Undersampled(KernelSVM(C)) for C in settings["nonlinear"]}
+tried = held_out(candidates, inputs(calls), folds)
 
-
-candidates = {
-    "linear": {C: LogisticRegression(C) for C in (0.03, 1)},
-    "nonlinear": {C: Undersampled(KernelSVM(C)) for C in (1, 4)},
-}
 contest, best_C = calls[["call_id", "bought"]].copy(), {}
-for kind, by_C in candidates.items():
-    tried = {C: held_out(classifier, inputs(calls)) for C, classifier in by_C.items()}
-    best_C[kind] = max(tried, key=lambda C: roc_auc(bought, tried[C]))
-    contest[kind] = tried[best_C[kind]]
+for kind, values in settings.items():
+    best_C[kind] = max(values, key=lambda C: roc_auc(bought, tried[kind, C]))
+    contest[kind] = tried[kind, best_C[kind]]
 # END SOLUTION
 
 
@@ -314,7 +342,7 @@ q2 = Variable(
 from coursekit.metrics import roc_curve
 
 roc_figure, ax = plt.subplots(figsize=(4.8, 4), layout="constrained")
-for kind in candidates:
+for kind in settings:
     ax.plot(*roc_curve(bought, contest[kind])[:2], label=kind)
 ax.set(xlabel="False-positive rate", ylabel="True-positive rate (recall)")
 ax.legend()
@@ -572,13 +600,14 @@ q7 = sealed(
 # except `bought`, and returns one score for each row, in order: the higher, the likelier to buy.
 # It may use whatever your notebook has fitted, and need not be either model of q2.
 #
-# It is scored once, by AUC, on 15,000 calls. The first level asks for a ranking of real use. A
-# linear model on legitimate columns, taken as they come, reaches the second. The third takes a
-# model that also finds what that one misses.
+# It is scored once, by AUC, on 15,000 calls. The first level is a little above what a linear model
+# gets from the whole table, unexamined. A linear model on the legitimate columns, taken as they
+# come, reaches the second. The third takes a model that also finds what that one misses.
 
 # %%
 # BEGIN SOLUTION
-model = learner(LogisticRegression(best_C["linear"])).fit(inputs(calls), bought)
+model = make_pipeline(standard_recipe(log=True), LogisticRegression(best_C["linear"]))
+model.fit(inputs(calls), bought)
 # END SOLUTION
 
 
@@ -662,7 +691,7 @@ q8 = sealed(
 # BEGIN SOLUTION
 from coursekit.model_selection import bootstrap_interval
 
-spread = bootstrap_interval(roc_auc, bought, scores, confidence=0.9, n_resamples=150)
+spread = bootstrap_interval(roc_auc, bought, scores, confidence=0.9, n_resamples=100)
 # The grading rows are a sample too, and the two variances add.
 margin = (spread.high - spread.low) / 2 * np.sqrt(1 + len(calls) / 15_000)
 # The final model has half as many rows again as a fold's model, so allow a little more above.
@@ -672,17 +701,12 @@ forecast = known((round(float(low), 3), round(float(high), 3)))
 
 
 # %% tags=["grader"]
-def validated_without(columns):
-    found = fitted_scores(
-        linear.LogisticRegression(), given[5000:], columns, in_bands, given[:5000]
-    )
-    auc = metrics.roc_auc(LABELS[5000:], found)
-    return auc - 0.012, auc + 0.012
-
-
 @mistake("Your validation rows had a leak that the grading rows lack. No split can detect that.")
 def validated_with_the_leak():
-    return validated_without(["call_id", *LATE])
+    train, test = given[:3000], given[3000:6000]
+    found = fitted_scores(linear.LogisticRegression(), test, ["call_id", *LATE], in_bands, train)
+    auc = metrics.roc_auc(test["bought"], found)
+    return auc - 0.012, auc + 0.012
 
 
 @mistake("An interval that wide tells the bank little. Measure how far an AUC moves by chance.")
@@ -722,15 +746,18 @@ q10 = Report(
 )
 
 # %% tags=["model"]
-auc = {kind: roc_auc(bought, contest[kind]) for kind in candidates}
+auc = {kind: roc_auc(bought, contest[kind]) for kind in settings}
 gap = bootstrap_interval(
     lambda y, a, b: roc_auc(y, a) - roc_auc(y, b),
     bought,
-    *(contest[kind].to_numpy() for kind in candidates),
+    *(contest[kind].to_numpy() for kind in settings),
     n_resamples=100,
 )
 unbanded = inputs(calls).assign(**{underrated: calls[underrated]})
-plain = {k: roc_auc(bought, held_out(candidates[k][best_C[k]], unbanded)) for k in candidates}
+winners = {kind: candidates[kind, C] for kind, C in best_C.items()}
+first = folds[0][1]
+on_first = held_out(winners, unbanded, folds[:1])
+plain = {kind: roc_auc(bought[first], found[first]) for kind, found in on_first.items()}
 
 leak_auc = pd.Series({v: roc_auc(g["bought"], g[leak]) for v, g in calls.groupby(leak_by)})
 by_band = calls.groupby((calls[underrated] - 1) // 10 * 10 + 5.5)["bought"].mean()
@@ -738,7 +765,8 @@ by_year = calls.groupby("year")["bought"].mean()
 
 is_last = (calls["year"] == 2010).to_numpy()
 timeless = inputs(calls).drop(columns="year")  # a new year has no indicator
-earlier = learner(LogisticRegression(best_C["linear"])).fit(timeless[~is_last], bought[~is_last])
+earlier = make_pipeline(standard_recipe(log=True), winners["linear"])
+earlier.fit(timeless[~is_last], bought[~is_last])
 forward_auc = roc_auc(bought[is_last], earlier.decision_function(timeless[is_last]))
 budget = matrices["budget"]
 
@@ -760,8 +788,8 @@ budget = matrices["budget"]
 # The rating `{{ leak }}` looked too good: alone it has an AUC of
 # {{ roc_auc(bought, calls[leak]):.2f }}. So we measured it within each office, team and dialler.
 # Figure 1 shows the split that mattered. For {{ len(leak_values) }} values of `{{ leak_by }}` its AUC
-# is at least {{ leak_auc[leak_values].min():.2f }}, and for the others it is at most
-# {{ leak_auc.drop(leak_values).max():.2f }}, about a guess. Who makes a call cannot change what was
+# is at least {{ leak_auc[leak_values].min():.3f }}, and for the others it is at most
+# {{ leak_auc.drop(leak_values).max():.3f }}, about a guess. Who makes a call cannot change what was
 # known the night before, so those ratings must have been revised afterwards. We dropped the column.
 # Please ask marketing to keep dated copies: a fault like this makes a model look nearly perfect
 # until it is used.
@@ -770,8 +798,8 @@ budget = matrices["budget"]
 fig, ax = plt.subplots(figsize=(6, 3), layout="constrained")
 ax.bar(leak_auc.index, leak_auc)
 ax.axhline(0.5, color="black", linestyle="--")
-ax.set(xlabel=leak_by.capitalize(), ylabel=f"AUC of {leak} alone (0.5 is a guess)", ylim=(0, 1))
-ax.set_title("Figure 1. One rating knows the outcome, but not everywhere")
+ax.set(xlabel=leak_by.capitalize(), ylabel=f"AUC of {leak} alone", ylim=(0, 1.05))
+ax.set_title("Figure 1. A leak in some rows (dashed: a guess)")
 plt.show()
 
 # %% [markdown] tags=["model"]
@@ -780,14 +808,15 @@ plt.show()
 # customers. Both had the course's standard recipe: logarithms of skewed columns, z-scores for
 # numbers, and indicators for categories, among them the year. Three stratified folds gave each of
 # the {{ len(calls):, }} calls a score from a model that had not seen it. We tried C = 0.03 and 1 for
-# the linear model, and 1 and 4 for the other, with its default kernel width. We kept
-# {{ best_C["linear"] }} and {{ best_C["nonlinear"] }}.
+# the linear model, and 0.5 and 2 for the other, with its default kernel width. We kept
+# C = {{ best_C["linear"] }} for the first and C = {{ best_C["nonlinear"] }} for the second.
 #
-# With the ratings as plain numbers, your consultant is right: the nonlinear model has an AUC of
-# {{ plain["nonlinear"]:.3f }} and the linear one {{ plain["linear"]:.3f }}. Figure 2 shows why.
+# With the ratings as plain numbers, your consultant seems to have a point. On the first fold,
+# the nonlinear model has an AUC of {{ plain["nonlinear"]:.3f }} and the linear one
+# {{ plain["linear"]:.3f }}. Figure 2 suggests why.
 # Sales peak at {{ by_band.max():.0% }} where `{{ underrated }}` is near {{ by_band.idxmax():.0f }},
 # and fall away on both sides, which no straight line can follow. So we cut that rating into ten
-# bands, for both models. The linear model then reaches {{ auc["linear"]:.3f }} and the nonlinear
+# bands, for both models. Over all three folds, the linear model then reaches {{ auc["linear"]:.3f }} and the nonlinear
 # one {{ auc["nonlinear"]:.3f }}. Resampling the calls puts the linear model's lead between
 # {{ gap.low:.3f }} and {{ gap.high:.3f }}, with 95% confidence. Once the bend is in the inputs,
 # your analyst is right: the simpler model loses nothing.
