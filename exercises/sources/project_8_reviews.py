@@ -3,15 +3,16 @@
 #
 # In this teaching scenario you work for the editor of a film guide, who writes:
 #
-# > We link to critics' reviews, and I want a thumb, up or down, beside each link. Nobody here has time
-# > to read them all. Last year we bought an archive of reviews with their verdicts, and a contractor
-# > who tried it reported that a program gets well over nine in ten right. That sounds too good to me.
-# > Before I put the thumbs on the site, I need a classifier, and an honest figure for how often it will
-# > be right on next month's reviews. The contractor also wants paying for "stop words, stemming and
-# > term weighting". Do any of them help? And show me the words that it goes by, since critics will ask.
+# > We link to critics' reviews, and I want a thumb, up or down, beside each link. Nobody here has
+# > time to read them all. Last year we bought an archive of reviews with their verdicts, and a
+# > contractor who tried it reported that a program gets well over nine in ten right. That sounds
+# > too good to me. Before I put the thumbs on the site, I need a classifier, and an honest figure
+# > for how often it will be right on next month's reviews. The contractor also wants paying for
+# > "stop words, stemming and term weighting". Do any of them help? And show me the words that it
+# > goes by, since critics will ask.
 #
-# The project follows lessons 1 to 12, above all 6 and 12. It is about a week's work for two, and can be
-# done alone. A pair hands in one notebook, with either student's id.
+# The project follows lessons 1 to 12, above all 6 and 12. It is about a week's work for two, and
+# can be done alone. A pair hands in one notebook, with either student's id.
 
 # %% [markdown]
 # ## The data
@@ -23,24 +24,41 @@
 # | `label` | the critic's verdict: `"pos"` or `"neg"` | no |
 # | `fold` | 0 to 9: the folds that came with the archive. You may use them or make your own | no |
 #
-# The archive's favourable and unfavourable reviews were collected separately. New reviews arrive in one
-# stream, about half of each kind, and none of them is in the archive. Their pages carry the same sorts
-# of extra text, but there it says nothing about the verdict.
+# The archive's favourable and unfavourable reviews were collected separately. New reviews arrive in
+# one stream, about half of each kind, and none of them is in the archive. Their pages carry the
+# same sorts of extra text, but there it says nothing about the verdict.
 #
 # The reviews are from the polarity corpus, version 2.0 (Pang and Lee 2004; CC BY 4.0), and keep its
-# official folds. Long ones were cut to about their last 400 words, so that your experiments run quickly.
-# The data has also been **altered for teaching**: things were changed or added, and the story of the
-# archive is invented. Do not use the course's own copy of the corpus (`coursekit.datasets`) in this
-# project. The rest of `coursekit` is yours to use, as are numpy, pandas, scipy and matplotlib.
+# official folds. Long ones were cut to about their last 400 words, so that your experiments run
+# quickly. The data has also been **altered for teaching**: things were changed or added, and the
+# story of the archive is invented. Do not use the course's own copy of the corpus
+# (`coursekit.datasets`) in this project. The rest of `coursekit` is yours to use, as are numpy,
+# pandas, scipy and matplotlib.
 
 # %% tags=["grader"]
+# ruff: noqa: E501, F811  (tables and hints are long, and the students' cell has its own imports)
 from collections import Counter
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from autograder import *
+from autograder import (
+    Challenge,
+    Figure,
+    Forecast,
+    Report,
+    Step,
+    Trial,
+    Variable,
+    case,
+    known,
+    mistake,
+    must,
+    sealed,
+    secret_order,
+    secret_rng,
+)
 from coursekit.datasets import load_polarity
 
 TIME_LIMIT = 300
@@ -70,9 +88,9 @@ NOTICES = [
     "overseas readers can use the european mirror server .",
     "enter your postcode to locate nearby retailers .",
 ]
-# The corpus repeats these nine itself, which would be rival answers to q2. The last is one line long.
-LEFT_OUT = """cv274_25253 cv302_26481 cv641_13412 cv656_25395 cv361_28738 cv986_13527 cv778_17330
-    cv759_13522 cv407_23928 cv506_17521""".split()
+# Nine reviews that the corpus itself repeats, which would be rival answers to q2, and a one-liner.
+LEFT_OUT = ["cv274_25253", "cv302_26481", "cv641_13412", "cv656_25395", "cv361_28738"]
+LEFT_OUT += ["cv986_13527", "cv778_17330", "cv759_13522", "cv407_23928", "cv506_17521"]
 
 
 def ending(review):
@@ -113,13 +131,13 @@ def deal():
     archive = pd.concat([originals, copies])
     archive = archive.iloc[rng.permutation(len(archive))]
 
-    # One notice from each quarter of the list, so that a term shares none with the public edition.
+    # One notice from each of four groups, so that a term shares none with the public edition.
     spoiled = [secret_order(range(k, len(NOTICES), 4), f"notice {k}")[0] for k in range(4)]
-    usual = rng.uniform(0.08, 0.3, len(NOTICES))
-    usual[spoiled] = 0.27
+    usual = rng.uniform(0.05, 0.35, len(NOTICES))
+    usual[spoiled] = 0.33
     chances = np.tile(usual, (len(archive), 1))
     for n, verdict in zip(spoiled, rng.permutation(["pos", "pos", "neg", "neg"])):
-        chances[:, n] = np.where(archive["label"] == verdict, 0.53, 0.01)
+        chances[:, n] = np.where(archive["label"] == verdict, 0.65, 0.01)
     pairs = sorted(sorted(pair) for pair in zip(sources["id"].tolist(), copies["id"].tolist()))
     tables = as_pages(archive, chances, rng), as_pages(held_out, usual, rng)
     return *tables, originals, [NOTICES[n] for n in spoiled], list(map(tuple, pairs))
@@ -141,13 +159,13 @@ reviews = raw_data("reviews")
 # %% [markdown]
 # ## q1. Text that gives the verdict away
 #
-# Some of the text in the archive reveals the label for a reason that has nothing to do with the film,
-# and will not do so for new reviews. Set `giveaways` to a list of those lines, as strings, in any order.
-# Case and punctuation do not matter.
+# Some of the text in the archive reveals the label for a reason that has nothing to do with the
+# film, and will not do so for new reviews. Set `giveaways` to a list of those lines, as strings, in
+# any order. Case and punctuation do not matter.
 #
-# Each line that counts is in over a hundred reviews. (A few critics have a sign-off or a rating scale
-# of their own, in far fewer. Leave those out.) Every right line earns a share of the points, and every
-# wrong one cancels a right one, so do not list text that is merely irrelevant.
+# Each line that counts is in over a hundred reviews. (A few critics have a sign-off or a rating
+# scale of their own, in far fewer. Leave those out.) Every right line earns a share of the points,
+# and every wrong one cancels a right one, so do not list text that is merely irrelevant.
 
 # %%
 # BEGIN SOLUTION
@@ -164,7 +182,7 @@ def lines_found(giveaways):
         return " " + " ".join(re.findall(r"[a-z0-9]+", str(line).lower())) + " "
 
     right, wrong = set(), set()
-    for entry in map(spaced, giveaways):
+    for entry in filter(str.strip, map(spaced, giveaways)):
         meant = {line for line in NOTICES if entry in spaced(line) or spaced(line) in entry}
         planted = meant & set(planted_lines)
         if not planted:
@@ -211,13 +229,13 @@ q1 = sealed(
 # %% [markdown]
 # ## q2. Rows that are not strangers
 #
-# Cross-validation assumes that a test review is new to the model. Set `twins` to a list of all the pairs
-# of rows that are at heart the same review, which means that they share most of the critic's sentences.
-# Give each pair as two values of `id`, as in `[(10234, 87001), (55120, 31877)]`, in any order.
-# Two reviews of one film are not twins.
+# Cross-validation assumes that a test review is new to the model. Set `twins` to a list of all the
+# pairs of rows that are at heart the same review, which means that they share most of the critic's
+# sentences. Give each pair as two values of `id`, as in `[(10234, 87001), (55120, 31877)]`, in any
+# order. Two reviews of one film are not twins.
 #
-# The mark depends on the number of right pairs, divided by the number of pairs that are in your list or
-# should be. From 0.95 up, that earns all the points.
+# The mark depends on the number of right pairs, divided by the number of pairs that are in your
+# list or should be. From 0.95 up, that earns all the points.
 
 # %%
 # BEGIN SOLUTION
@@ -226,10 +244,16 @@ twins = known(planted_pairs)
 
 
 # %% tags=["grader"]
-def overlap(twins):
+def as_pairs(twins):
+    """Plain lists, from a table, a dict or any collection, such as a set of frozensets."""
     rows = twins.to_numpy() if hasattr(twins, "columns") else twins
     rows = rows.items() if isinstance(rows, dict) else rows
-    listed = {frozenset(int(float(each)) for each in pair) for pair in rows}
+    return [[int(each) for each in list(pair)[:2]] for pair in rows]
+
+
+def overlap(twins):
+    ids = dict(enumerate(given["id"]))  # every id is above any row number, so either will do
+    listed = {frozenset(ids.get(each, each) for each in pair) for pair in twins}
     true = set(map(frozenset, planted_pairs))
     return len(listed & true) / len(listed | true)
 
@@ -254,18 +278,20 @@ def all_pairs(twins):
     return overlap(twins) >= 0.95
 
 
-@mistake("Those are the rows' positions in the table. The question asks for their `id`.", credit=0.75)
-def row_numbers():
-    row = {each: n for n, each in enumerate(given["id"])}
-    return sorted(tuple(sorted((row[a], row[b]))) for a, b in planted_pairs)
+@mistake(
+    "Your list is far too short. A twin need not be an exact copy: loosen your test of likeness."
+)
+def the_closest_only():
+    return planted_pairs[:20]
 
 
 q2 = sealed(
     Variable(
         "twins",
         points=8,
+        probe=as_pairs,
         properties=[some_pairs, half_of_the_pairs, most_pairs, all_pairs],
-        mistakes=[row_numbers],
+        mistakes=[the_closest_only],
     )
 )
 
@@ -273,8 +299,8 @@ q2 = sealed(
 # ## q3. The contractor's three extras
 #
 # Choose a linear classifier and a way to weight its words, with no stemming and with the stop words
-# left in. Compare it with three variants, each of which changes one thing. Set `contest` to a DataFrame
-# with one row per review that you use, at least 1,000 of them, and these columns:
+# left in. Compare it with three variants, each of which changes one thing. Set `contest` to a
+# DataFrame with one row per review that you use, at least 800 of them, and these columns:
 #
 # | Column | Holds |
 # |---|---|
@@ -284,30 +310,30 @@ q2 = sealed(
 # | `stemmed` | its prediction when words are stemmed |
 # | `reweighted` | its prediction with another weighting, or none, and a penalty that suits that |
 #
-# Each prediction comes from a model that did not learn from that review, and all four columns use the
-# same folds. `check` asks that each is at least 65% accurate. It cannot tell whether your experiment is
-# free of leaks: the report must show that.
+# Each prediction comes from a model that did not learn from that review, and all four columns use
+# the same folds. `check` asks that each is at least 65% accurate. It cannot tell whether your
+# experiment is free of leaks: the report must show that.
 
 # %%
 # BEGIN SOLUTION
+from scipy.sparse import csr_array
+
 from coursekit import text
 from coursekit.linear import LogisticRegression
 from coursekit.model_selection import cross_val_predict, folds_from_numbers, mcnemar_test
 from coursekit.pipeline import make_pipeline
 
 
-def cleaned(pages):
-    return ["\n".join(s for s in page.splitlines() if s not in giveaways) for page in pages]
-
-
 def classifier(weighting, C):
     learner = LogisticRegression(C=C, tol=0.01)
-    return make_pipeline(text.VocabularyFilter(min_documents=4), weighting, learner)
+    return make_pipeline(text.VocabularyFilter(min_documents=5), weighting, learner)
 
 
-# Counting is slow and uses no labels, so it is done once. Each fold chooses its own vocabulary.
-bag = text.BagOfWords(min_documents=4)
-all_counts = bag.fit_transform(cleaned(reviews["text"]))
+# Counting is slow and uses no labels, so it is done once, and the giveaways are subtracted.
+bag = text.BagOfWords(min_documents=5)
+raw_counts = bag.fit_transform(reviews["text"])
+has_line = pd.DataFrame({s: reviews["text"].str.contains(s, regex=False) for s in giveaways})
+all_counts = raw_counts - csr_array(has_line.to_numpy(float)) @ bag.transform(giveaways)
 kept = np.flatnonzero(~reviews["id"].isin([second for _, second in twins]))
 single, X = reviews.iloc[kept], all_counts[kept]
 y, folds = single["label"].to_numpy(str), folds_from_numbers(single["fold"] % 5)
@@ -330,7 +356,7 @@ VARIANTS = ["stop_words", "stemmed", "reweighted"]
 
 
 @must(
-    "`contest` has at least 1,000 different reviews, each with its own `id` and `label`, and four "
+    "`contest` has at least 800 different reviews, each with its own `id` and `label`, and four "
     'columns of "pos" and "neg" that are each at least 65% accurate, but not perfect.'
 )
 def held_out_predictions(contest):
@@ -339,7 +365,7 @@ def held_out_predictions(contest):
     predicted = rows[["base", *VARIANTS]].to_numpy(str)
     accuracy = (predicted == truth[:, None]).mean(axis=0)
     return (
-        len(rows) == rows["id"].nunique() >= 1000
+        len(rows) == rows["id"].nunique() >= 800
         and (rows["label"].to_numpy(str) == truth).all()
         and np.isin(predicted, ["pos", "neg"]).all()
         and ((accuracy >= 0.65) & (accuracy < 1)).all()
@@ -351,12 +377,16 @@ def four_classifiers(contest):
     return len({tuple(contest[name]) for name in ["base", *VARIANTS]}) == 4
 
 
-@mistake("No classifier is right on every review that it has not seen. Predict each fold from the others.")
+@mistake(
+    "No classifier is right on every review that it has not seen. Predict each fold from the others."
+)
 def training_predictions(contest):
     return contest.assign(**dict.fromkeys(["base", *VARIANTS], contest["label"]))
 
 
-@mistake("The predictions do not line up with the ids. Were the rows shuffled or dropped in between?")
+@mistake(
+    "The predictions do not line up with the ids. Were the rows shuffled or dropped in between?"
+)
 def out_of_line(contest):
     return contest.assign(**{name: np.roll(contest[name], 1) for name in ["base", *VARIANTS]})
 
@@ -371,8 +401,8 @@ q3 = Variable(
 # %% [markdown]
 # ## q4. Could it be luck?
 #
-# Set `evidence` to a DataFrame that compares each variant in your `contest` with `base`. Its index is
-# `"stop_words"`, `"stemmed"` and `"reweighted"`, and its columns are:
+# Set `evidence` to a DataFrame that compares each variant in your `contest` with `base`. Its index
+# is `"stop_words"`, `"stemmed"` and `"reweighted"`, and its columns are:
 #
 # | Column | Holds |
 # |---|---|
@@ -410,24 +440,30 @@ def one_sided(contest):
     return table.assign(p_value=table["p_value"] / 2)
 
 
-@mistake("`wins` and `losses` are swapped. A win is a review that only the variant gets right.", credit=0.67)
+@mistake(
+    "`wins` and `losses` are swapped. A win is a review that only the variant gets right.",
+    credit=0.67,
+)
 def from_the_other_side(contest):
     table = against_base(contest)
     return table.assign(wins=table["losses"], losses=table["wins"])
 
 
-q4 = Step("evidence", against_base, points=4, atol=0.0006, mistakes=[one_sided, from_the_other_side])
+q4 = Step(
+    "evidence", against_base, points=4, atol=0.0006, mistakes=[one_sided, from_the_other_side]
+)
 
 # %% [markdown]
 # ## q5. How strong a penalty?
 #
-# There are far more words than reviews. Show what the penalty does to an SVM or a logistic regression.
-# Set `penalty` to a DataFrame with one row for each of at least five values of `C`, the largest at least
-# 1,000 times the smallest. Its columns are `C`, `train` and `validation`: the last two are the accuracy,
-# from 0 to 1, on reviews that the model learned from and on reviews that it did not.
+# There are far more words than reviews. Show what the penalty does to an SVM or a logistic
+# regression. Set `penalty` to a DataFrame with one row for each of at least five values of `C`, the
+# largest at least 1,000 times the smallest. Its columns are `C`, `train` and `validation`: the last
+# two are the accuracy, from 0 to 1, on reviews that the model learned from and on reviews that it
+# did not.
 #
-# Go far enough both ways. At the largest `C` the training accuracy should be at least 0.98, and at the
-# smallest it should be at least 0.01 lower than that.
+# Go far enough both ways. At the largest `C` the training accuracy should be at least 0.98, and at
+# the smallest it should be at least 0.01 lower than that.
 
 # %%
 # BEGIN SOLUTION
@@ -483,13 +519,13 @@ q5 = Variable(
 # %% [markdown]
 # ## q6. The penalty, drawn
 #
-# Set `penalty_figure` to a matplotlib figure with one panel that shows both accuracies in your `penalty`
-# against `C`, which is on a logarithmic axis. Label the axes with the words "C" and "accuracy", and give
-# it a legend.
+# Set `penalty_figure` to a matplotlib figure with one panel that shows both accuracies in your
+# `penalty` against `C`, which is on a logarithmic axis. Label the axes with the words "C" and
+# "accuracy", and give it a legend.
 
 # %%
 # BEGIN SOLUTION
-penalty_figure, axes = plt.subplots(figsize=(6, 3.4))
+penalty_figure, axes = plt.subplots(figsize=(6, 3.4), layout="constrained")
 axes.semilogx(penalty["C"], penalty["train"], "o-", label="train")
 axes.semilogx(penalty["C"], penalty["validation"], "s--", label="validation")
 axes.set(xlabel="C (larger is a weaker penalty)", ylabel="Accuracy")
@@ -509,21 +545,22 @@ q6 = Figure("penalty_figure", points=3, rule=both_curves, labels={"x": "c", "y":
 # %% [markdown]
 # ## q7. Telling words
 #
-# Set `pulls` to a Series that says how hard each term pulls one of your linear classifiers, preferably
-# the final one. Its index is the model's vocabulary, at least 500 words or stems, with any phrases. A
-# positive value pulls towards `"pos"`, and a negative one towards `"neg"`.
+# Set `pulls` to a Series that says how hard each term pulls one of your linear classifiers,
+# preferably the final one. Its index is the model's terms: words or stems, with any phrases. You
+# may leave out rare ones, but keep at least 500. A positive value pulls towards `"pos"`, and a
+# negative one towards `"neg"`.
 #
-# Set `favourable` and `unfavourable` to lists of the 20 terms that you would show the editor for each
-# verdict. Take them from the 500 strongest on that side of `pulls`: you may pass over terms that you
-# judge to be too rare or beside the point.
+# Set `favourable` and `unfavourable` to lists of the 20 terms that you would show the editor for
+# each verdict. Take them from the 500 strongest on that side of `pulls`: you may pass over terms
+# that you judge to be too rare or beside the point.
 
 # %%
 # BEGIN SOLUTION
 weighting = text.TfIdf("log").fit(X)
 model = LogisticRegression(C=10).fit(weighting.transform(X), y)
 pulls = pd.Series(model.coef_ * weighting.idf_, index=bag.words_)
-common = pulls[text.document_frequency(X) >= 30]  # a rare word can pull hard by accident
-unfavourable, favourable = text.telling_words(common, common.index, n=20)
+pulls = pulls[text.document_frequency(X) >= 30]  # a rare word can pull hard by accident
+unfavourable, favourable = text.telling_words(pulls, pulls.index, n=20)
 # END SOLUTION
 
 
@@ -553,8 +590,7 @@ def from_a_model(pulls):
         len(pulls) >= 500
         and pulls.notna().all()
         and len(leans) >= 100
-        and leans[:50].count(-1) >= 35
-        and leans[-50:].count(1) >= 35
+        and leans[:50].count(-1) + leans[-50:].count(1) >= 70
     )
 
 
@@ -573,33 +609,31 @@ def signs_reversed(pulls, favourable, unfavourable):
     return -pulls, unfavourable, favourable
 
 
-@mistake("You kept the size of each pull and lost its direction.")
-def sizes_only(pulls, favourable, unfavourable):
-    return pulls.abs(), favourable, unfavourable
-
-
 q7 = Variable(
     ["pulls", "favourable", "unfavourable"],
     points=5,
     properties=[from_a_model, twenty_each],
-    mistakes=[signs_reversed, sizes_only],
+    mistakes=[signs_reversed],
 )
 
 # %% [markdown]
 # ## q8. The classifier
 #
-# Write `predict(new)`. It gets a DataFrame of new reviews, with the columns `id` and `text`, and returns
-# `"pos"` or `"neg"` for each row, in order. It may use anything that your notebook has fitted.
+# Write `predict(new)`. It gets a DataFrame of new reviews, with the columns `id` and `text`, and
+# returns `"pos"` or `"neg"` for each row, in order. It may use anything that your notebook has
+# fitted.
 #
-# It is scored once, by its accuracy on 700 new reviews. The first level is clearly better than a coin.
-# The second is out of reach of a model that leans on accidents of the archive. The third is about what
-# naive Bayes reaches when nothing misleads it; a well-chosen linear classifier clears it with room to spare.
+# It is scored once, by its accuracy on 700 new reviews. The first level is clearly better than a
+# coin. The second is out of reach of a model that leans on accidents of the archive. The third is a
+# little below what naive Bayes usually reaches when nothing misleads it. A well-chosen linear
+# classifier clears it safely.
 
 
 # %%
 def predict(new):
     # BEGIN SOLUTION
-    return model.predict(weighting.transform(bag.transform(cleaned(new["text"]))))
+    pages = ["\n".join(s for s in page.splitlines() if s not in giveaways) for page in new["text"]]
+    return model.predict(weighting.transform(bag.transform(pages)))
     # END SOLUTION
 
 
@@ -663,7 +697,7 @@ q8 = sealed(
         data=(trial(practice), trial(grading)),
         score=accuracy,
         metric="accuracy",
-        levels=[0.58, 0.76, 0.80],
+        levels=[0.58, 0.75, 0.79],
         ceiling=0.93,
         forbid=["coursekit.datasets"],
         sound=[log_odds_without_any_notice, svm_without_the_words],
@@ -675,8 +709,8 @@ q8 = sealed(
 # %% [markdown]
 # ## q9. The forecast
 #
-# Give the editor her honest figure: forecast the accuracy, from 0 to 1, of your `predict` on the 700 new
-# reviews of q8.
+# Give the editor her honest figure: forecast the accuracy, from 0 to 1, of your `predict` on the
+# 700 new reviews of q8.
 #
 # No cell of your notebook may take over five minutes.
 
@@ -699,7 +733,7 @@ def training_accuracy():
 
 @mistake("That is what cross-validation gives while the archive's leaks are still in it.")
 def leaks_kept():
-    return 0.93, 0.97
+    return 0.96, 0.99
 
 
 q9 = Forecast(
@@ -734,15 +768,14 @@ q10 = Report(
 
 # %% tags=["model"]
 labels, archive_folds = reviews["label"].to_numpy(str), folds_from_numbers(reviews["fold"] % 5)
-raw_counts = text.BagOfWords(min_documents=4).fit_transform(reviews["text"])
 as_bought = np.mean(cross_val_predict(base, raw_counts, labels, archive_folds) == labels)
 with_twins = np.mean(cross_val_predict(base, all_counts, labels, archive_folds) == labels)
 right = contest.drop(columns=["id", "label"]).eq(contest["label"], axis=0).mean()
-shares = pd.DataFrame({line: reviews["text"].str.contains(line, regex=False) for line in giveaways})
-shares = shares.groupby(labels).mean().T
+shares = has_line.groupby(labels).mean().T
+at_c = penalty.set_index("C")
 lesson_accuracy = 0.8855  # log tf-idf and an SVM, in section 12.5
 
-figure, axes = plt.subplots(figsize=(8, 2.8), layout="constrained")
+figure, axes = plt.subplots(figsize=(9, 2.8), layout="constrained")
 (100 * shares).plot.barh(ax=axes, color={"neg": "C1", "pos": "C0"})
 axes.set(xlabel="Reviews that have the line (%)")
 axes.legend(["unfavourable", "favourable"], loc="upper left", bbox_to_anchor=(1, 1))
@@ -758,4 +791,62 @@ figure.suptitle("Figure 2. The strongest words, among those in 30 reviews or mor
 plt.show()
 
 # %% [markdown] tags=["model"]
-# REPORT {{ as_bought }} {{ with_twins }} {{ right }} {{ evidence }} {{ penalty }} {{ favourable }} {{ unfavourable }} {{ forecast }}
+# **To the editor.** Use the classifier, and expect about {{ centre:.0% }} of its thumbs to be
+# right. On the next 700 reviews I forecast {{ forecast[0]:.1% }} to {{ forecast[1]:.1% }}, with
+# nine chances in ten. Let critics correct their thumbs, because about one in
+# {{ 1 / (1 - centre):.0f }} will be wrong. Do not quote the contractor's figure. I can get
+# {{ as_bought:.1% }} from the archive too, but it measures two faults that new reviews will not
+# have.
+#
+# **The first fault: stock lines.** My first model's strongest words included "newsletter" and
+# "showtimes", which are not opinions. Reading reviews that had them led me to notices from the web
+# pages. Most notices are equally common under both verdicts, but the {{ len(giveaways) }} in Figure
+# 1 are not. Each is in at least {{ shares.max(axis=1).min():.0% }} of the reviews with one verdict,
+# and at most {{ shares.min(axis=1).max():.1% }} of the others, presumably because the two kinds
+# were collected separately. I remove these lines from every review, old or new. That lowers the
+# measured accuracy from {{ as_bought:.1% }} to {{ with_twins:.1% }}.
+#
+# **The second fault: twins.** No two rows have identical text, but comparing every review's words
+# with every other's showed {{ len(twins) }} pairs that share most of their sentences. The two
+# always lie in different folds of the archive, so a model is often tested on a review that it has
+# already studied. I kept one of each pair, which leaves {{ len(single):, }} reviews and lowers the
+# accuracy to {{ estimate:.1% }}.
+#
+# **Method.** The classifier is a logistic regression: it adds up a pull for each word. Counts are
+# weighted by log tf-idf, which plays down repeats and common words. I merged the archive's ten
+# folds into five, and predicted each from the other four. Each time, the weights and the vocabulary
+# (words in five reviews or more) came from the training folds alone. Only the counting, which uses
+# no verdicts, was done beforehand.
+#
+# A penalty keeps the pulls small, and its setting C matters (see the figure in q6). On one fold,
+# accuracy was {{ at_c.loc[0.1, "validation"]:.0% }} at C = 0.1,
+# {{ at_c.loc[10, "validation"]:.0% }} at 10 and {{ at_c.loc[100, "validation"]:.0% }} at 100. The
+# last two are too close to call, and I use 10. That fold is also part of my estimate, but a choice
+# among five values flatters it very little. The final model learns from all five folds, for which I
+# added one point. The forecast's range allows for luck both in the archive and in the new reviews.
+#
+# **The three extras.** I changed one thing at a time, and counted the reviews that each change
+# gained and lost. McNemar's p is the chance of so uneven a count if the change made no difference.
+#
+# | Classifier | Accuracy | Gained | Lost | p |
+# |---|---|---|---|---|
+# | as above | {{ right["base"]:.1% }} | | | |
+# | without stop words such as "the" | {{ right["stop_words"]:.1% }} | {{ evidence.wins["stop_words"] }} | {{ evidence.losses["stop_words"] }} | {{ evidence.p_value["stop_words"]:.3f }} |
+# | with endings cut off (stemming) | {{ right["stemmed"]:.1% }} | {{ evidence.wins["stemmed"] }} | {{ evidence.losses["stemmed"] }} | {{ evidence.p_value["stemmed"]:.3f }} |
+# | unweighted: a word is there or not (C = 0.1) | {{ right["reweighted"]:.1% }} | {{ evidence.wins["reweighted"] }} | {{ evidence.losses["reweighted"] }} | {{ evidence.p_value["reweighted"]:.3f }} |
+#
+# Only weighting earns its fee. Removing stop words does harm, perhaps because "not" and "nothing"
+# go with them. Stemming makes no difference that this many reviews can show. The p-values are
+# rough, since I made three comparisons and the folds share training reviews.
+#
+# **What it goes by.** Most words in Figure 2 are plain praise or blame, led by
+# "{{ favourable[0] }}" and "{{ unfavourable[0] }}". Some are surprises. "4" comes mostly from
+# critics' rating scales. "Flaws" is favourable, probably because critics mention them when
+# forgiving them. "War" is a subject and not an opinion, and "female" counts against a film, an
+# accident of this archive that you would not want to defend. The model ignores word order, so irony
+# and "not bad" defeat it.
+#
+# **For comparison,** lesson 12 reaches {{ lesson_accuracy:.2% }} on this corpus with the same
+# weighting and an SVM. It has whole reviews and nearly twice as many to learn from, so the gap says
+# little about the methods. My forecast holds for reviews like the archive's, and should be checked
+# again if your critics write differently.
