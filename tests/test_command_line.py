@@ -5,7 +5,7 @@ import pytest
 from papers import QUIZ, coursekit
 
 from coursekit import __version__
-from coursekit.course import assignment_names
+from coursekit.course import assignment_names, source_names
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_init_copies_the_course_without_sources_and_keeps_work(tmp_path):
     names = assignment_names()
     assert sorted(path.stem for path in tmp_path.glob("notebooks/*")) == ["00_start_here", *names]
     assert sorted(p.name for p in tmp_path.glob("exercises/*")) == [
-        f"{name}{suffix}" for name in names for suffix in (".checks", ".ipynb")
+        f"{name}{suffix}" for name in sorted(source_names()) for suffix in (".checks", ".ipynb")
     ]
     work, lesson = (
         tmp_path / "exercises" / f"{names[0]}.ipynb",

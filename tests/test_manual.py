@@ -51,6 +51,7 @@ def test_python_examples(page):
     ("guide", "made", "content"),
     [
         ("instructors", "spring/totals.csv", "student-01,Student 01,97.5,"),
+        ("exams", "autumn/totals.csv", "student-01,,61.11,"),
         ("authors", "week3/week3.ipynb", "q5"),
     ],
 )

@@ -235,6 +235,7 @@ q3 = Function(
         case(*arrays([0.5, 0.5], [20, 12], [8, 1]), 0),
         case(*arrays([0.5, 0.5], [6, 10], [3, 1]), 2),
         case(*arrays([0.25], [4], [3]), 1),
+        case(*arrays([0.5], [8], [1]), 3),
     ],
     hidden={
         "none, one or too many brochures": [

@@ -7,6 +7,7 @@ from coursekit import datasets
 
 ROWS = {
     "adult": 48_842,
+    "ames": 2_930,
     "bank_marketing": 45_211,
     "breast_cancer_diagnostic": 569,
     "breast_cancer_original": 699,
@@ -25,6 +26,7 @@ ROWS = {
     "newsgroups": 2_965,
     "nyc_weather": 26_115,
     "polarity": 2_000,
+    "tv_churn": 9_379,
 }
 
 
