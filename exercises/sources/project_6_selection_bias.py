@@ -20,31 +20,33 @@
 #
 # `applicants` has last year's 20,000 applications. Each took one of three routes.
 #
-# | Route | Who took it | Who was approved |
-# |---|---|---|
-# | the trial | 1,000 applicants, drawn by lot before anyone read their forms | all of them |
-# | the fast track | those of the rest who passed the software's screen | a fixed share, drawn by lot, because cards were rationed |
-# | an interview | everybody else | those whom a loan officer thought fit. The officers kept no notes |
+# - **The trial.** 1,000 applicants were drawn by lot before anyone read their forms. All of them
+#   were approved.
+# - **The fast track.** Of the rest, those who passed the software's screen went this way. Cards
+#   were rationed, so a fixed share of them, drawn by lot, was approved.
+# - **An interview.** Everybody else saw a loan officer, who approved whom they thought fit and kept
+#   no notes.
 #
 # The records mark the trial, but do not tell the other two routes apart. `prospects` has 2,000
 # people from each of the broker's lists. The lists hold other mixes of people, but a prospect is
 # as likely to earn well as an applicant with the same form.
 #
-# | Column | Meaning | In |
-# |---|---|---|
-# | `age` | in years | both tables |
-# | `education_num` | schooling, from 1 to 16: 9 is high school, 13 a bachelor's degree and 16 a doctorate | both |
-# | `marital_status` | seven kinds; `Married-civ-spouse` is married to a civilian and living together | both |
-# | `workclass`, `occupation` | the kind of employer, and of work; blank if not given | both |
-# | `hours_per_week` | usual hours of work | both |
-# | `capital_gain`, `capital_loss` | dollars in the last year; a gain of 99999 means that or more | both |
-# | `years_at_address`, `years_in_job` | whole years at the present address, and in the present or last job | both |
-# | `accounts` | accounts held with any bank or lender | both |
-# | `statements` | monthly bank statements sent with the form, up to 24 | both |
-# | `trial` | 1 if drawn for the trial, else 0 | `applicants` |
-# | `approved` | 1 if approved by any route, else 0 | `applicants` |
-# | `income` | `>50K` (a **high earner**) or `<=50K`; blank unless approved | `applicants` |
-# | `list` | `A`, `B` or `C` | `prospects` |
+# | Column | Meaning |
+# |---|---|
+# | `age` | in years |
+# | `education_num` | schooling, from 1 to 16: 9 is high school, and 13 a bachelor's degree |
+# | `marital_status` | seven kinds; `Married-civ-spouse` is living with a civilian spouse |
+# | `workclass`, `occupation` | the kind of employer, and of work; blank if not given |
+# | `hours_per_week` | usual hours of work |
+# | `capital_gain`, `capital_loss` | dollars in the last year; a gain of 99999 means that or more |
+# | `years_at_address` | whole years at the present address |
+# | `years_in_job` | whole years in the present or last job |
+# | `accounts` | accounts held with any bank or lender |
+# | `statements` | monthly bank statements on file, up to 24 |
+# | `trial` | applicants only: 1 if drawn for the trial, else 0 |
+# | `approved` | applicants only: 1 if approved by any route, else 0 |
+# | `income` | applicants only: `>50K` (a **high earner**) or `<=50K`; blank unless approved |
+# | `list` | prospects only: `A`, `B` or `C` |
 #
 # The twelve columns from `age` to `statements` are the **form**. Only they are known when a
 # prediction is wanted.
@@ -55,12 +57,28 @@
 # must not use the course's bundled copy, in `coursekit.datasets`, anywhere in this project.
 
 # %% tags=["grader"]
+# The students' cell needs imports of its own.
+# ruff: noqa: F811
 import io
 
 import numpy as np
 import pandas as pd
 
-from autograder import *
+from autograder import (
+    Challenge,
+    Figure,
+    Forecast,
+    Report,
+    Trial,
+    Variable,
+    case,
+    known,
+    mistake,
+    must,
+    sealed,
+    secret_order,
+    secret_rng,
+)
 from coursekit.datasets import load_adult
 
 TIME_LIMIT = 300
@@ -341,11 +359,12 @@ q3 = Variable(
 #
 # | Column | Holds |
 # |---|---|
-# | `size` | the number of training rows: five or more sizes, rising from 100 or fewer to 3,000 or more |
+# | `size` | the number of training rows |
 # | `ordinary` | the loss when they are drawn from the applicants approved outside the trial |
-# | `trial` | the loss when they are drawn from the trial: at three or more sizes, up to 500 or more; NaN where there are too few rows |
+# | `trial` | the loss when they are drawn from the trial; NaN where it has too few rows |
 #
-# Average over enough folds or draws for the trend to show.
+# Use five or more sizes, from 100 or fewer to 3,000 or more. `trial` needs three of them, and must
+# reach 500. Average over enough folds or draws for the trend to show.
 
 # %%
 # BEGIN SOLUTION
@@ -390,14 +409,15 @@ def trial_learns(curve):
 @must("`ordinary` is the log loss on trial rows, of models fitted to ordinary approvals alone.")
 def judged_on_the_trial(curve):
     ordinary, trial = (points_of(curve, source)[1] for source in ["ordinary", "trial"])
-    return max(0.43, trial[-1]) < ordinary[-1] < 1.5 and np.ptp(ordinary) > 0
+    return max(0.44, trial[-1]) < ordinary[-1] < 1.5 and np.ptp(ordinary) > 0
 
 
 @mistake("`ordinary` is scored on other ordinary approvals, which share the training rows' bias.")
 def judged_on_its_own_kind():
-    test, own = ordinary_rows[-500:], []
+    test, own = ordinary_rows[-1000:], []
     for size in curve["size"]:
-        fitted = LogisticRegression().fit(X[ordinary_rows[:size]], high[ordinary_rows[:size]])
+        train = ordinary_rows[:-1000][:size]
+        fitted = LogisticRegression().fit(X[train], high[train])
         own.append(log_loss(high[test], fitted.predict_proba(X[test])[:, 1]))
     return curve.assign(ordinary=own)
 
@@ -646,8 +666,8 @@ def every_approval(new):
 
 
 @mistake(
-    "Weights of 1/propensity assume that approval depends on the form alone. Test that on the trial.",
-    sign=lambda run: run.result.mean() > 0.35 and run.has(r"sample_weight|ImportanceWeighted"),
+    "Weights of 1/propensity assume that approval depends on the form alone. Did you test that?",
+    sign=lambda run: run.result.mean() > 0.35 and run.has(r"propensity|ImportanceWeighted"),
 )
 def weighted_approvals(new):
     weights = 1 / propensity[seen]
@@ -742,13 +762,13 @@ q9 = Forecast(
 # %% tags=["grader"]
 q10 = Report(
     rubric={
-        "opens with the answers: the applicants' share of high earners, the best list, and how good the model is": 4,
+        "opens with the applicants' share of high earners, the best list and the forecast": 4,
         "states the screen, and shows in a labelled figure the evidence for each minimum": 5,
         "says which labels are a fair sample and which are not, with numbers that test this": 5,
-        "explains how the lists' shares were estimated, on what assumption, and how far off they may be": 4,
+        "explains the lists' estimates: the method, its assumption and the margin of error": 4,
         "reads the learning curves: what more labels of each kind would buy": 4,
-        "describes the final model so that it could be rebuilt, and compares it with one that ignores the selection": 3,
-        "derives the forecast from held-out rows that stand for all applicants, and justifies its width": 3,
+        "describes the final model, and compares it with one that ignores the selection": 3,
+        "derives the forecast and its width from held-out rows that stand for all applicants": 3,
         "advises what to record or randomise next year, and names a limit of the work": 2,
     }
 )
@@ -792,6 +812,11 @@ plt.show()
 
 loss_at = curve.set_index("size")
 
+
+def tally(rows):
+    return f"{high[rows].mean():.0%} of {rows.sum():,}"
+
+
 # %% [markdown] tags=["model"]
 # **To the head of lending**
 #
@@ -804,17 +829,17 @@ loss_at = curve.set_index("size")
 #
 # **The screen.** The software passes those who work at least {{ screen["hours_per_week"] }} hours a
 # week and have lived at least {{ screen["years_at_address"] }} years at their address. That is
-# {{ passes.mean():.0% }} of applicants, and {{ fast_track_rate:.0% }} of them got a card. We plotted
-# the share approved against each numeric column, outside the trial. Years at the address showed a
-# step, and among those above the step, hours showed a second. Figure 1 has both: miss either
-# minimum, and there is no jump at the other.
+# {{ passes.mean():.0% }} of applicants, and {{ fast_track_rate:.0% }} of them got a card. We
+# plotted the share approved against each numeric column, outside the trial. Years at the address
+# showed a step, and among those above the step, hours showed a second. Figure 1 has both: miss
+# either minimum, and there is no jump at the other.
 #
 # **Which incomes can be trusted.** The trial is a fair sample, so it can test the other routes.
 #
 # | Share of high earners | In the trial | Approved outside it |
 # |---|---|---|
-# | pass the screen | {{ high[in_trial & passes].mean():.0% }} of {{ (in_trial & passes).sum() }} | {{ high[seen & passes & ~in_trial].mean():.0% }} of {{ (seen & passes & ~in_trial).sum():, }} |
-# | fail it | {{ high[in_trial & ~passes].mean():.0% }} of {{ (in_trial & ~passes).sum() }} | {{ high[seen & interviewed].mean():.0% }} of {{ (seen & interviewed).sum():, }} |
+# | pass the screen | {{ tally(in_trial & passes) }} | {{ tally(seen & passes & ~in_trial) }} |
+# | fail it | {{ tally(in_trial & ~passes) }} | {{ tally(seen & interviewed) }} |
 #
 # The fast track agrees with the trial, within sampling error. The interviews do not. Your officers
 # see something that is not on the form: someone whom they approve has about
@@ -823,35 +848,35 @@ loss_at = curve.set_index("size")
 # It puts the applicants' share at {{ mar_share:.0% }}, far from the trial's.
 #
 # **More labels, or better ones?** In the learning curves of q5, a model that learns from 4,000
-# ordinary approvals scores {{ loss_at["ordinary"][4000]:.2f }}, hardly better than from 400
+# ordinary approvals scores {{ loss_at["ordinary"][4000]:.2f }}, about the same as from 400
 # ({{ loss_at["ordinary"][400]:.2f }}). More of them only teach the same error more precisely. Just
 # 200 trial rows score {{ loss_at["trial"][200]:.2f }}, and 800 score
-# {{ loss_at["trial"][800]:.2f }}. That curve is flattening, so doubling the trial would help a
-# little.
+# {{ loss_at["trial"][800]:.2f }}. That curve is still falling, so a larger trial would help, if
+# only a little.
 #
 # **The model.** It is a logistic regression (C = 1) on the form, with standardised numbers and an
 # indicator for each category of 200 or more applicants. It learns from all {{ seen.sum():, }} known
-# incomes, with one more input that marks an approval by interview. That input absorbs the
-# officers' insight, and we switch it off to predict. We estimate its loss at {{ expected:.2f }}. The
-# same learner, fitted to the ordinary approvals with no such input, scores {{ naive_loss:.2f }} on
-# the trial.
+# incomes, with one more input that marks an approval by interview. That input absorbs the officers'
+# insight, and we switch it off to predict. We estimate its loss at {{ expected:.2f }}. The same
+# learner, fitted to the ordinary approvals with no such input, scores {{ naive_loss:.2f }} on the
+# trial.
 #
 # **The lists.** We averaged the model's probabilities over each list. As a check that does not use
 # the model, we weighted the trial and fast-track incomes to resemble each list. The two methods
-# differ by at most {{ 100 * (by_model - pd.Series(by_weights)).abs().max():.0f }} points (Figure 2),
-# and the check has a margin of up to {{ 100 * max(errors.values()):.0f }} points. Trusting ordinary
-# approvals would have promised you {{ by_naive["C"]:.0% }} from list C. Both of our methods assume
-# that a prospect earns like an applicant with the same form.
+# differ by at most {{ 100 * (by_model - pd.Series(by_weights)).abs().max():.1f }} points
+# (Figure 2), and the check has a margin of up to {{ 100 * max(errors.values()):.0f }} points.
+# Trusting ordinary approvals would have promised you {{ by_naive["C"]:.0% }} from list C. Both of
+# our methods assume that a prospect earns like an applicant with the same form.
 #
-# **The forecast.** We predicted each known income from a model that had not seen it, in five
-# folds, and scored only the {{ fair.sum():, }} fair ones. Each side of the screen was weighted by its
+# **The forecast.** We predicted each known income from a model that had not seen it, in five folds,
+# and scored only the {{ fair.sum():, }} fair ones. Each side of the screen was weighted by its
 # share of applicants. Most of the weight falls on the trial, so these rows are worth about
 # {{ round(sb.effective_sample_size(fair_weights), -2):,.0f }} equal ones. The interval is two
 # standard errors each way, and includes the luck of the 12,000 new applicants. That is a little
 # wider than the textbook 90%, because a few large losses make the standard error itself unsure.
 #
-# **Next year.** Keep the trial: without it or some other assumption, the records say only that
-# {{ bounds[0]:.0% }} to {{ bounds[1]:.0% }} of applicants earn enough. Record each applicant's
-# route, and have officers write down a score. Our main limit is that we have seen no prospect's
-# income, and those who answer a letter may differ from the rest of a list. Mail a random part of
-# list C before you buy it all.
+# **Next year.** Keep the trial: counting the known incomes, with no fair sample to lean on, says
+# only that {{ bounds[0]:.0% }} to {{ bounds[1]:.0% }} of applicants earn enough. Record each
+# applicant's route, and have officers write down a score. Our main limit is that we have seen no
+# prospect's income, and those who answer a letter may differ from the rest of a list. Mail a random
+# part of list C before you buy it all.
