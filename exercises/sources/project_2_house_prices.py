@@ -158,12 +158,10 @@ sales = raw_data("sales")
 #
 # Set `folds` to a list of 5 to 20 `(train, test)` pairs of row numbers, for cross-validation on all
 # 1,400 rows in the order in which they were handed out. Set `rule_error` to the rule's error on
-# those folds, with the squared errors of all rows pooled, to at least four decimals.
+# those folds, with the squared errors of all rows pooled, to at least five decimals.
 
 # %%
 # BEGIN SOLUTION
-# > folds = None
-# > rule_error = None
 from coursekit.metrics import rmse
 from coursekit.model_selection import k_fold
 
@@ -221,7 +219,7 @@ q1 = Step(
     lambda folds: pooled(rule_misses(folds)),
     points=4,
     when=[proper_folds],
-    atol=1e-4,
+    atol=1e-5,
     mistakes=[means_of_all_rows, mean_of_the_folds, log_of_the_mean],
 )
 
@@ -255,13 +253,13 @@ def as_meant(rows):
 
 awkward = ["MS.SubClass", "Lot.Frontage", "Bsmt.Qual", "Kitchen.Qual"]
 recoder = make_pipeline(FunctionStep(as_meant), standard_recipe()).fit(sales[awkward])
-# END SOLUTION
 
 
 def recode(rows):
-    # BEGIN SOLUTION
     return recoder.transform(rows)
-    # END SOLUTION
+
+
+# END SOLUTION
 
 
 # %% tags=["grader"]
@@ -288,10 +286,11 @@ def recoding_tried(recode):
 
     def all_count():
         pairs = [20, 60], [40, 100], ["TA", "Gd"], ["TA", "Gd"]
-        return all(first_differs(column, pair) for column, pair in zip(FOUR, pairs))
+        is_steady = np.allclose(numbers(FOUR), whole)
+        return is_steady and all(map(first_differs, FOUR, pairs))
 
     def alone():
-        rows = FOUR.isna().drop_duplicates().index.union(range(5))
+        rows = FOUR.isna().drop_duplicates().index.union([1])
         singly = [numbers(FOUR.loc[[row]])[0] for row in rows]
         return np.allclose(singly, whole[rows], atol=1e-6)
 
@@ -317,7 +316,7 @@ def recoding_tried(recode):
     return verdicts
 
 
-@must("A change in any one of the four columns changes the numbers.")
+@must("The numbers are not random, and a change in any one of the four columns changes them.")
 def all_four_count(recode):
     return recode["all_count"]
 
@@ -658,7 +657,7 @@ def predict(new):
 
 # %% tags=["grader"]
 def made_up_houses():
-    """Two houses, each with every column set in turn to each level, or to values across its range."""
+    """Two houses, with each column set in turn to each level, or to values across its range."""
     known_rows, trials = given.drop(columns="price"), []
     for name, column in everything.drop(columns="price").items():
         if pd.api.types.is_numeric_dtype(column) and column.nunique() > 16:
