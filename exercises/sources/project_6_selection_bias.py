@@ -5,7 +5,7 @@
 # 50,000 dollars a year. It verifies an income only after it has approved the application. Its head
 # of lending writes:
 #
-# > "Most of the people we approved turned out to be high earners, and I am told that this shows
+# > "About half of those we approved turned out to be high earners, and I am told that this shows
 # > how good our applicants are. I doubt it. I want a model that gives *any* applicant an honest
 # > chance of being a high earner, and I want to know beforehand how good it will be. A broker is
 # > also offering us three mailing lists, and I need to know what share of each earns enough.
@@ -217,7 +217,7 @@ q1 = Variable(
 # Set `propensity` to each applicant's chance of being approved, from a model of your choice that
 # reads the form. Give 20,000 numbers, in the order in which `raw_data` gives the rows. They must
 # tell more than a constant does, and be calibrated: their mean within 0.02 of the share approved,
-# and within 0.1 of it in each quarter of the applicants, taken in order of propensity.
+# and in each quarter of the applicants, taken in order of propensity, within 0.1 of that quarter's.
 #
 # Set `mar_share`, to within 0.005, to the share of high earners among all applicants that your
 # propensities imply if the labels are missing at random. Use every approved applicant, and no
@@ -286,8 +286,8 @@ q2 = Variable(
 # under which the applicants resemble that list.
 #
 # Resemblance is judged on `age`, `education_num`, `hours_per_week` and whether `marital_status` is
-# `Married-civ-spouse`: each weighted mean must be within 0.1 of the applicants' standard deviation
-# from the list's mean. Each column must keep an effective sample size of at least 1,000.
+# `Married-civ-spouse`: each weighted mean may differ from the list's by at most a tenth of the
+# applicants' standard deviation. Each column must keep an effective sample size of at least 1,000.
 
 # %%
 # BEGIN SOLUTION
@@ -544,8 +544,8 @@ q6 = sealed(
 #
 # Set `list_shares` to your estimate of the share of high earners in each list, as a dict with the
 # keys `"A"`, `"B"` and `"C"`. The grader knows the prospects' incomes. Three estimates within 0.05
-# of the truth earn all the points, and two earn half. Sampling error alone can exceed that, so
-# prefer an estimate that wastes few labels.
+# of the truth earn all the points, and two earn half. That leaves room for sampling error, unless
+# your estimate rests on very few labels.
 
 # %%
 # BEGIN SOLUTION
