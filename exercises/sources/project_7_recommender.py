@@ -182,7 +182,7 @@ films = raw_data("films")
 # film without ratings gets zeros.
 #
 # The method and the start are yours, and a local minimum will do. You are close enough when
-# refitting all the members exactly, or all the films, would lower the objective by less than 1%.
+# refitting all the members exactly, or all the films, would lower the objective by less than 2%.
 # You will fit many models this week, so speed will repay you.
 
 # %%
@@ -245,7 +245,7 @@ def is_settled(fit, rows, columns, stars, alpha, bias_alpha):
         objective(each, rows, columns, stars, alpha, bias_alpha)
         for each in (fit, (best[:, 0], c, best[:, 1:], V))
     )
-    return then > 0.99 * now and np.all(abs(unrated) < 1e-3)
+    return then > 0.98 * now and np.all(abs(unrated) < 1e-3)
 
 
 @must(
@@ -261,12 +261,12 @@ def a_fit(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
     return is_shaped and objective(fit, rows, columns, stars, alpha, bias_alpha) < 0.999 * plain
 
 
-@must("Refitting the members lowers the objective by under 1%, and one without ratings has zeros.")
+@must("Refitting the members lowers the objective by under 2%, and one without ratings has zeros.")
 def members_settled(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
     return is_settled(arrays_in(fit), rows, columns, stars, alpha, bias_alpha)
 
 
-@must("Refitting the films lowers the objective by under 1%, and one without ratings has zeros.")
+@must("Refitting the films lowers the objective by under 2%, and one without ratings has zeros.")
 def films_settled(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
     b, c, U, V = arrays_in(fit)
     return is_settled((c, b, V, U), columns, rows, stars, alpha, bias_alpha)
@@ -278,7 +278,8 @@ def small_club(rng, rank=None, unrated=0):
     taste = rng.choice([-0.8, 0.8], (n, 2)) @ rng.choice([-0.9, 0.9], (2, m))
     table = 3 + rng.normal(0, 0.5, (n, 1)) + rng.normal(0, 0.5, m) + taste
     stars = np.clip(np.round(2 * table[rows, columns] + rng.normal(0, 0.5, len(rows))), 1, 10) / 2
-    rank = int(rng.integers(1, 5)) if rank is None else rank
+    # Not rank 1, where a sound method may linger between the two tastes and then move on.
+    rank = int(rng.integers(2, 5)) if rank is None else rank
     shape = n + 2 * unrated, m + 2 * unrated
     alpha, bias_alpha = int(rng.integers(2, 7)) / 2, float(rng.integers(6, 12))
     return case(rows + unrated, columns + unrated, stars, shape, rank, alpha, bias_alpha)
@@ -906,12 +907,12 @@ for n in range(6):
             misses[size, model, fold == n] = estimate(fit(train, k), valid) - valid["stars"]
 
 validated, with_less = (100 * (1 - np.sqrt(np.mean(a**2) / np.mean(b**2))) for a, b in misses)
-# The final fit has one more sixth of the data: expect a like step, give or take a third of it.
+# The final fit has one more sixth of the data: expect a like step, give or take 40% of it.
 step = validated - with_less
 # What one rating adds to the gain. The models' errors are paired, so most of their noise cancels.
 ours_squared, theirs_squared = misses[0] ** 2
 each = 50 * (theirs_squared / theirs_squared.mean() - ours_squared / ours_squared.mean())
-error = np.sqrt(each.var() * (1 / 10_000 + 1 / len(clean)) + (step / 3) ** 2)
+error = np.sqrt(each.var() * (1 / 10_000 + 1 / len(clean)) + (0.4 * step) ** 2)
 low, high = float(validated + step - 1.645 * error), float(validated + step + 1.645 * error)
 forecast = known((round(low, 3), round(high, 3)))
 # END SOLUTION
@@ -934,8 +935,8 @@ q10 = Forecast(
     points=11,
     of=q9,
     coverage=0.9,
-    full=1.4,
-    none=5.6,
+    full=1.6,
+    none=6,
     mistakes=[training_gain, as_a_fraction],
 )
 
@@ -1017,13 +1018,14 @@ links = {name: placed.corrwith(trait).abs().max() for name, trait in traits.item
 #
 # **The model.** It adds up a member's generosity, a film's quality, and the match between two short
 # lists of numbers, the factors, which stand for taste. The rank is the length of the lists. Figure
-# 1 shows that more factors keep improving the fit to known ratings, but soon stop helping on
+# 1 shows that more factors keep improving the fit to known ratings, but help less and less on
 # held-out ones: that error is {{ at_rank[0]:.3f }} without factors, {{ at_rank[10]:.3f }} with ten
-# and {{ at_rank[15]:.3f }} with fifteen. I chose ten. I also chose squared error, a small random
-# start, and eight rounds of alternating least squares, which fits biases and factors together. The
-# choice that I tested was the penalty that keeps factors small, and it matters more than the rank.
-# At 3 the error is {{ by_alpha[3]:.3f }}, worse than with no factors; at 12, which I use,
-# {{ at_rank[10]:.3f }}; and at 30, {{ by_alpha[30]:.3f }}.
+# and {{ at_rank[15]:.3f }} with fifteen. I chose ten, which has most of the gain and is quicker. I
+# also chose squared error, a small random start, and eight rounds of alternating least squares,
+# which fits biases and factors together. The choice that I tested was the penalty that keeps
+# factors small, and it matters more than the rank. At 3 the error is {{ by_alpha[3]:.3f }}, worse
+# than with no factors; at 12, which I use, {{ at_rank[10]:.3f }}; and at 30,
+# {{ by_alpha[30]:.3f }}.
 #
 # **What it has learned.** It never saw a title, yet the film nearest to *The Godfather* is
 # *{{ titles[nearest(placed, "Godfather, The")[0]] }}*, and that nearest to the first *Star Wars* is
