@@ -5,13 +5,13 @@
 #
 # > Two clients want an answer by next week. A national veterans organization has a list of 100,000
 # > past donors. Some cost far more to reach than others, and its last appeal, which went to
-# > everyone, lost money. It wants to know **whom to write to, and how much it will clear**. Its board
-# > will set a budget by our figure, so give me a range that you would stand behind.
+# > everyone, lost money. It wants to know **whom to write to, and how much it will clear**. Its
+# > board will set a budget by our figure, so give me a range that you would stand behind.
 # >
 # > A cable television company can make a customer an offer to stay. The offer is wasted on most,
 # > and some customers are worth far more than others. It wants to know **who should get one**.
 # >
-# > Both have sent records of a past campaign. Nobody here has checked them.
+# > Both have sent their records. Nobody here has checked them.
 #
 # The project follows lessons 8 and 9. It is about a week's work for two, and can be done alone. A
 # pair hands in one notebook, with either id.
@@ -33,8 +33,8 @@
 # | Column | Meaning |
 # |---|---|
 # | `person` | a serial number |
-# | `batch` | the batch, A to T, in which the letter is posted and any reply is typed in. People are put in batches at random |
-# | `letter_cost` | what it costs to get a letter to this person, in dollars, whether or not they give: 0.50 by bulk mail, 0.90 by ordinary post, 3.00 if the address must first be traced |
+# | `batch` | A to T, at random: the batch in which the letter is posted and any reply typed in |
+# | `letter_cost` | dollars to reach this person: 0.50 in bulk, 0.90 singly, 3.00 to trace them |
 # | `region` | one of five groups of ZIP codes |
 # | `homeowner`, `female` | 1 for yes |
 # | `children` | the number of children, as the client records it |
@@ -46,7 +46,7 @@
 # | `total_given`, `largest_gift`, `last_gift`, `average_gift` | earlier gifts, in dollars |
 # | `months_since_gift` | months since the last gift |
 # | `months_to_second` | months between the first gift and the second |
-# | `newsletters_opened`, `site_visits`, `petitions_signed` | counts for the year before the appeal |
+# | `newsletters_opened`, `site_visits`, `petitions_signed` | counts for the year before |
 # | `gave` | 1 if the person answered this appeal with a gift |
 # | `gift` | that gift, in dollars; 0 if there was none |
 #
@@ -73,10 +73,10 @@
 # | `x1` to `x21` | facts about the account, 0 or 1. The company will not say what any `x` means |
 # | `x22` to `x41` | measurements, already standardised |
 # | `x42` to `x46` | codes of categories |
-# | `hours_news` to `hours_travel` | twelve columns: hours of each kind of programme watched in the past month |
-# | `cost_offer_stays` | what it costs, in dollars, to make the offer to this customer if they were going to stay anyway |
-# | `cost_offer_leaves` | what it costs if they were going to leave, allowing for the chance that they still do |
-# | `cost_no_offer_leaves` | what it costs if they get no offer and leave. If they get none and stay, it costs nothing |
+# | `hours_news` to `hours_travel` | hours watched in the past month: twelve kinds of programme |
+# | `cost_offer_stays` | the cost in dollars of an offer, if this customer was going to stay |
+# | `cost_offer_leaves` | its cost if they were going to leave, allowing that they still may |
+# | `cost_no_offer_leaves` | the cost if they get no offer and leave; if they stay, it is 0 |
 # | `left` | 1 if the customer left in the following month |
 #
 # Credit: Correa Bahnsen, Aouada and Ottersten 2015, by way of empulse; no terms are stated.
@@ -90,7 +90,8 @@ import io
 import numpy as np
 import pandas as pd
 
-from autograder import *
+from autograder import Challenge, Figure, Forecast, Report, Trial, Variable
+from autograder import case, known, mistake, must, sealed, secret_order, secret_rng
 from coursekit.datasets import DONOR_RATE, load_donations, load_tv_churn
 
 TIME_LIMIT = 300
@@ -199,15 +200,16 @@ customers = raw_data("customers")
 # %% [markdown]
 # ## q1. Who gives?
 #
-# Set `p_file` to the probability of a gift for each of the 1,500 rows of `people`, each from a model
-# that did not learn from that row. The model is your choice. These are probabilities **for the
-# file**, in which half gave, and not yet for the client's list.
+# Set `p_file` to the probability of a gift for each of the 1,500 rows of `people`, each from a
+# model that did not learn from that row. The model is your choice. These are probabilities **for
+# the file**, in which half gave, and not yet for the client's list.
 #
 # They should have an AUC of at least 0.72, and be calibrated: over ten bins of equal width, the
 # mean gap of lesson 8 is at most 0.06.
 
 # %%
 # BEGIN SOLUTION
+from coursekit.calibration import correct_base_rate, reliability_curve
 from coursekit.linear import LogisticRegression, Ridge
 from coursekit.model_selection import cross_val_predict, stratified_k_fold
 from coursekit.pipeline import make_pipeline, standard_recipe
@@ -225,10 +227,10 @@ p_file = cross_val_predict(logistic(0.05), people[facts], gave, folds, "predict_
 # END SOLUTION
 
 # %% tags=["grader"]
-from coursekit.calibration import correct_base_rate, reliability_curve
 from coursekit.metrics import roc_auc
 
 GAVE = sent_people["gave"].to_numpy()
+DONORS = GAVE == 1
 
 
 def by_row(values):
@@ -284,21 +286,19 @@ q1 = Variable(
 # ## q2. Can the probabilities be taken at their word?
 #
 # Set `diagram` to a matplotlib figure with one panel: the reliability diagram of your `p_file`. Use
-# ten bins of equal width from 0 to 1, and leave out any that is empty. A value on an edge belongs to
-# the lower bin. Each bin is a point at its mean prediction (across) and its share of donors (up).
-# Label the axes, with "predicted" or "probability" across and "share" or "observed" up. You may add
-# the diagonal and intervals.
+# ten bins of equal width from 0 to 1, and leave out any that is empty. A value on an edge belongs
+# to the lower bin. Each bin is a point at its mean prediction (across) and its share of donors
+# (up). Label both axes, with "predicted" or "probability" across and "share" or "observed" up. You
+# may add the diagonal and intervals.
 
 # %%
 # BEGIN SOLUTION
-from coursekit.calibration import reliability_curve
-
 curve = reliability_curve(gave, p_file)
 diagram, ax = plt.subplots(figsize=(4.5, 4))
 ax.axline((0, 0), slope=1, color="grey", linestyle=":")
 ax.vlines(curve.predicted, curve.low, curve.high)
 ax.plot(curve.predicted, curve.observed, "o-")
-ax.set(xlabel="Predicted probability", ylabel="Share who gave", title="Calibration in the file")
+ax.set(xlabel="Predicted probability", ylabel="Share who gave")
 plt.show()
 # END SOLUTION
 
@@ -346,9 +346,10 @@ q2 = Figure(
 # %% [markdown]
 # ## q3. From the file to the list
 #
-# In one batch, the column `gift` is not what the dictionary says. Set `faulty_batch` to that batch's
-# letter. Then set `response_rate` to the share of **all** the people who got the last appeal who
-# answered with a gift, as a number between 0 and 1. It may be off by a twentieth of its value.
+# In one batch, the column `gift` is not what the dictionary says. Set `faulty_batch` to that
+# batch's letter. Then set `response_rate` to the share of **all** the people who got the last
+# appeal who answered with a gift, as a number between 0 and 1. It may be off by a twentieth of its
+# value.
 #
 # The batch earns half of the points, and the rate counts only with the right batch. `check` does
 # not say whether either is right.
@@ -392,7 +393,7 @@ def the_lessons_rate():
 
 @mistake("The mean gift that you divided by still has the cents in it.")
 def rate_from_cents():
-    mean = sent_people.loc[GAVE == 1, "gift"].mean()
+    mean = sent_people.loc[DONORS, "gift"].mean()
     return CENTS, accounts["banked"].sum() / mean / accounts["letters"].sum()
 
 
@@ -410,7 +411,7 @@ q3 = sealed(
 #
 # Set `gift_if_any` to the gift in dollars that you expect from each of the 1,500 rows of `people`,
 # donor or not, **supposing that the person gives**. Predict it from what is known before the letter
-# is sent.
+# is sent, with a model that did not learn from that row.
 #
 # Grading compares it with what the donors really gave, and `check` does not. It should put their
 # gifts in roughly the right order (a rank correlation of at least 0.5), be right on average to
@@ -441,27 +442,27 @@ for train, test in folds:
 # END SOLUTION
 
 # %% tags=["grader"]
-REAL_GIFTS = true_people.loc[GAVE == 1, "gift"].to_numpy()
+REAL_GIFTS = true_people.loc[DONORS, "gift"].to_numpy()
 
 
-@must(
-    "Each row has a prediction, not its own gift, and the donors' are in roughly the right order."
-)
+@must("Each row has a prediction, not its own gift, and they put the donors' gifts in order.")
 def ranks_gifts(gift_if_any):
     guess = by_row(gift_if_any)
-    ranks = pd.DataFrame({"guess": guess[GAVE == 1], "gift": REAL_GIFTS}).rank()
-    return np.isfinite(guess).all() and 0.5 <= ranks.corr().iloc[0, 1] <= 0.93
+    ranks = pd.DataFrame({"guess": guess[DONORS], "gift": REAL_GIFTS}).rank()
+    is_copied = np.mean(guess == true_people["gift"]) > 0.9
+    return np.isfinite(guess).all() and not is_copied and ranks.corr().iloc[0, 1] >= 0.5
 
 
 @must("The donors' predictions are right on average, and the others' also suppose a gift.")
 def right_on_average(gift_if_any):
-    donors, others = (by_row(gift_if_any)[GAVE == n].mean() / REAL_GIFTS.mean() for n in (1, 0))
+    guess = by_row(gift_if_any) / REAL_GIFTS.mean()
+    donors, others = guess[DONORS].mean(), guess[~DONORS].mean()
     return abs(donors - 1) <= 0.15 and others > 0.7
 
 
 @must("The mean absolute error is at least a fifth below that of guessing the mean gift.")
 def beats_the_mean(gift_if_any):
-    error = np.abs(by_row(gift_if_any)[GAVE == 1] - REAL_GIFTS).mean()
+    error = np.abs(by_row(gift_if_any)[DONORS] - REAL_GIFTS).mean()
     return error <= 0.8 * np.abs(REAL_GIFTS - REAL_GIFTS.mean()).mean()
 
 
@@ -477,7 +478,7 @@ def with_the_zeros():
 
 @mistake("One batch's gifts are in cents, and the model took them for dollars.")
 def with_the_cents():
-    return ridge_gifts(sent_people[GAVE == 1], sent_people)
+    return ridge_gifts(sent_people[DONORS], sent_people)
 
 
 q4 = sealed(
@@ -501,13 +502,12 @@ q4 = sealed(
 # the gifts of those whom you mail, less the cost of their letters.
 #
 # Mailing nobody earns 0, and mailing everyone about −80,000. The first level is above what mailing
-# all the cheapest addresses earns. The second and third are a little over half and about two thirds of
-# what a sound model earns. So few rows cannot rank two sound models, and the levels do not try to.
+# all the cheapest addresses earns. The second and third are about a half and two thirds
+# of what a sound model earns. So few rows cannot rank two sound models, and the levels do not try
+# to.
 
 # %%
 # BEGIN SOLUTION
-from coursekit.calibration import correct_base_rate
-
 who = logistic(0.05).fit(people[facts], gave)
 # END SOLUTION
 
@@ -545,7 +545,7 @@ def chance(new, model=None, rate=RATE):
 
 
 def usual_gifts(new):
-    return ridge_gifts(true_people[GAVE == 1], new)
+    return ridge_gifts(true_people[DONORS], new)
 
 
 def svm_and_ridge(new_people):
@@ -559,7 +559,8 @@ def defaults_and_last_gift(new_people):
 
 
 def boosted(new_people):
-    model = make_pipeline(standard_recipe(), CalibratedClassifier(GradientBoosting(), k=3))
+    stumps = GradientBoosting(max_depth=1)  # deeper trees overfit 1,500 rows
+    model = make_pipeline(standard_recipe(), CalibratedClassifier(stumps, k=3))
     return chance(new_people, model) * usual_gifts(new_people) >= new_people["letter_cost"]
 
 
@@ -583,7 +584,7 @@ def rate_not_corrected(new_people):
 @mistake("Your expected gifts are far too large: one batch's gifts are in cents.")
 def cents_kept(new_people):
     return (
-        chance(new_people) * ridge_gifts(sent_people[GAVE == 1], new_people)
+        chance(new_people) * ridge_gifts(sent_people[DONORS], new_people)
         >= new_people["letter_cost"]
     )
 
@@ -606,7 +607,7 @@ q5 = sealed(
         data=tuple(map(appeal_trial, new_appeals)),
         score=list_profit,
         metric="Profit",
-        levels=[10_000, 13_000, 16_000],
+        levels=[10_000, 12_500, 15_000],
         ceiling=38_000,
         forbid=["coursekit.datasets"],
         sound=[svm_and_ridge, defaults_and_last_gift, boosted],
@@ -666,8 +667,8 @@ q6 = Forecast(
 # at which an offer and no offer have the same expected cost, to within 0.0005.
 #
 # Set `cost_nobody`, `cost_everybody` and `cost_foresight` to the mean cost per customer in this
-# table, in dollars to the nearest cent, had the offer gone to nobody, to everybody, and to just those
-# who went on to leave.
+# table, in dollars to the nearest cent, had the offer gone to nobody, to everybody, and to just
+# those who went on to leave.
 
 # %%
 # BEGIN SOLUTION
@@ -727,9 +728,7 @@ trial_saving = sum_interval(
 
 
 # %% tags=["grader"]
-@mistake(
-    "That allows for only one of the two doubts: luck, and the error of your mean.", credit=0.4
-)
+@mistake("That allows for luck or for the error of your mean, but not both.", credit=0.4)
 def luck_alone(cheap):
     return sum_interval(cheap.mean, cheap.variance, 5000, confidence=0.9)
 
@@ -769,14 +768,14 @@ q9 = sealed(Variable("late_column", points=5, properties=[the_column], mistakes=
 # %% [markdown]
 # ## q10. Who gets an offer
 #
-# Write `offer(new_customers)`. It gets a table like `raw_data("customers")` without `left`, in which
-# every column really is as it stood on the day. It returns a decision for each row, in the form of
-# q5, and may use whatever your notebook has fitted.
+# Write `offer(new_customers)`. It gets a table like `raw_data("customers")` without `left`, in
+# which every column really is as it stood on the day. It returns a decision for each row, in the
+# form of q5, and may use whatever your notebook has fitted.
 #
 # Grading has 4,500 other customers. Your score is the **saving in dollars per customer**, against
-# making no offers to the same people. Making none scores 0, and making one to everybody about −20.
-# The first level is beyond what luck gives a rule that knows little. The second and third are about
-# a half and two thirds of what a sound model saves.
+# making no offers to the same people. Making none scores 0, and making one to everybody about −24.
+# The first level is beyond what luck gives a rule that knows little. The second and third are a
+# little over half and about two thirds of what a sound model saves.
 #
 # Your whole notebook is run again in grading, and no cell may take over five minutes.
 
@@ -869,12 +868,18 @@ q10 = sealed(
 # %% tags=["grader"]
 q11 = Report(
     rubric={
-        "opens with what each client should do, and what that is worth against contacting everyone and nobody": 4,
-        "says what was wrong in each client's records, on what evidence, and what was done about it": 5,
-        "shows how the response rate was worked out, and where it enters both the decisions and the profit": 4,
-        "gives held-out evidence that the probabilities are calibrated, and compares the gift model with a simple guess": 4,
-        "derives the interval for the appeal's profit, and separates the error of the estimate from luck": 5,
-        "explains why customers have different thresholds, and says what the evidence shows about the company's own idea": 3,
+        "opens with what each client should do, and what that is worth against contacting "
+        "everyone and nobody": 4,
+        "says what was wrong in each client's records, on what evidence, and what was "
+        "done about it": 5,
+        "shows how the response rate was worked out, and where it enters both the "
+        "decisions and the profit": 4,
+        "gives held-out evidence that the probabilities are calibrated, and compares the "
+        "gift model with a simple guess": 4,
+        "derives the interval for the appeal's profit, and separates the error of the "
+        "estimate from luck": 5,
+        "explains why customers have different thresholds, and says what the evidence "
+        "shows about the company's own idea": 3,
         "has labelled figures that the text uses, in words that the director can follow": 3,
         "names an assumption of each campaign that these records cannot test": 2,
     }
@@ -902,34 +907,34 @@ late_hours = customers.groupby("left")[late_column].median()
 # %% [markdown] tags=["model"]
 # **To the director: what to tell the two clients**
 #
-# **The veterans organization should write to about {{ share_mailed:.0% }} of its list, and can expect
-# to clear {{ round(100_000 * profit.mean, -3):,.0f }} dollars.** I put nine chances in ten on
+# **The veterans organization should write to about {{ share_mailed:.0% }} of its list, and can
+# expect to clear {{ round(100_000 * profit.mean, -3):,.0f }} dollars.** My 90% range is
 # {{ round(real_list[0], -3):,.0f }} to {{ round(real_list[1], -3):,.0f }}. Writing to nobody earns
-# nothing, and writing to everyone loses about {{ round(-mail_all, -3):,.0f }}.
+# nothing; writing to everyone loses about {{ round(-mail_all, -3):,.0f }}.
 #
-# **The cable company should make its offer to about {{ offered.mean():.0% }} of its customers.** That
-# saves about {{ saving.mean:.0f }} dollars per customer, give or take
-# {{ 1.645 * saving.standard_error:.0f }}, out of the {{ cost_nobody:.0f }} that doing nothing costs.
-# An offer to everybody would raise the cost to {{ cost_everybody:.0f }}.
+# **The cable company should make its offer to about {{ offered.mean():.0% }} of its customers.**
+# That saves about {{ saving.mean:.0f }} dollars per customer, give or take
+# {{ 1.645 * saving.standard_error:.0f }}, out of the {{ cost_nobody:.0f }} that doing nothing
+# costs. An offer to everybody would raise the cost to {{ cost_everybody:.0f }}.
 #
-# **The appeal's records.** When I sorted the gifts, the largest all came from batch
-# {{ faulty_batch }}. Its typical gift was {{ people["gift"][is_donor & is_faulty].median():,.0f }},
-# against {{ people["gift"][is_donor & ~is_faulty].median():.0f }} elsewhere, yet the ledger shows no
-# such windfall. They were typed in cents, so I divided them by 100. The mean gift is then
-# {{ mean_gift:.2f }} dollars. The ledger's {{ ledger["banked"].sum():, }} dollars therefore came from
-# about {{ round(ledger["banked"].sum() / mean_gift, -1):,.0f }} donors, who are {{ response_rate:.1% }}
-# of the {{ ledger["letters"].sum():, }} people who got a letter. The file is half donors. So I lowered
-# every predicted chance to suit the real rate, and weighted donors and others back to their real
-# shares whenever I added up a profit.
+# **The appeal's records.** The largest gifts all came from batch {{ faulty_batch }}. Its typical
+# gift was {{ people["gift"][is_donor & is_faulty].median():,.0f }}, against
+# {{ people["gift"][is_donor & ~is_faulty].median():.0f }} elsewhere, yet the ledger shows no such
+# windfall. They were typed in cents, so I divided them by 100. The mean gift is then
+# {{ mean_gift:.2f }} dollars. The ledger's {{ ledger["banked"].sum():, }} dollars therefore came
+# from about {{ round(ledger["banked"].sum() / mean_gift, -1):,.0f }} donors, who are
+# {{ response_rate:.1% }} of the {{ ledger["letters"].sum():, }} people who got a letter. The file
+# is half donors. So I lowered every predicted chance to suit the real rate, and weighted donors and
+# others back to their real shares whenever I added up a profit.
 #
 # **Whom to mail.** One model (logistic regression) gives the chance of a gift. Another predicts its
-# size from earlier gifts. We write when chance times size covers that person's letter. I tested both on
-# people from whom they had not learned. The chances can be taken at their word: in the diagram of
-# q2, the predicted and observed shares differ by {{ 100 * curve.error:.1f }} percentage points on
-# average. The size is off by {{ gift_errors[0]:.2f }} dollars on average, against
+# size from earlier gifts. We write when chance times size covers that person's letter. I tested
+# both on people from whom they had not learned. The chances can be taken at their word: in the
+# diagram of q2, the predicted and observed shares differ by {{ 100 * curve.error:.1f }} percentage
+# points on average. The size is off by {{ gift_errors[0]:.2f }} dollars on average, against
 # {{ gift_errors[1]:.2f }} for guessing the mean gift. Guessing the last gift is off by
-# {{ gift_errors[2]:.2f }}, so the model adds little to that. Figure 1 shows that the profit is flat
-# near our choice: a somewhat longer or shorter mailing does about as well.
+# {{ gift_errors[2]:.2f }}, so the model is no better than that. Figure 1 shows that the profit is
+# flat near our choice.
 
 # %% tags=["model"]
 order = np.argsort(-p_list * gift_if_any / postage)
@@ -952,13 +957,13 @@ plt.show()
 # **How sure is the profit?** There are two doubts. Our estimate rests on 1,500 people, and has a
 # standard error (a typical miss) of {{ round(100_000 * profit.standard_error, -2):,.0f }} dollars.
 # The luck of who gives among 100,000 adds one of only
-# {{ round((100_000 * profit.variance) ** 0.5, -2):,.0f }}. The range above comes from redrawing both
-# many times. A larger file would narrow it. Our own test is on just 1,500 further people, whose
-# error is as large as the estimate's. For that test I allow 1.645 × √2 standard errors on each side,
-# and forecast {{ forecast[0]:, }} to {{ forecast[1]:, }}.
+# {{ round((100_000 * profit.variance) ** 0.5, -2):,.0f }}. The range above comes from redrawing
+# both many times. Our own test is on just 1,500 further people, whose error is as large as the
+# estimate's. For that test I allow 1.645 × √2 standard errors on each side, and forecast
+# {{ round(forecast[0], -3):, }} to {{ round(forecast[1], -3):, }}.
 #
-# **The cable company's records.** My first model was nearly perfect, which was too good to believe,
-# and almost all of it rested on `{{ late_column }}`. The typical leaver shows {{ late_hours[1]:.1f }}
+# **The cable company's records.** My first model was too good to believe,
+# and rested on `{{ late_column }}`. The typical leaver shows {{ late_hours[1]:.1f }}
 # hours there, and the typical stayer {{ late_hours[0]:.1f }} (Figure 2). No other kind of programme
 # has such a gap, and the rows recorded on the day have no such heap near zero. The column must have
 # been read after the leavers were disconnected, so I left it out.
@@ -977,14 +982,14 @@ plt.show()
 # %% [markdown] tags=["model"]
 # **Who gets an offer.** An offer pays when the chance of leaving passes a threshold, which is low
 # where the offer is cheap and the customer valuable. Thresholds run from {{ break_even.min():.1% }}
-# to {{ break_even.max():.1% }}, and each customer is held to their own. Among those chosen, the model
-# expected {{ p_leave[offered].mean():.1% }} to leave and {{ left[offered].mean():.1% }} did, on rows
-# that it had not seen. The company's idea of making only the cheap offers ignores who is likely to
-# go. On 5,000 customers its saving would lie between {{ round(trial_saving[0], -3):,.0f }} and
-# {{ round(trial_saving[1], -3):,.0f }} dollars, so it may well lose money. Our rule should save about
+# to {{ break_even.max():.1% }}. Among those chosen, the model expected
+# {{ p_leave[offered].mean():.1% }} to leave and {{ left[offered].mean():.1% }} did, on rows that it
+# had not seen. The company's idea of making only the cheap offers ignores who is likely to go. On
+# 5,000 customers it could lose {{ round(-trial_saving[0], -3):,.0f }} dollars or save
+# {{ round(trial_saving[1], -3):,.0f }}. Our rule should save about
 # {{ round(5000 * saving.mean, -3):,.0f }}.
 #
-# **What the records cannot show.** I assume that the next appeal draws as well as the last, and that
-# those who get no letter give nothing. No customer in the file got an offer, so its effect is the
-# company's assumption, built into the costs. It should withhold the offer from a random few of
+# **What the records cannot show.** I assume that the next appeal draws as well as the last, and
+# that those who get no letter give nothing. No customer in the file got an offer, so its effect is
+# the company's assumption, built into the costs. It should withhold the offer from a random few of
 # those chosen, and measure it.
