@@ -40,10 +40,26 @@
 # `coursekit.datasets` or through `cora_network`, anywhere in this project.
 
 # %% tags=["grader"]
+# ruff: noqa: E501, F811  (tables are long, and the students' cell has its own imports)
 import numpy as np
 import pandas as pd
 
-from autograder import *
+from autograder import (
+    Challenge,
+    Figure,
+    Forecast,
+    Report,
+    Step,
+    Trial,
+    Variable,
+    case,
+    known,
+    mistake,
+    must,
+    sealed,
+    secret_order,
+    secret_rng,
+)
 from coursekit.networks import adjacency_matrix, cora_network, link_list
 
 TIME_LIMIT = 300
@@ -60,7 +76,7 @@ def renumbered(rng):
 
 def draw_ring(A, rng):
     """Little-cited strangers: the members, the links that they fake, and the pairs left over."""
-    members, size, touched = [], rng.randint(51, 56), np.zeros(A.shape[0])
+    members, size, touched = [], rng.randint(60, 65), np.zeros(A.shape[0])
     for paper in rng.permutation(np.flatnonzero(A.sum(axis=1) <= 4)):
         around = A.indices[A.indptr[paper] : A.indptr[paper + 1]]
         # No outsider gets more than two links to members, and each member gets eight or more.
@@ -68,7 +84,7 @@ def draw_ring(A, rng):
             members.append(int(paper))
             touched[around] += 1
     x, y = np.triu_indices(size, 1)
-    is_faked = (np.minimum(y - x, size - y + x) <= 4) | (rng.random_sample(len(x)) < 0.13)
+    is_faked = (np.minimum(y - x, size - y + x) <= 4) | (rng.random_sample(len(x)) < 0.11)
     pairs = np.sort(np.array(members)[np.column_stack([x, y])])
     return sorted(members), pairs[is_faked], rng.permutation(pairs[~is_faked])
 
@@ -95,7 +111,7 @@ cora, word_lists, topic = renumbered(dice)
 true_ring, faked, pushed = draw_ring(cora, dice)
 real, slips = dice.permutation(link_list(cora)), draw_errors(cora, true_ring, dice)
 settled, practice_rows, grading_rows = (
-    draw_claims(real[5 * i : 5 * j], [slips[8 * i : 8 * j], pushed[2 * i : 2 * j]], dice)
+    draw_claims(real[5 * i : 5 * j], [slips[7 * i : 7 * j], pushed[3 * i : 3 * j]], dice)
     for i, j in [(0, 160), (160, 200), (200, 400)]
 )
 true_column = secret_order(COUNTS[2:] + COUNTS[:2], "the count that was read late")[0]
@@ -382,11 +398,13 @@ q4 = Figure(
 #
 # Set `across_score` to a number for every row of `links`, in the order in which `raw_data` gives
 # them. The higher it is, the likelier the link should be `across`. Score the tagged links by
-# cross-validation, so that they show how well the untagged ones are scored.
+# cross-validation, so that they show how well the untagged ones are scored. A link's score may draw
+# on the tags of other links.
 #
-# An AUC over 0.6 on the tagged links earns a third of the points, and one over 0.7 another. The
-# last third is decided in grading, which knows the other links' kinds: their AUC must be over 0.6,
-# and at most 0.07 below that of the tagged links. Your report should say what accuracy this buys.
+# An AUC over 0.6 on the tagged links earns a third of the points, and one over 0.75 another; 0.97
+# or more is taken for a leak, and earns nothing. The last third is decided in grading, which knows
+# the untagged links' kinds: their AUC must be over 0.6, and at most 0.07 below that of the tagged
+# links. Your report should say what accuracy this buys.
 
 # %%
 # BEGIN SOLUTION
@@ -442,16 +460,16 @@ def auc_on(across_score, rows, truth):
 
 @must(
     "`across_score` has a number for each link, in order. Its AUC on the tagged links is over 0.6, "
-    "and short of the 0.93 that only a link's own tag would give."
+    "and short of the 0.97 that only a link's own tag would give."
 )
 def tells_kinds(across_score):
     is_complete = not np.isnan(np.asarray(across_score, float)).any()
-    return is_complete and 0.6 < auc_on(across_score, has_tag, tagged_across) < 0.93
+    return is_complete and 0.6 < auc_on(across_score, has_tag, tagged_across) < 0.97
 
 
-@must("The AUC on the tagged links is over 0.7.")
+@must("The AUC on the tagged links is over 0.75.")
 def tells_kinds_well(across_score):
-    return auc_on(across_score, has_tag, tagged_across) > 0.7
+    return auc_on(across_score, has_tag, tagged_across) > 0.75
 
 
 @must("The AUC on the untagged links is over 0.6, and at most 0.07 below that on the tagged ones.")
@@ -589,8 +607,8 @@ q7 = sealed(
 # notebook has fitted. It is scored by AUC on 3,000 other claims, which arrived in the same way as
 # those that you have.
 #
-# The first level is a little under what the papers' words give by themselves. The second takes a
-# model that gains from the links as well. The third is a little under a plain linear model of
+# The first level is a little under what the papers' words give by themselves. The second is a
+# little over it, and takes other evidence. The third is a little under a plain linear model of
 # the words, links and counts, if nothing in the data misleads it.
 
 # %%
@@ -689,7 +707,7 @@ q8 = sealed(
         data=(scored_on(practice_rows), scored_on(grading_rows)),
         score=roc_auc,
         metric="AUC",
-        levels=[0.75, 0.8, 0.825],
+        levels=[0.75, 0.8, 0.83],
         ceiling=0.94,
         forbid=["coursekit.datasets"],
         sound=[plain_scores, ranker_that_knows_the_ring],
@@ -808,7 +826,8 @@ caught = np.mean(across_score[across] > 0.5)
 # believe to be false. A machine cannot yet replace your tagging.
 #
 # **The group.** We used a standard method for finding a network's communities, its social
-# dimensions. The strongest one singled out the papers listed in q6. Each has at least
+# dimensions. The strongest one pointed to the papers listed in q6, and counting their links
+# settled who belongs. Each has at least
 # {{ to_members[is_member].min():.0f }} links to the others, and no outsider has more than
 # {{ to_members[~is_member].max():.0f }}. A real community shares its vocabulary, and this one does
 # not (Figure 1). Your editors have also settled {{ from_ring.sum() }} claims between its members, and
