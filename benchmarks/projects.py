@@ -33,9 +33,10 @@ def marks_in(source: Source) -> Iterator[tuple[Row, float, float | None]]:
                 share = 0 if mark.held else mark.score / key.points
                 yield (key.name, function.__name__, role), share, mark.value
         elif key.kind == "forecast":
-            for name, interval in question.answers.items():
+            for name, interval in (question.answers | question.others).items():
                 share = mark_here(key, interval, question.notebook).score / key.points
-                row = key.name, name or key.answer, "mistake" if name else "forecast"
+                is_honest = not name or name in question.others
+                row = key.name, name or key.answer, "forecast" if is_honest else "mistake"
                 yield row, share, interval[1] - interval[0]
         elif hasattr(question, "wrong_answers") and (question.is_sealed or question.properties):
             for name, found in {"": {}, **question.wrong_answers}.items():

@@ -4,7 +4,7 @@ For coverage 1 − α, the cost is the width plus 2/α times the distance by whi
 Its expected value is least when the ends are the forecaster's true α/2 and 1 − α/2 quantiles.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
@@ -43,8 +43,10 @@ class Forecast(Question):
     none: float  # and from which none are
     coverage: float = 0.8
     mistakes: Sequence[Mistake] = ()
+    sound: Sequence[Callable[..., Any]] = ()  # the intervals that other honest methods give
     # For `validate`: the solution's interval and each mistake's, and the challenge's solution.
     answers: dict[str, Any] = field(default_factory=dict, init=False)
+    others: dict[str, Any] = field(default_factory=dict, init=False)  # the sound ones
     notebook: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
@@ -64,9 +66,10 @@ class Forecast(Question):
                 raise GraderError("the challenge that it forecasts must be a question above it")
             with without_examples():
                 key.challenge = earlier.record()
-            self.notebook = {earlier.answer: self.of.solution}
+            self.notebook, key.after = {earlier.answer: self.of.solution}, earlier.name
         else:
             key.result = float(self.of)
+        self.others = {each.__name__: applied(each, setting.namespace) for each in self.sound}
         for wrong in self.mistakes:
             self.answers[wrong.function.__name__] = ends = applied(
                 wrong.function, setting.namespace
@@ -93,6 +96,7 @@ class ForecastKey(Key):
     result: float | None = None
     challenge: dict[str, Any] | None = None
     mistakes: list[dict[str, Any]] = field(default_factory=list)
+    after: str = ""  # the challenge's name, which is released
 
     def released(self) -> Self:
         return replace(self, result=None, challenge=None, mistakes=[])
@@ -114,9 +118,14 @@ class ForecastKey(Key):
     def findings(self, question: Forecast) -> Iterator[Finding]:
         for name, interval in list(question.answers.items())[1:]:
             yield caught(self, name, mark_here(self, interval, question.notebook))
+        for name, interval in question.others.items():
+            mark = mark_here(self, interval, question.notebook)
+            yield Finding(mark.score == self.points, f"{name} is listed as sound. {mark.message}")
 
     def is_fair(self, question: Forecast) -> bool:
-        return mark_here(self, question.answers[""], question.notebook).score == self.points
+        """A whole class shares these rows, so it must not all miss by their luck."""
+        honest = [question.answers[""], *question.others.values()]
+        return all(mark_here(self, ends, question.notebook).score == self.points for ends in honest)
 
     def separates(self, question: Forecast) -> bool:
         wrong = list(question.answers.values())[1:]
@@ -144,7 +153,10 @@ class ForecastKey(Key):
             result = scored.value
         if result is None:
             best = round(self.points * self._earned(high - low), 2)
-            message = f"Its width is {high - low:.4g}. If it holds the result, it earns {best:g}."
+            also = f", and {self.after} reaches a level" * bool(self.after)
+            message = (
+                f"Its width is {high - low:.4g}. If it holds the result{also}, it earns {best:g}."
+            )
             return Mark(self.name, "recorded", self.points, message)
         cost = interval_cost(low, high, result, self.coverage)
         message = f"You forecast {low:.4g} to {high:.4g}, and the result is {result:.4g}."

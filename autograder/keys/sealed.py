@@ -1,6 +1,8 @@
 """What a sealed release has in place of a key. It can tell only whether an answer has a form."""
 
+import inspect
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Number
 from typing import Any, Self
@@ -18,7 +20,8 @@ from autograder.keys.forms import (
     variant_for,
 )
 from autograder.keys.showing import outcome_text
-from autograder.values import decode
+from autograder.portable import unpack
+from autograder.values import as_arrays, decode
 
 RECORDED = "This answer has the right form. Whether it is right is decided after you hand it in."
 
@@ -31,6 +34,18 @@ def form_of(encoded: Any) -> str:
     if isinstance(value, Number | np.bool_):
         return "one number"
     return "anything" if value is None else "a collection of values"
+
+
+def unmet_form(forms: list[dict[str, Any]], values: dict[str, Any]) -> str:
+    """The sentence of the first of an author's forms that these values do not have."""
+    for must in forms:
+        test = unpack(must["test"])
+        names = inspect.signature(test).parameters.keys() & values.keys()
+        with suppress(Exception), np.errstate(all="ignore"):  # an error means no
+            if np.all(test(**{name: as_arrays(values[name]) for name in names})):
+                continue
+        return must["text"]
+    return ""
 
 
 def _length(outcome: Reply) -> int | None:
@@ -88,6 +103,10 @@ class SealedKey(Key):
                 return self._zero("wrong", f"`{name}` has no value yet.")
         if fault := self._fault(parts.get(self.answer, outcome)):
             return self._zero("wrong", fault)
+        if forms := self.given.get("forms"):
+            values = {name: decode(part["value"]) for name, part in parts.items()}
+            if unmet := unmet_form(forms, values):
+                return self._zero("wrong", f"The form is not right yet: {unmet}")
         return Mark(self.name, "recorded", self.points, RECORDED)
 
     def _fault(self, outcome: Reply) -> str:

@@ -31,7 +31,7 @@ from autograder.keys.base import (
     require,
 )
 from autograder.keys.properties import packed, satisfied
-from autograder.keys.sealed import SealedKey, form_of
+from autograder.keys.sealed import SealedKey, form_of, unmet_form
 from autograder.keys.targets import Target, fault_in, holds, parts_of, target_for
 from autograder.portable import pack, unpack
 from autograder.questions import Mistake, Property
@@ -48,6 +48,7 @@ class Variable(Question):
     mistakes: Sequence[Mistake] = ()
     properties: Sequence[Property] = ()
     hidden: Sequence[Property] = ()
+    form: Sequence[Property] = ()  # what `check` may confirm even if it is sealed
     rtol: float = 1e-6
     atol: float = 1e-8
     up_to: str | None = None
@@ -104,6 +105,7 @@ class VariableKey(Key):
     mistakes: list[dict[str, Any]] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)  # the columns or keys that earn a share each
     uses: list[str] = field(default_factory=list)
+    forms: list[dict[str, Any]] = field(default_factory=list)
 
     @classmethod
     def build(cls, question: Variable, setting: Setting, **more: Any) -> Self:
@@ -133,8 +135,13 @@ class VariableKey(Key):
             properties=[packed(must, setting) for must in question.properties],
             hidden=[packed(must, setting) for must in question.hidden],
             uses=sorted(uses),
+            forms=[packed(must, setting) for must in question.form],
             **more,
         )
+        for must in question.form:
+            own = {name: setting.namespace[name] for name in question.variables}
+            require(set(parameters(must.test)) <= own.keys(), "a `form` reads only the answer")
+            require(not unmet_form(key.forms, own), "the solution does not have its `form`")
         question.notebook = {name: _snapshot(setting.namespace[name]) for name in uses}
         key._add_targets(question, setting)
         return key
@@ -216,7 +223,8 @@ class VariableKey(Key):
 
     def _sealed(self, views: dict[str, Any], form: str) -> Key:
         asked = {"probe": pack(partial(probes.variables, views)), "uses": self.variables}
-        return SealedKey.of(self, form, self.open_request() | asked, parts=self.variables)
+        forms = {"forms": self.forms} if self.forms else {}
+        return SealedKey.of(self, form, self.open_request() | asked, parts=self.variables, **forms)
 
     def findings(self, question: Variable) -> Iterator[Finding]:
         for name, found in question.wrong_answers.items():
@@ -257,6 +265,8 @@ class VariableKey(Key):
             if len(verdicts) > 1
             else f"`{self.answer}` does not have the right value."
         )
+        if not self.target:
+            message = f"Conditions met: {len(verdicts) - len(failing)} of {len(verdicts)}."
         if wrong := self._matching_mistake(answer, own[1:]):
             share = max(share, wrong["credit"])
             return self._share(share, message, details=details, groups=groups, **listed(wrong))

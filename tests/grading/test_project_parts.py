@@ -111,7 +111,7 @@ def test_fields_are_filled_and_formulas_are_left():
             '# Text\n# %% tags=["model"]\nx = 1\n# %% [markdown]\n# ## q1.',
             "must follow",
         ),
-        ('Variable("has_code", points=4)', 'Variable("has_code", points=0)', "cannot be sealed"),
+        ('Variable("has_code", points=4', 'Variable("has_code", points=0', "cannot be sealed"),
     ],
 )
 def test_a_fault_in_a_source_is_named(old, new, words):
@@ -138,11 +138,20 @@ def test_only_the_public_edition_has_the_model_report():
 
 def test_check_says_the_same_of_a_right_and_a_wrong_finding():
     solved = project().solved
-    right, wrong = marks_of(
-        project().assignment.released(), solved, changed(solved, "= 'bmi'", "= 'age'")
-    )
+    others = (changed(solved, "= 'bmi'", f"= {name!r}") for name in ("age", "bim"))
+    right, wrong, misspelt = marks_of(project().assignment.released(), solved, *others)
+    assert misspelt["q1"].message.endswith("not right yet: `has_code` is the name of a column.")
     assert right["q1"] == wrong["q1"] and right["q2"] == wrong["q2"]
     assert {mark.status for mark in right.values()} == {"recorded"}
+
+
+def test_a_term_passes_over_rows_on_which_an_honest_forecast_misses():
+    def is_fair(low):
+        text = TEXT.replace("coverage=0.9", f"coverage=0.9, sound=[lambda: ({low}, {low + 14})]")
+        source = source_from(text, "small")
+        return source.assignment.keys[2].is_fair(source.questions["q3"])
+
+    assert is_fair(45) and not is_fair(60)
 
 
 def test_another_editions_solution_misses_the_finding_and_is_held():
