@@ -566,17 +566,18 @@ unfavourable, favourable = text.telling_words(pulls, pulls.index, n=20)
 
 # %% tags=["grader"]
 def leanings():
-    """+1 or −1 for each common word, from the reviews before anything was added to them."""
+    """The common words that lean each way, in the reviews before anything was added to them."""
     having = {"pos": Counter(), "neg": Counter()}
     for lines, label in zip(originals["lines"], originals["label"]):
         having[label].update(set(" ".join(lines).split()))
     both = having["pos"] + having["neg"]
     share = having["pos"].total() / both.total()
     words = sorted(word for word, count in both.items() if count >= 10 and word.isalpha())
-    return {word: 1 if having["pos"][word] > share * both[word] else -1 for word in words}
+    up = {word for word in words if having["pos"][word] > share * both[word]}
+    return " ".join(sorted(set(words) - up)), " ".join(sorted(up))
 
 
-LEANS = leanings()
+LEAN_DOWN, LEAN_UP = leanings()
 
 
 @must(
@@ -585,7 +586,8 @@ LEANS = leanings()
 )
 def from_a_model(pulls):
     pulls = pd.Series(pulls).astype(float)
-    leans = [LEANS[word] for word in pulls.sort_values().index if word in LEANS]
+    side = dict.fromkeys(LEAN_DOWN.split(), -1) | dict.fromkeys(LEAN_UP.split(), 1)
+    leans = [side[word] for word in pulls.sort_values().index if word in side]
     return (
         len(pulls) >= 500
         and pulls.notna().all()
