@@ -154,7 +154,7 @@ class CasesKey(Key):
         require(isinstance(case, Case), f"cases are made with case(...), not {type(case).__name__}")
         arguments = pack((case.args, case.kwargs), setting.withheld)
         require(
-            '"opaque"' not in json.dumps(arguments),
+            '{"opaque":' not in json.dumps(arguments),
             f"an argument is not plain data: {show(case.args, 120)}",
         )
         solution = self._probed(question.solution)
@@ -178,7 +178,7 @@ class CasesKey(Key):
         else:
             outcome = {"value": encode(result)}
         require(
-            '"opaque"' not in json.dumps(outcome),
+            '{"opaque":' not in json.dumps(outcome),
             "the solution's result is not plain data; give it a `probe` that reads the result",
         )
         return {"call": arguments, "outcome": outcome}

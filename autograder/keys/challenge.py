@@ -111,7 +111,7 @@ class ChallengeKey(Key):
             {"call": encode((trial.call.args, trial.call.kwargs)), "truth": encode(trial.truth)}
             for trial in question.data
         )
-        require('"opaque"' not in json.dumps([practice, final]), "its data is not plain data")
+        require('{"opaque":' not in json.dumps([practice, final]), "its data is not plain data")
         question.runs = Runs([practice["call"], final["call"]])
         earlier = [] if question.is_secret else question.earlier_levels
         levels, *earlier = (

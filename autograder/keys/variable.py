@@ -182,7 +182,7 @@ class VariableKey(Key):
         values = {name: encode(read()) for name, read in parts.items()}
         for name, value in values.items():
             require(
-                '"opaque"' not in json.dumps(value),
+                '{"opaque":' not in json.dumps(value),
                 f"`{name}` is not plain data; "
                 f"read it with {'probe' if name in self.variables else 'probes'}=",
             )

@@ -62,7 +62,7 @@ def test_committed_release_matches_its_source(name):
     assert [(k.name, k.kind, k.points) for k in committed.keys] == [
         (k.name, k.kind, k.points) for k in fresh.released().keys
     ]
-    assert b'"truth"' not in lzma.decompress((folder / f"{name}.checks").read_bytes())
+    assert b'"truth":' not in lzma.decompress((folder / f"{name}.checks").read_bytes())
 
 
 @pytest.mark.parametrize("term", ["spring", "summer", "autumn"])

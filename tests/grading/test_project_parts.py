@@ -245,3 +245,8 @@ def test_the_class_report_ranks_the_models_that_stand(tmp_path):
     assert board() == [("1", "student-01"), ("2", "student-02")]
     here("adjust", out, "student-01", "q2", "0", "--reason", "The labels were looked up.")
     assert board() == [("1", "student-02")]
+
+
+def test_a_table_may_have_any_word():
+    source = source_from(TEXT.replace("= rows.reset", "= rows.assign(opaque=1).reset"), "small")
+    assert "opaque" in source.questions["q2"].data[0].call.args[0]
