@@ -24,6 +24,7 @@ from autograder.portable import unpack
 from autograder.values import as_arrays, decode
 
 RECORDED = "This answer has the right form. Whether it is right is decided after you hand it in."
+CONSTANT = " It gives every practice row the same value. Is that what you meant?"
 
 
 def form_of(encoded: Any) -> str:
@@ -53,6 +54,12 @@ def _length(outcome: Reply) -> int | None:
         return len(decode(outcome["value"]))
     except Exception:  # whatever a student's process sent
         return None
+
+
+def _is_constant(outcome: Reply) -> bool:
+    with suppress(Exception):  # whatever a student's process sent
+        return len(np.unique(np.asarray(decode(outcome["value"])))) == 1
+    return False
 
 
 @dataclass
@@ -107,7 +114,8 @@ class SealedKey(Key):
             values = {name: decode(part["value"]) for name, part in parts.items()}
             if unmet := unmet_form(forms, values):
                 return self._zero("wrong", f"The form is not right yet: {unmet}")
-        return Mark(self.name, "recorded", self.points, RECORDED)
+        is_flat = (self.given.get("length") or 0) > 1 and _is_constant(outcome)
+        return Mark(self.name, "recorded", self.points, RECORDED + CONSTANT * is_flat)
 
     def _fault(self, outcome: Reply) -> str:
         if self.form == "letters":

@@ -139,7 +139,10 @@ def test_only_the_public_edition_has_the_model_report():
 def test_check_says_the_same_of_a_right_and_a_wrong_finding():
     solved = project().solved
     others = (changed(solved, "= 'bmi'", f"= {name!r}") for name in ("age", "bim"))
-    right, wrong, misspelt = marks_of(project().assignment.released(), solved, *others)
+    flat = changed(solved, "model.predict(inputs(new))", "[150] * len(new)")
+    released = project().assignment.released()
+    right, wrong, misspelt, constant = marks_of(released, solved, *others, flat)
+    assert "same value" in constant["q2"].message and "same value" not in right["q2"].message
     assert misspelt["q1"].message.endswith("not right yet: `has_code` is the name of a column.")
     assert right["q1"] == wrong["q1"] and right["q2"] == wrong["q2"]
     assert {mark.status for mark in right.values()} == {"recorded"}
