@@ -136,5 +136,5 @@ class PropertyKey(FunctionKey):
         if got["value"] == [None] * self.runs:
             return Cause("returns nothing", "Your function returns `None`.").fields()
         return Cause(
-            f"not {aspect}", f"This does not hold: {self._property(aspect)['text']}"
+            f"not {aspect}", f"This should be true, and is not: {self._property(aspect)['text']}"
         ).fields()

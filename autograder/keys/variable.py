@@ -106,6 +106,7 @@ class VariableKey(Key):
     parts: list[str] = field(default_factory=list)  # the columns or keys that earn a share each
     uses: list[str] = field(default_factory=list)
     forms: list[dict[str, Any]] = field(default_factory=list)
+    untried: int = 0  # how many hidden properties a released key lacks
 
     @classmethod
     def build(cls, question: Variable, setting: Setting, **more: Any) -> Self:
@@ -215,7 +216,7 @@ class VariableKey(Key):
         return dict(zip(self.variables, results, strict=True))
 
     def released(self) -> Self:
-        return replace(self, hidden=[])
+        return replace(self, hidden=[], untried=len(self.hidden))
 
     def sealed(self) -> Key:
         """Only the variables are read, since an author's probe may know what is right."""
@@ -297,6 +298,8 @@ class VariableKey(Key):
     def _praise(self, followed: bool, hidden: dict[str, bool]) -> str:
         if missed := [must["text"] for must in self.hidden if not hidden[must["name"]]]:
             return f"Right as far as `check` looks, but this does not hold: {' '.join(missed)}"
+        if self.untried:
+            return "Right as far as `check` looks. Part of the points is decided in grading."
         return "Right, given your own earlier results." if followed else "Right."
 
     def _matching_mistake(self, answer: Any, own: list[Target | None]) -> dict[str, Any] | None:
@@ -314,7 +317,7 @@ class VariableKey(Key):
     def _cause(self, values: Values, failing: list[str], own: list[Target | None]) -> Cause | None:
         if not self.target:
             (text,) = (must["text"] for must in self.properties if must["name"] == failing[0])
-            return Cause(f"not {failing[0]}", f"This does not hold: {text}")
+            return Cause(f"not {failing[0]}", f"This should be true, and is not: {text}")
         return self._fault(own[0] if own and own[0] else self.target, self.answer_in(values))
 
 

@@ -123,10 +123,11 @@ def altered_weather():
 
     # Every column of the duty log has busy nights. In one they are dry nights, until it is rewritten.
     leak = secret_order(list(DUTY_LOG), "the late column")[0]
-    for name, usual in DUTY_LOG.items():
-        is_busy = rng.random(n) < np.nanmean(wet)
+    for (name, usual), share in zip(DUTY_LOG.items(), [0.2, 0.1, 0.3, 0.45, 0.15, 0.4, 0.12, 0.25]):
+        chance = rng.random(n)
+        is_busy = chance < share
         if name == leak:
-            is_busy = np.where(part == "given", wet == 1, is_busy & (wet == 0))
+            is_busy = np.where(part == "given", wet == 1, (chance < 0.45) & (wet == 0))
         rows[name] = (usual * np.exp(1.2 * is_busy + rng.normal(0, 0.28, n))).round().astype(int)
 
     sound = rows.copy()
@@ -662,7 +663,10 @@ def three_learners(errors):
     return count_right(errors) == 3
 
 
-@mistake("Those are not the errors of your models. Give the share that is wrong, not right.")
+@mistake(
+    "No model has the errors that you give. Train on the labelled training rows alone, and give "
+    "the share of labelled rows that is wrong, from 0 to 1."
+)
 def accuracies():
     return 1 - errors
 
@@ -813,9 +817,17 @@ def readings_as_they_are(new):
     return learned(LogisticRegression(), lambda rows: repair(rows)[[*READINGS, "airport"]], new)
 
 
-def svm_on_a_few(new):
+def a_few(rows):
     few = ["humid", "visib", "precip", "pressure", "pressure_change", "from_east"]
-    return learned(LinearSVM(), lambda rows: features(repair(rows))[few], new)
+    return features(repair(rows))[few]
+
+
+def logistic_on_a_few(new):
+    return learned(LogisticRegression(), a_few, new)
+
+
+def svm_on_a_few(new):
+    return learned(LinearSVM(), a_few, new)
 
 
 def shallow_tree(new):
@@ -829,7 +841,7 @@ def first_try(new):
 
 @mistake("Your model leans on a column that holds something else at 11 p.m.")
 def leak_kept(new):
-    return learned(LinearSVM(), lambda rows: repair(rows)[[*READINGS, LEAK]], new)
+    return learned(LogisticRegression(C=0.1), lambda rows: repair(rows)[[*READINGS, LEAK]], new)
 
 
 q10 = sealed(
@@ -839,11 +851,11 @@ q10 = sealed(
         data=(trial("practice"), trial("grading")),
         score=roc_auc,
         metric="AUC",
-        levels=[0.72, 0.74, 0.76],
+        levels=[0.66, 0.69, 0.72],
         ceiling=0.985,
         forbid=["coursekit.datasets"],
-        sound=[readings_as_they_are, svm_on_a_few],
-        weak=[shallow_tree],
+        sound=[readings_as_they_are, logistic_on_a_few],
+        weak=[svm_on_a_few, shallow_tree],
         mistakes=[first_try, leak_kept],
     )
 )

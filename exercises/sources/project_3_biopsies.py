@@ -1,5 +1,5 @@
 # %% [markdown]
-# # Project 3: Ninety-eight percent
+# # Project 3: Ninety-seven percent
 #
 # In this teaching scenario, the director of a pathology laboratory writes to you:
 #
@@ -11,7 +11,7 @@
 #
 # The company and its brochure are made up:
 #
-# > **About 98% accurate, proven by cross-validation!** Our RBF support vector machine (C = 10,
+# > **About 97% accurate, proven by cross-validation!** Our RBF support vector machine (C = 10,
 # > γ = 0.2) uses all 39 of your measurements, standardised on the training rows. We dealt your
 # > records into five folds like cards, row 0 to fold 0, row 1 to fold 1, row 5 to fold 0 again, and
 # > tested every record with a model that was not trained on it.
@@ -118,6 +118,7 @@ biopsies = raw_data("biopsies")
 #
 # Repeat the company's experiment exactly as the brochure describes it. Set `brochure` to a dict of
 # its counts over all five folds, with the keys `"tp"`, `"fn"`, `"fp"` and `"tn"`. Each may be out by 1.
+# The brochure rounds freely, so your accuracy may differ from its figure by a point or two.
 
 # %%
 # BEGIN SOLUTION
@@ -482,6 +483,7 @@ def machine(kernel, C, gamma):
 
 def search(X, y, folds):
     """The simpler settings come first, and so win ties."""
+    X = X.to_numpy()  # an array is quicker than a table
     found = [
         ("linear", C, np.nan, cross_val_scores(machine("linear", C, None), X, y, folds).mean())
         for C in (0.001, 0.01, 0.1, 1)
@@ -550,7 +552,10 @@ def wide_enough(trials):
     return trials["falls each way"]
 
 
-@mistake("Accuracies run from 0 to 1, and yours are percentages.")
+@mistake(
+    "The repeated trials do not agree with yours. Use `inputs`, `labels` and `folds` as they stand, "
+    "standardise inside each round, and give accuracies from 0 to 1."
+)
 def percentages():
     return trials.assign(accuracy=100 * trials["accuracy"])
 
@@ -837,7 +842,7 @@ plt.show()
 #
 # The company's folds therefore test most cancers with a twin among the training rows. Their kernel
 # is so narrow that it works much like a look-up table: it recognises the twin, and tends to call a
-# stranger benign. On your register that is nearly always right. For a new patient with cancer it is
+# stranger benign. On your register that is usually right. For a new patient with cancer it is
 # the worst error there is. We kept the first row of each patient.
 #
 # **One blood test knows the answer.** `{{ too_late }}` is {{ ratio }} times as high in malignant
@@ -869,8 +874,8 @@ plt.show()
 #
 # **How often it will be wrong.** The best of {{ len(trials) }} scores owes something to luck, so we do
 # not quote it. We set a quarter of the patients aside, ran the whole search on the rest, tested its
-# winner on that quarter, and did so four times. That gave {{ nested.accuracy:.1% }}: {{ nested.fn }}
-# missed among {{ labels.sum() }} cancers, and {{ nested.fp }} false alarms among
+# winner on that quarter, and did so four times. That gave {{ nested.accuracy:.1% }}. It missed
+# {{ nested.fn }} of {{ labels.sum() }} cancers, and raised a false alarm for {{ nested.fp }} of
 # {{ (~labels).sum() }} benign lumps. For 240 new patients we forecast an accuracy of
 # **{{ forecast[0]:.1% }} to {{ forecast[1]:.1% }}**, with nine chances in ten. The width allows for
 # chance both in our patients and in the new ones.

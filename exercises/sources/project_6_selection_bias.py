@@ -13,7 +13,8 @@
 # > nobody here knows what it does. Can you tell from the records?"
 #
 # This project follows lesson 10, and uses lessons 6 and 8. It is about a week's work for two, and
-# can be done alone. A pair hands in one notebook, with either id.
+# can be done alone. A pair hands in one notebook, with either id. It must run from top to bottom,
+# and no cell may take over five minutes.
 
 # %% [markdown]
 # ## The data
@@ -193,12 +194,51 @@ was_approved = records["approved"].to_numpy() == 1
 was_high = (records["income"] == ">50K").to_numpy()
 
 
-@mistake("A blank income is unknown. In `approved_share` you counted it as a low one.", credit=0.6)
+def is_near(answer, share):
+    try:
+        return abs(float(np.squeeze(answer)) - share) <= 0.001
+    except (TypeError, ValueError):  # one answer's form must not cost the others
+        return False
+
+
+in_the_trial = records["trial"].to_numpy() == 1
+SHARES = was_high[was_approved].mean(), was_high[in_the_trial].mean()
+ENDS = was_high.mean(), np.mean(was_high | ~was_approved)
+
+
+@must("At least one of `approved_share` and `trial_share` is right, as a number from 0 to 1.")
+def one_share(approved_share, trial_share):
+    return is_near(approved_share, SHARES[0]) or is_near(trial_share, SHARES[1])
+
+
+@must("`approved_share` is the share of high earners among all the approved, the trial included.")
+def among_the_approved(approved_share):
+    return is_near(approved_share, SHARES[0])
+
+
+@must("`trial_share` is the share of high earners among the 1,000 rows of the trial.")
+def among_the_trial(trial_share):
+    return is_near(trial_share, SHARES[1])
+
+
+@must("`bounds` starts at the share of all 20,000 if every blank hides a low income.")
+def lowest(bounds):
+    low, _ = bounds
+    return is_near(low, ENDS[0])
+
+
+@must("`bounds` ends at the share of all 20,000 if every blank hides a high income.")
+def highest(bounds):
+    _, most = bounds
+    return is_near(most, ENDS[1])
+
+
+@mistake("A blank income is unknown. In `approved_share` you counted it as a low one.")
 def blanks_as_low():
     return was_high.mean(), trial_share, bounds
 
 
-@mistake("Those bounds are a confidence interval, which assumes a fair sample.", credit=0.6)
+@mistake("Those bounds are a confidence interval, which assumes a fair sample.")
 def sampling_error():
     margin = 1.96 * np.sqrt(trial_share * (1 - trial_share) / 1000)
     return approved_share, trial_share, (trial_share - margin, trial_share + margin)
@@ -208,20 +248,27 @@ q1 = Variable(
     ["approved_share", "trial_share", "bounds"],
     points=3,
     atol=0.001,
+    properties=[one_share, among_the_approved, among_the_trial, lowest, highest],
     mistakes=[blanks_as_low, sampling_error],
 )
 
 # %% [markdown]
 # ## q2. If the labels were missing at random
 #
-# Set `propensity` to each applicant's chance of being approved, from a model of your choice that
-# reads the form. Give 20,000 numbers, in the order in which `raw_data` gives the rows. They must
-# tell more than a constant does, and be calibrated: their mean within 0.02 of the share approved,
-# and in each quarter of the applicants, taken in order of propensity, within 0.1 of that quarter's.
+# Set `propensity` to each applicant's chance of being approved, from a model of your choice. Give
+# 20,000 numbers, in the order in which `raw_data` gives the rows. The model may read only the form:
+# not `income`, whose blanks give the decision away. You may fit it to all the rows, and need not
+# hold any out.
+#
+# - The mean squared error against `approved` must be 0.2 to 0.97 times that of the best constant.
+#   No model of the form honestly gets below that range.
+# - The mean propensity must be within 0.02 of the share approved.
+# - In each quarter of the applicants, taken in order of propensity, it must be within 0.1 of that
+#   quarter's share.
 #
 # Set `mar_share`, to within 0.005, to the share of high earners among all applicants that your
 # propensities imply if the labels are missing at random. Use every approved applicant, and no
-# ceiling. Your report should say whether you believe it.
+# ceiling on the weights. Your report should say whether you believe it.
 
 # %%
 # BEGIN SOLUTION
@@ -237,8 +284,8 @@ mar_share = sb.weighted_mean(high[seen], sb.importance_weights(propensity[seen])
 
 # %% tags=["grader"]
 @must(
-    "`propensity` has a chance of approval for each of the 20,000 applicants, in order. It beats "
-    "a constant, and has not seen the decision itself, as it would through `income`."
+    "The squared error of your 20,000 chances is 0.2 to 0.97 times a constant's. If it is less, "
+    "the model has read `income` or memorised the rows. If it is more, check the rows' order."
 )
 def informative(propensity):
     p = np.asarray(propensity, float).reshape(len(was_approved))
@@ -246,12 +293,16 @@ def informative(propensity):
     return p.min() >= 0 and p.max() <= 1 and 0.2 < error < 0.97
 
 
-@must("`propensity` is calibrated, overall and in each quarter of the applicants.")
+@must("The mean of `propensity` is within 0.02 of the share approved.")
+def right_on_average(propensity):
+    return abs(np.asarray(propensity, float).mean() - was_approved.mean()) <= 0.02
+
+
+@must("In each quarter of the applicants, the mean propensity is within 0.1 of the share approved.")
 def calibrated(propensity):
     p = np.asarray(propensity, float).ravel()
     quarters = np.array_split((p - was_approved)[np.argsort(p, kind="stable")], 4)
-    gaps = np.array([quarter.mean() for quarter in quarters])
-    return abs(gaps.mean()) <= 0.02 and np.abs(gaps).max() <= 0.1
+    return max(abs(quarter.mean()) for quarter in quarters) <= 0.1
 
 
 @must("`mar_share` counts each approved applicant with the weight that your `propensity` gives.")
@@ -274,7 +325,7 @@ def other_class():
 q2 = Variable(
     ["propensity", "mar_share"],
     points=6,
-    properties=[informative, calibrated, weighted],
+    properties=[informative, right_on_average, calibrated, weighted],
     mistakes=[weighted_by_propensity, other_class],
 )
 
@@ -288,6 +339,7 @@ q2 = Variable(
 # Resemblance is judged on `age`, `education_num`, `hours_per_week` and whether `marital_status` is
 # `Married-civ-spouse`: each weighted mean may differ from the list's by at most a tenth of the
 # applicants' standard deviation. Each column must keep an effective sample size of at least 1,000.
+# Two lists earn half of the points.
 
 # %%
 # BEGIN SOLUTION
@@ -310,27 +362,37 @@ profiles = profile(records)
 list_means = {name: profile(rows).mean(axis=0) for name, rows in listed.groupby("list")}
 
 
-def lists_matched(list_weights):
-    count = 0
-    for name, means in list_means.items():
+def resemblance(list_weights):
+    """What is wrong with each list's weights, in words, since the card shows it."""
+
+    def verdict(name):
+        if name not in list_weights:
+            return "there is no such column"
         w = np.asarray(list_weights[name], float)
-        gaps = np.abs(w @ profiles / w.sum() - means) / profiles.std(axis=0)
-        is_spread = w.min() >= 0 and w.sum() ** 2 / (w @ w) >= 1000
-        count += bool(is_spread and gaps.max() <= 0.1)
-    return count
+        if w.shape != (len(profiles),):
+            return "needs 20,000 weights"
+        if not (np.isfinite(w).all() and w.min() >= 0 and w.any()):
+            return "the weights must be finite, none negative and not all 0"
+        w = w / w.sum()
+        gaps = (w @ profiles - list_means[name]) / profiles.std(axis=0)
+        worst = np.abs(gaps).argmax()
+        if abs(gaps[worst]) > 0.1:
+            what = ["age", "education_num", "hours_per_week", "being married"][worst]
+            return f"the mean of {what} is off by {gaps[worst]:+.3f} standard deviations"
+        size = 1 / (w @ w)
+        return "matches" if size >= 1000 else f"the effective sample size is only {int(size)}"
+
+    return "; ".join(f"{name}: {verdict(name)}" for name in "ABC")
 
 
-@must(
-    "`list_weights` has 20,000 rows and the columns `A`, `B` and `C`, and at least two columns "
-    "match their list's means with an effective sample size of 1,000."
-)
+@must("At least two columns of `list_weights` match their lists.")
 def two_lists(list_weights):
-    return lists_matched(list_weights) >= 2
+    return list_weights.count("matches") >= 2
 
 
-@must("All three columns match their list's means, with an effective sample size of 1,000.")
+@must("All three columns match their lists.")
 def every_list(list_weights):
-    return lists_matched(list_weights) == 3
+    return list_weights.count("matches") == 3
 
 
 @mistake("Weights of 1/p lead to the applicants and the list together. You want the list alone.")
@@ -345,7 +407,8 @@ def upside_down():
 
 q3 = Variable(
     "list_weights",
-    points=4,
+    points=6,
+    probe=resemblance,
     properties=[two_lists, every_list],
     mistakes=[towards_both, upside_down],
 )
@@ -363,8 +426,13 @@ q3 = Variable(
 # | `ordinary` | the loss when they are drawn from the applicants approved outside the trial |
 # | `trial` | the loss when they are drawn from the trial; NaN where it has too few rows |
 #
-# Use five or more sizes, from 100 or fewer to 3,000 or more. `trial` needs three of them, and must
-# reach 500. Average over enough folds or draws for the trend to show.
+# Use five or more sizes, from 100 or fewer to 3,000 or more. Give a `trial` loss at three or more
+# of them, of which the largest is from 500 to 1,000 rows. Average over enough folds or draws for
+# the trend to show.
+#
+# `check` cannot repeat your experiment, so it asks only that the losses are plausible. `trial` must
+# end lower than it starts, between 0.22 and 0.5. `ordinary` must vary, and end between 0.44 and 1.5
+# and above the end of `trial`. Keep the code that computes them: the report's marker looks for it.
 
 # %%
 # BEGIN SOLUTION
@@ -395,18 +463,33 @@ def points_of(curve, source):
     return table[["size", source]].astype(float).dropna().sort_values("size").to_numpy().T
 
 
-@must(
-    "`curve` has the columns and sizes that are asked for, and `trial` is a held-out log loss: it "
-    "falls as rows are added, to well under the 0.55 of a constant."
-)
+@must("The last `trial` loss in `curve` is from 0.22 to 0.5, as a log loss on held-out rows is.")
+def trial_is_held_out(curve):
+    return 0.22 < points_of(curve, "trial")[1][-1] < 0.5
+
+
+@must("`ordinary` has a loss at five or more sizes, from 100 or fewer to 3,000 or more.")
+def ordinary_sizes(curve):
+    sizes, _ = points_of(curve, "ordinary")
+    return len(set(sizes)) >= 5 and sizes[0] <= 100 and sizes[-1] >= 3000
+
+
+@must("`trial` has a loss at three or more sizes, of which the largest is from 500 to 1,000.")
+def trial_sizes(curve):
+    sizes, _ = points_of(curve, "trial")
+    return len(set(sizes)) >= 3 and 500 <= sizes[-1] <= 1000
+
+
+@must("The `trial` loss ends lower than it starts. If it does not, average over more draws.")
 def trial_learns(curve):
-    (sizes, _), (few, losses) = points_of(curve, "ordinary"), points_of(curve, "trial")
-    spans = len(set(sizes)) >= 5 and sizes[0] <= 100 and sizes[-1] >= 3000
-    fits = len(set(few)) >= 3 and 500 <= few[-1] <= 1000
-    return spans and fits and losses[0] > losses[-1] and 0.22 < losses[-1] < 0.5
+    _, losses = points_of(curve, "trial")
+    return losses[0] > losses[-1]
 
 
-@must("`ordinary` is the log loss on trial rows, of models fitted to ordinary approvals alone.")
+@must(
+    "`ordinary` ends above `trial`, at 0.44 to 1.5, as it does when the model is fitted to "
+    "ordinary approvals alone and scored on the trial."
+)
 def judged_on_the_trial(curve):
     ordinary, trial = (points_of(curve, source)[1] for source in ["ordinary", "trial"])
     return max(0.44, trial[-1]) < ordinary[-1] < 1.5 and np.ptp(ordinary) > 0
@@ -424,8 +507,8 @@ def judged_on_its_own_kind():
 
 q4 = Variable(
     "curve",
-    points=5,
-    properties=[trial_learns, judged_on_the_trial],
+    points=3,
+    properties=[trial_is_held_out, ordinary_sizes, trial_sizes, trial_learns, judged_on_the_trial],
     mistakes=[judged_on_its_own_kind],
 )
 
@@ -471,8 +554,9 @@ q5 = Figure(
 #   `{"capital_gain": 500, "capital_loss": 20}`.
 # - Set `fast_track_rate` to the share of the fast track that was approved, to within 0.02.
 #
-# Part of the rule earns part of the points, but more than two columns earn nothing. From here on,
-# `check` confirms only the form of an answer.
+# A quarter of the points each goes to: one column with its minimum to within 1; both of them; both
+# minimums exactly; and the rate. Nothing counts without the first, or with more than two columns.
+# From here on, `check` confirms only the form of an answer.
 
 # %%
 # BEGIN SOLUTION
@@ -496,22 +580,42 @@ def cut_errors(screen):
     return [abs(found[name] - least) for name, least in true_screen.items() if name in found]
 
 
-@must("At most two columns are named: both right, or one right with its minimum to within 1.")
+def same_people(screen):
+    """Few people report 39 hours, say, so a cut that moves almost nobody is as good."""
+    return (meets(records, minimums_in(screen)) != meets(records, true_screen)).sum() <= 25
+
+
+NUMERIC = list(records.drop(columns=["trial", "approved"]).select_dtypes("number"))
+
+
+@must("`screen` is a dict from at most two columns to a number each.")
+def two_minimums(screen):
+    return 1 <= len(minimums_in(screen)) <= 2 and np.isfinite([*minimums_in(screen).values()]).all()
+
+
+@must("Each key of `screen` is the name of a numeric column of the form.")
+def numeric_columns(screen):
+    return set(minimums_in(screen)) <= set(NUMERIC)
+
+
+@must("`fast_track_rate` is a share from 0 to 1, not a percentage.")
+def a_share(fast_track_rate):
+    return 0 <= fast_track_rate <= 1
+
+
+@must("One of at most two columns is right, with its minimum to within 1.")
 def part_of_the_rule(screen):
-    errors = cut_errors(screen)
-    return len(dict(screen)) <= 2 and (len(errors) == 2 or min(errors) <= 1)
+    return len(dict(screen)) <= 2 and min(cut_errors(screen)) <= 1
 
 
-@must("Both columns are right.")
+@must("Both columns are right, with their minimums to within 1.")
 def both_columns(screen):
-    return len(cut_errors(screen)) == 2
+    return len(cut_errors(screen)) == 2 and (max(cut_errors(screen)) <= 1 or same_people(screen))
 
 
 @must("Both minimums are the lowest values that pass.")
 def both_minimums(screen):
-    # Few people report 39 hours, say, so a cut that moves almost nobody is as good.
-    moved = meets(records, minimums_in(screen)) != meets(records, true_screen)
-    return len(cut_errors(screen)) == 2 and moved.sum() <= 25
+    return len(cut_errors(screen)) == 2 and same_people(screen)
 
 
 @must("`fast_track_rate` is within 0.02 of the share of the fast track that was approved.")
@@ -534,6 +638,7 @@ q6 = sealed(
     Variable(
         ["screen", "fast_track_rate"],
         points=12,
+        form=[two_minimums, numeric_columns, a_share],
         properties=[part_of_the_rule, both_columns, both_minimums, the_rate],
         mistakes=[highest_that_fail, one_condition],
     )
@@ -544,19 +649,28 @@ q6 = sealed(
 #
 # Set `list_shares` to your estimate of the share of high earners in each list, as a dict with the
 # keys `"A"`, `"B"` and `"C"`. The grader knows the prospects' incomes. Three estimates within 0.05
-# of the truth earn all the points, and two earn half. That leaves room for sampling error, unless
-# your estimate rests on very few labels.
+# of the truth earn all the points, and two earn half. That leaves room for sampling error if an
+# estimate rests on an effective sample of about 500 labels or more.
+
 
 # %%
 # BEGIN SOLUTION
+def bent(rows):
+    """Income climbs with age only in youth, and a large gain nearly settles the matter."""
+    youth = (35 - rows["age"]).clip(lower=0)
+    return rows[form].assign(youth=youth, large_gain=1.0 * (rows["capital_gain"] > 7000))
+
+
 # An officer's approval says something about income, so those rows get an intercept of their own.
+# The trial is kept out, to test the model.
 interviewed = ~passes & ~in_trial
-X_route = np.column_stack([X, interviewed])
-model = LogisticRegression().fit(X_route[seen], high[seen])
+coding = standard_recipe(min_count=200, drop_most_common=True).fit(bent(applicants))
+X_route = np.column_stack([coding.transform(bent(applicants)), interviewed])
+model = LogisticRegression().fit(X_route[ordinary_rows], high[ordinary_rows])
 
 
 def chance_of_high(rows):
-    inputs = recipe.transform(rows[form]).to_numpy()
+    inputs = coding.transform(bent(rows)).to_numpy()
     return model.predict_proba(np.column_stack([inputs, np.zeros(len(rows))]))[:, 1]
 
 
@@ -568,8 +682,22 @@ list_shares = known(by_model.round(3).to_dict())
 true_shares = (listed["income"] == ">50K").groupby(listed["list"]).mean().to_dict()
 
 
+def shares_in(list_shares):
+    return {str(name).strip().upper(): share for name, share in dict(list_shares).items()}
+
+
+@must('`list_shares` is a dict with the keys `"A"`, `"B"` and `"C"`.')
+def three_lists(list_shares):
+    return set("ABC") <= set(shares_in(list_shares))
+
+
+@must("Each list's share is one number from 0 to 1, not a percentage.")
+def three_shares(list_shares):
+    return all(0 <= shares_in(list_shares)[name] <= 1 for name in "ABC")
+
+
 def lists_right(list_shares):
-    found = {str(name).strip().upper(): share for name, share in dict(list_shares).items()}
+    found = shares_in(list_shares)
     return sum(abs(found.get(name, np.inf) - share) <= 0.05 for name, share in true_shares.items())
 
 
@@ -598,6 +726,7 @@ q7 = sealed(
     Variable(
         "list_shares",
         points=8,
+        form=[three_lists, three_shares],
         properties=[two_shares, every_share],
         mistakes=[missing_at_random, no_shift],
     )
@@ -612,8 +741,13 @@ q7 = sealed(
 # down.
 #
 # A constant scores about 0.55. The first level is well clear of that. The second is about what a
-# few hundred fairly drawn labels give. The third is close to a plain linear model that has been
-# shown every applicant's income.
+# plain linear model reaches with a few hundred fairly drawn labels, and the third with a thousand
+# or more. Income does not follow every numeric column in a straight line, and allowing for that can
+# gain as much as thousands of labels do.
+#
+# The levels were measured on 12,000 rows. A loss that you measure on 1,000 has a standard error
+# near 0.02, which is as much as separates the last two levels, so it cannot tell you which you will
+# reach. It can tell which of two models is better, if you compare them on the same rows.
 
 
 # %%
@@ -706,34 +840,55 @@ q8 = sealed(
 #
 # Forecast the log loss that your `predict` will get on the 12,000 applicants in grading.
 #
-# Your notebook must run from top to bottom, and no cell may take over five minutes.
+# A log loss is a mean of one loss for each row. Its standard error is the standard deviation of
+# those losses, divided by the root of their number. Your estimate has such an error and so has the
+# grading score: their squares add, and a 90% interval reaches 1.645 times the total each way.
+
 
 # %%
 # BEGIN SOLUTION
-from coursekit.model_selection import cross_val_predict
+def losses_of(p, rows):
+    return -np.log(np.where(high[rows] == 1, p, 1 - p))
 
-p = cross_val_predict(LogisticRegression(), X_route[seen], high[seen], 5, method="predict_proba")[
-    :, 1
-]
-row_loss = np.full(len(X), np.nan)
-row_loss[seen] = -np.log(np.where(high[seen] == 1, p, 1 - p))
 
-# Only fair labels can judge. Each side of the screen counts by its share of the applicants.
-fair = seen & ~interviewed
-fair_weights = 1 / np.where(passes, fair[passes].mean(), fair[~passes].mean())[fair]
-expected = sb.weighted_mean(row_loss[fair], fair_weights)
-squares = (row_loss[fair] - expected) ** 2
-variance = np.sum(fair_weights**2 * squares) / fair_weights.sum() ** 2
-variance += sb.weighted_mean(squares, fair_weights) / 12_000  # the grading rows are a sample too
-margin = 2 * np.sqrt(variance)  # not 1.645: a few large losses make the variance itself unsure
+# The trial stands for all applicants, and the model has not seen it.
+trial_losses = losses_of(predict(applicants[in_trial]), in_trial)
+expected = trial_losses.mean()
+margin = 1.645 * trial_losses.std() * np.sqrt(1 / 1000 + 1 / 12_000)
 forecast = known((round(expected - margin, 3), round(expected + margin, 3)))
 # END SOLUTION
 
 
 # %% tags=["grader"]
+def held_out_losses(rows, pool):
+    """Five folds of `rows`, each predicted from the rest of `pool`."""
+    found = np.empty(len(rows))
+    for _, test in k_fold(len(rows), 5):
+        train = np.setdiff1d(pool, rows[test])
+        fitted = LogisticRegression().fit(X_route[train], high[train])
+        found[test] = losses_of(fitted.predict_proba(X_route[rows[test]])[:, 1], rows[test])
+    return found
+
+
+def cross_validated_on_the_trial():
+    found = held_out_losses(trial_rows, np.flatnonzero(seen))
+    reach = 1.645 * found.std() * np.sqrt(1 / 1000 + 1 / 12_000)
+    return found.mean() - reach, found.mean() + reach
+
+
+def every_fair_label():
+    rows = np.flatnonzero(is_fair)
+    found = held_out_losses(rows, np.flatnonzero(seen))
+    w = 1 / np.where(passes, is_fair[passes].mean(), is_fair[~passes].mean())[rows]
+    w /= w.sum()
+    squares = (found - w @ found) ** 2
+    reach = 1.645 * np.sqrt(w**2 @ squares + w @ squares / 12_000)
+    return w @ found - reach, w @ found + reach
+
+
 @mistake("That is the loss on the fast track, whose people are not like the other applicants.")
 def fast_track_alone():
-    middle = row_loss[fair & passes].mean()
+    middle = log_loss(high[seen & passes], predict(applicants[seen & passes]))
     return middle - 0.015, middle + 0.015
 
 
@@ -748,8 +903,9 @@ q9 = Forecast(
     points=10,
     of=q8,
     full=0.08,
-    none=0.25,
+    none=0.48,
     coverage=0.9,
+    sound=[cross_validated_on_the_trial, every_fair_label],
     mistakes=[fast_track_alone, on_the_approved],
 )
 
@@ -766,7 +922,7 @@ q10 = Report(
         "states the screen, and shows in a labelled figure the evidence for each minimum": 5,
         "says which labels are a fair sample and which are not, with numbers that test this": 5,
         "explains the lists' estimates: the method, its assumption and the margin of error": 4,
-        "reads the learning curves: what more labels of each kind would buy": 4,
+        "reads learning curves that its code computes: what more labels of each kind would buy": 4,
         "describes the final model, and compares it with one that ignores the selection": 3,
         "derives the forecast and its width from held-out rows that stand for all applicants": 3,
         "advises what to record or randomise next year, and names a limit of the work": 2,
@@ -792,6 +948,8 @@ plt.show()
 naive = LogisticRegression().fit(X[seen & ~in_trial], high[seen & ~in_trial])
 naive_loss = log_loss(high[in_trial], naive.predict_proba(X[in_trial])[:, 1])
 by_naive = pd.Series(naive.predict_proba(X_lists)[:, 1]).groupby(prospects["list"]).mean()
+fair = seen & ~interviewed
+fair_weights = 1 / np.where(passes, fair[passes].mean(), fair[~passes].mean())[fair]
 by_weights, errors = {}, {}
 for name in "ABC":
     w = list_weights[name].to_numpy()[fair] * fair_weights
@@ -854,12 +1012,12 @@ def tally(rows):
 # {{ loss_at["trial"][800]:.2f }}. That curve is still falling, so a larger trial would help, if
 # only a little.
 #
-# **The model.** It is a logistic regression (C = 1) on the form, with standardised numbers and an
-# indicator for each category of 200 or more applicants. It learns from all {{ seen.sum():, }} known
-# incomes, with one more input that marks an approval by interview. That input absorbs the officers'
-# insight, and we switch it off to predict. We estimate its loss at {{ expected:.2f }}. The same
-# learner, fitted to the ordinary approvals with no such input, scores {{ naive_loss:.2f }} on the
-# trial.
+# **The model.** It is a logistic regression (C = 1) on the form, with standardised numbers, an
+# indicator for each category of 200 or more applicants, and extra terms for youth and for a large
+# capital gain. It learns from the {{ len(ordinary_rows):, }} ordinary approvals, with one more
+# input that marks an approval by interview. That input absorbs the officers' insight, and we switch
+# it off to predict. We kept the trial back as a test, and there it scores {{ expected:.2f }}. A
+# plain model of the same approvals, which ignores their route, scores {{ naive_loss:.2f }}.
 #
 # **The lists.** We averaged the model's probabilities over each list. As a check that does not use
 # the model, we weighted the trial and fast-track incomes to resemble each list. The two methods
@@ -868,12 +1026,11 @@ def tally(rows):
 # Trusting ordinary approvals would have promised you {{ by_naive["C"]:.0% }} from list C. Both of
 # our methods assume that a prospect earns like an applicant with the same form.
 #
-# **The forecast.** We predicted each known income from a model that had not seen it, in five folds,
-# and scored only the {{ fair.sum():, }} fair ones. Each side of the screen was weighted by its
-# share of applicants. Most of the weight falls on the trial, so these rows are worth about
-# {{ round(sb.effective_sample_size(fair_weights), -2):,.0f }} equal ones. The interval is two
-# standard errors each way, and includes the luck of the 12,000 new applicants. That is a little
-# wider than the textbook 90%, because a few large losses make the standard error itself unsure.
+# **The forecast.** Its centre is that score on the trial, whose 1,000 people were drawn by lot and
+# took no part in fitting the model. Another thousand would have scored a little differently, and so
+# will the 12,000 new applicants. We allowed for both from the spread of single people's losses,
+# which gives {{ margin:.3f }} each way for nine chances in ten. Nearly all of that comes from the
+# small size of the trial.
 #
 # **Next year.** Keep the trial: counting the known incomes, with no fair sample to lean on, says
 # only that {{ bounds[0]:.0% }} to {{ bounds[1]:.0% }} of applicants earn enough. Record each
