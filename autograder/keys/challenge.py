@@ -29,10 +29,11 @@ from autograder.keys.base import (
 )
 from autograder.keys.challenge_examples import Pending, cause_in, length_wanted, recorded
 from autograder.keys.levels import rows_of, table, tables_shown
-from autograder.keys.sealed import SealedKey
+from autograder.keys.properties import packed
+from autograder.keys.sealed import SealedKey, unmet_form
 from autograder.outcomes import describe
 from autograder.portable import pack
-from autograder.questions import Mistake
+from autograder.questions import Mistake, Property
 from autograder.trials import GRADING, PRACTICE, Runs, Trial, pack_scorer, resampled_scores, scored
 from autograder.values import decode, encode
 
@@ -61,6 +62,7 @@ class Challenge(Question):
     sound: Sequence[Callable[..., Any]] = ()  # other answers that earn everything
     weak: Sequence[Callable[..., Any]] = ()  # honest ones that need not
     earlier_levels: Sequence[Sequence[float]] = ()
+    form: Sequence[Property] = ()  # of the `result`: what `check` confirms if it is sealed
     runs: Runs = field(init=False, repr=False)
     is_secret: bool = field(init=False, default=False)
 
@@ -99,6 +101,7 @@ class ChallengeKey(Key):
     earlier_levels: list[list[float]] = field(default_factory=list)
     promised: list[float] = field(default_factory=list)  # one notebook's, if they differ in number
     is_final: bool = False  # it is sealed by itself: only grading counts, and it has a leaderboard
+    forms: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def trials(self) -> tuple[int, ...]:
@@ -139,7 +142,11 @@ class ChallengeKey(Key):
             ],
             earlier_levels=list(map(list, earlier)),
             is_final=question.is_sealed,
+            forms=[packed(must, setting) for must in question.form],
         )
+        if key.forms:
+            result = decode(question.runs.outcome(question.solution, PRACTICE).get("value"))
+            require(not unmet_form(key.forms, {"result": result}), "the solution lacks its `form`")
         key.examples = Pending(key, question)
         if key.ceiling is None:
             key.ceiling = key._default_ceiling(question)
@@ -200,7 +207,9 @@ class ChallengeKey(Key):
 
     def sealed(self) -> Key:
         request, data = self._request(self.practice), self.practice["call"]
-        return SealedKey.of(self, "anything", request, data=data, length=length_wanted(self))
+        given = {"data": data, "length": length_wanted(self)}
+        given |= {"forms": self.forms} if self.forms else {}
+        return SealedKey.of(self, "anything", request, **given)
 
     def given_data(self) -> Any:
         return self.practice["call"]

@@ -155,7 +155,7 @@ class ForecastKey(Key):
             best = round(self.points * self._earned(high - low), 2)
             also = f", and {self.after} reaches a level" * bool(self.after)
             message = (
-                f"Its width is {high - low:.4g}. If it holds the result{also}, it earns {best:g}."
+                f"Its width is {high - low:.5g}. If it holds the result{also}, it earns {best:g}."
             )
             return Mark(self.name, "recorded", self.points, message)
         cost = interval_cost(low, high, result, self.coverage)

@@ -56,9 +56,15 @@ def _length(outcome: Reply) -> int | None:
         return None
 
 
+def _value_of(outcome: Reply) -> Any:
+    with suppress(Exception):  # whatever a student's process sent
+        return decode(outcome["value"])
+    return None
+
+
 def _is_constant(outcome: Reply) -> bool:
     with suppress(Exception):  # whatever a student's process sent
-        return len(np.unique(np.asarray(decode(outcome["value"])))) == 1
+        return len(np.unique(np.asarray(_value_of(outcome)))) == 1
     return False
 
 
@@ -111,7 +117,8 @@ class SealedKey(Key):
         if fault := self._fault(parts.get(self.answer, outcome)):
             return self._zero("wrong", fault)
         if forms := self.given.get("forms"):
-            values = {name: decode(part["value"]) for name, part in parts.items()}
+            read = parts or {"result": outcome}
+            values = {name: _value_of(part) for name, part in read.items()}
             if unmet := unmet_form(forms, values):
                 return self._zero("wrong", f"The form is not right yet: {unmet}")
         is_flat = (self.given.get("length") or 0) > 1 and _is_constant(outcome)

@@ -141,7 +141,9 @@ def test_check_says_the_same_of_a_right_and_a_wrong_finding():
     others = (changed(solved, "= 'bmi'", f"= {name!r}") for name in ("age", "bim"))
     flat = changed(solved, "model.predict(inputs(new))", "[150] * len(new)")
     released = project().assignment.released()
-    right, wrong, misspelt, constant = marks_of(released, solved, *others, flat)
+    logs = changed(solved, "model.predict(inputs(new))", "np.log(model.predict(inputs(new)))")
+    right, wrong, misspelt, constant, logged = marks_of(released, solved, *others, flat, logs)
+    assert logged["q2"].status == "wrong" and "not a logarithm" in logged["q2"].message
     assert "same value" in constant["q2"].message and "same value" not in right["q2"].message
     assert misspelt["q1"].message.endswith("not right yet: `has_code` is the name of a column.")
     assert right["q1"] == wrong["q1"] and right["q2"] == wrong["q2"]
