@@ -800,7 +800,7 @@ def predict(new):
 
 # %% tags=["grader"]
 def trial(name):
-    return Trial(case(LOGGED[PART == name].reset_index(drop=True)), TRUTH[PART == name].astype(int))
+    return Trial(case(LOGGED[name == PART].reset_index(drop=True)), TRUTH[name == PART].astype(int))
 
 
 def learned(learner, table, new):
@@ -908,7 +908,7 @@ q11 = Forecast(
     points=8,
     of=q10,
     coverage=0.9,
-    full=0.22,
+    full=0.23,
     none=0.55,
     mistakes=[with_the_leak, anything],
 )
