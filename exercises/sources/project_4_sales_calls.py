@@ -13,7 +13,8 @@
 # > we test it: the last model that I was sold was nearly perfect until the day we used it.
 #
 # This project follows lessons 1 to 7. It is about a week's work for two, and can be done alone. A
-# pair hands in one notebook, with either id.
+# pair hands in one notebook, with either id. Before you hand in, run it from the top. No cell may
+# take over five minutes.
 
 # %% [markdown]
 # ## The data
@@ -27,35 +28,39 @@
 # | Column | Meaning |
 # |---|---|
 # | `call_id` | the record's number |
-# | `age`, `job`, `marital`, `education` | the customer's age in years, kind of job, marital status and schooling |
-# | `default`, `housing`, `loan` | whether the customer has credit in default, a housing loan, a personal loan |
+# | `age`, `job`, `marital`, `education` | age in years, kind of job, marital status, schooling |
+# | `default`, `housing`, `loan` | has credit in default; a housing loan; a personal loan |
 # | `balance` | the customer's average balance over the past year, in euros |
 # | `year`, `month`, `day` | the date for which the call was planned, and on which it was made |
 # | `contact` | the kind of telephone number on file |
-# | `office`, `team`, `dialler` | the office, the sales team and the dialling system to which the plan gave the call |
+# | `office`, `team`, `dialler` | the office, sales team and dialling system named in the plan |
 # | `campaign` | which attempt this is in the campaign: 1 for the first |
 # | `duration` | the seconds for which the line was open |
 # | `previous` | the number of calls to this customer in earlier campaigns |
 # | `pdays` | the days since the last of those calls; −1 if there was none |
 # | `poutcome` | how that earlier campaign ended for this customer |
-# | `letters` | the letters of any kind that the bank posted to the customer in the calendar month of the call |
+# | `letters` | letters of any kind posted to the customer in the calendar month of the call |
 # | `letters_prior` | the same for the calendar month before |
-# | `loyalty`, `activity`, `thrift`, `digital`, `affluence`, `stability`, `goodwill`, `reach` | eight **ratings** of the customer from 1 to 100, by the marketing department, which says that they are as they stood on the eve of the call |
+# | eight **ratings** | see below |
 # | `bought` | **the label**: 1 if the customer agreed to a deposit, and 0 if not |
+#
+# The ratings are `loyalty`, `activity`, `thrift`, `digital`, `affluence`, `stability`, `goodwill`
+# and `reach`. Each rates the customer from 1 to 100. They come from the marketing department, which
+# says that they are as they stood on the eve of the call.
 #
 # In a text column, `unknown` means that nothing is on file.
 #
 # **The moment of prediction** is the morning of the planned call, before anybody dials. The table
 # was exported long afterwards. The rows on which you are graded are other customers, drawn at
 # random from the same months. They have every column but `bought`, with whatever the bank's systems
-# showed on that morning.
+# showed on that morning: nothing in them was filled in or revised later.
 #
 # You may use numpy, pandas, scipy, matplotlib and the rest of `coursekit`. Read all the questions
 # first: what you find in a later one may send you back to an earlier one.
 
 # %% tags=["grader"]
-# A table's row cannot be wrapped, and the students' cell repeats these imports.
-# ruff: noqa: E501, F811
+# The students' cell repeats these imports.
+# ruff: noqa: F811
 import io
 
 import numpy as np
@@ -77,7 +82,16 @@ from autograder import (
     secret_order,
     secret_rng,
 )
-from coursekit import datasets, ensembles, imbalance, linear, metrics, pipeline, svm
+from coursekit import (
+    datasets,
+    ensembles,
+    imbalance,
+    linear,
+    metrics,
+    model_selection,
+    pipeline,
+    svm,
+)
 
 TIME_LIMIT = 300
 RATINGS = [
@@ -160,8 +174,11 @@ calls = raw_data("calls")
 # ## q1. Known too late
 #
 # Going by the data dictionary alone, which columns cannot have their final value at the moment of
-# prediction? Set `too_late` to a list of their names. Leave out the label, and the eight ratings,
-# which have questions of their own.
+# prediction? Set `too_late` to a list of their names. Naming one of them earns half the points,
+# and naming a column that is known on that morning earns none.
+#
+# Some names are ignored, so they neither earn nor cost anything: the label, the eight ratings,
+# which have questions of their own, and `campaign`, which can be argued either way.
 
 # %%
 # BEGIN SOLUTION
@@ -181,12 +198,12 @@ def late_in(answer):
     return names_in(answer) - {"bought", "campaign", *RATINGS}
 
 
-@must("It names a column that is known too late, and none that is known on that morning.")
+@must("`too_late` names only columns whose value can still change after that morning.")
 def only_late_columns(too_late):
     return late_in(too_late) and late_in(too_late) <= set(LATE)
 
 
-@must("It names every column that is known too late.")
+@must("`too_late` names all the columns whose value can still change after that morning.")
 def every_late_column(too_late):
     return late_in(too_late) >= set(LATE)
 
@@ -213,17 +230,25 @@ q1 = Variable(
 #
 # Compare a linear learner with a nonlinear one, both of your choice. Give them the same training
 # rows and the same inputs, coded in the same way, and give each a fair chance at good settings.
+# The inputs may include features that you made: a linear learner is still linear with those.
 #
 # Set `contest` to a DataFrame with one row for each call that you used to compare them: at least
-# 1,000 calls, at random from all years, or all 10,000.
+# 1,000 different calls, at random from all years, or all 10,000. Buyers must be as rare among them
+# as in `calls`, to within four percentage points.
 #
 # | Column | Holds |
 # |---|---|
 # | `call_id`, `bought` | as in `calls` |
-# | `linear`, `nonlinear` | each learner's score, from a model that was not trained on that row. Higher means likelier to buy |
+# | `linear`, `nonlinear` | each learner's score, from a model that was not trained on that row |
 #
-# Each learner should reach an AUC of 0.70. `check` cannot see whether your contest was fair or
-# your inputs legitimate. Your report has to show that.
+# A score is a number that is higher for a likelier buyer, and not a predicted class. Each learner
+# must reach an AUC of 0.70 without the columns of q1, and the two must not rank the calls
+# identically. The table earns nothing if neither AUC is above 0.6, if one is perfect, or if the
+# scores were not computed from the calls' columns. q3 to q5 build on it, and need its 1,000
+# calls, their own labels and an AUC above 0.6.
+#
+# **Passing `check` does not show that your contest is fair.** It cannot see how you trained, and it
+# does not test whether the ratings that you used deserve trust. Your report has to show both.
 
 # %%
 # BEGIN SOLUTION
@@ -248,7 +273,7 @@ def inputs(rows):
 
 
 def held_out(classifiers, table, folds):
-    """Cross-validated scores. Each fold is coded once, so all the classifiers get the same inputs."""
+    """Scores for the test rows. Each fold is coded once, so all get the same inputs."""
     found = {name: np.zeros(len(table)) for name in classifiers}
     for train, test in folds:
         X = standard_recipe(log=True).fit(table.iloc[train]).transform(table).to_numpy(float)
@@ -260,12 +285,16 @@ def held_out(classifiers, table, folds):
 settings = {"linear": (0.03, 1), "nonlinear": (0.5, 2)}
 candidates = {("linear", C): LogisticRegression(C) for C in settings["linear"]}
 candidates |= {("nonlinear", C): Undersampled(KernelSVM(C)) for C in settings["nonlinear"]}
-tried = held_out(candidates, inputs(calls), folds)
+tried, first = held_out(candidates, inputs(calls), folds[:1]), folds[0][1]
+best_C = {
+    kind: max(values, key=lambda C: roc_auc(bought[first], tried[kind, C][first]))
+    for kind, values in settings.items()
+}
+winners = {kind: candidates[kind, C] for kind, C in best_C.items()}
 
-contest, best_C = calls[["call_id", "bought"]].copy(), {}
-for kind, values in settings.items():
-    best_C[kind] = max(values, key=lambda C: roc_auc(bought, tried[kind, C]))
-    contest[kind] = tried[kind, best_C[kind]]
+contest = calls[["call_id", "bought"]].assign(**held_out(winners, inputs(calls), folds[1:]))
+for kind, C in best_C.items():
+    contest.loc[first, kind] = tried[kind, C][first]
 # END SOLUTION
 
 
@@ -282,34 +311,91 @@ def aucs_in(contest):
     return [metrics.roc_auc(column_of(contest, "bought"), column_of(contest, k)) for k in KINDS]
 
 
-@must(
-    "`contest` has the four columns and at least 1,000 different calls, each with its own label. "
-    "Some score has an AUC above 0.6, and neither is perfect, as a copy of the label would be."
-)
-def scores_of_real_calls(contest):
-    ids, aucs = column_of(contest, "call_id").astype(int), aucs_in(contest)
-    return (
-        len(set(ids)) == len(ids) >= 1000
-        and ids.min() >= 1
-        and np.array_equal(LABELS[ids - 1], column_of(contest, "bought"))
-        and 0.6 < max(aucs) < 0.9999
-    )
+def grouped(column):
+    """A character for each call: its category, or its tenth of the values. Text packs small."""
+    codes = pd.factorize(column, sort=True)[0]
+    if codes.max() > 12:
+        codes = (column.rank(method="min") - 1) * 10 // len(column)
+    return "".join(chr(65 + int(code)) for code in codes)
+
+
+GROUPS = {name: grouped(given[name]) for name in given.columns.drop(["call_id", "bought"])}
+
+
+def rows_in(contest):
+    return column_of(contest, "call_id").astype(int) - 1
+
+
+def among_refusals(contest, kind, name):
+    """Ranks of a score, and groups of a column, where the label cannot be what links them."""
+    rows = rows_in(contest)
+    refused = LABELS[rows] == 0
+    groups = np.frombuffer(GROUPS[name].encode(), np.uint8)[rows[refused]]
+    return pd.Series(column_of(contest, kind)[refused]).rank(), pd.Series(groups.astype(int))
+
+
+def follows(contest, kind, name):
+    """Whether a score differs among a column's groups by far more than chance would make it."""
+    ranks, groups = among_refusals(contest, kind, name)
+    chi_square = len(ranks) * ranks.groupby(groups).transform("mean").var() / ranks.var()
+    freedom = groups.nunique() - 1
+    return chi_square > freedom + 6 * np.sqrt(2 * freedom) + 4
+
+
+@must("`linear` and `nonlinear` are useful models' held-out scores for the calls in `call_id`.")
+def scores_of_models(contest):
+    aucs = {k: metrics.roc_auc(LABELS[rows_in(contest)], column_of(contest, k)) for k in KINDS}
+    best = max(aucs.values())
+    # A weak learner's scores may be mostly noise, so only the good ones are asked for a cause.
+    good = [kind for kind in KINDS if aucs[kind] >= min(best, 0.7)]
+    return 0.6 < best < 0.9999 and all(any(follows(contest, k, n) for n in GROUPS) for k in good)
+
+
+@must("`contest` has one row each for at least 1,000 different calls.")
+def enough_calls(contest):
+    rows = rows_in(contest)
+    return len(set(rows)) == len(rows) >= 1000 and rows.min() >= 0
+
+
+@must("`bought` is the label that `calls` has for that `call_id`.")
+def own_labels(contest):
+    return np.array_equal(LABELS[rows_in(contest)], column_of(contest, "bought"))
 
 
 @must("Buyers are as rare in `contest` as in `calls`, to within four percentage points.")
 def true_base_rate(contest):
-    return abs(column_of(contest, "bought").mean() - LABELS.mean()) <= 0.04
+    return abs(LABELS[rows_in(contest)].mean() - LABELS.mean()) <= 0.04
 
 
-@must("Each score has an AUC of at least 0.70, and is a real number, not a predicted class.")
+@must("Each learner's column holds scores, and not predicted classes.")
+def not_classes(contest):
+    return all(len(set(column_of(contest, kind))) > 2 for kind in KINDS)
+
+
+@must("Each learner reaches an AUC of 0.70.")
 def both_rank_well(contest):
-    return min(aucs_in(contest)) >= 0.7 and all(len(set(column_of(contest, k))) > 2 for k in KINDS)
+    truth = LABELS[rows_in(contest)]
+    return all(metrics.roc_auc(truth, column_of(contest, kind)) >= 0.7 for kind in KINDS)
 
 
 @must("The two learners do not put the calls in the same order.")
 def two_learners(contest):
     first, second = (pd.Series(column_of(contest, kind)).rank() for kind in KINDS)
     return first.corr(second) < 0.9999
+
+
+@must("Neither learner uses a column that is known too late (see q1).")
+def nothing_late(contest):
+    pairs = [among_refusals(contest, kind, name) for kind in KINDS for name in LATE]
+    return not any(ranks.corr(groups) > 0.2 for ranks, groups in pairs)
+
+
+@must("One of the scores in `contest` has an AUC above 0.6.")
+def better_than_a_guess(contest):
+    return max(aucs_in(contest)) > 0.6
+
+
+USABLE = [enough_calls, own_labels, better_than_a_guess]
 
 
 @mistake("You thinned the rows on which you compare. Undersample the training rows only.")
@@ -325,7 +411,16 @@ def classes_for_scores(contest):
 q2 = Variable(
     "contest",
     points=8,
-    properties=[scores_of_real_calls, true_base_rate, both_rank_well, two_learners],
+    properties=[
+        scores_of_models,
+        enough_calls,
+        own_labels,
+        true_base_rate,
+        not_classes,
+        both_rank_well,
+        two_learners,
+        nothing_late,
+    ],
     mistakes=[balanced_test_rows, classes_for_scores],
 )
 
@@ -360,7 +455,7 @@ q3 = Figure(
     "roc_figure",
     points=4,
     rule=both_curves,
-    when=[scores_of_real_calls],
+    when=USABLE,
     labels={
         "x": "false|fpr|fp rate|specificity",
         "y": "true|recall|tpr|tp rate|sensitivity",
@@ -371,8 +466,11 @@ q3 = Figure(
 # %% [markdown]
 # ## q4. Where to draw the line
 #
-# Set `chosen` to `"linear"` or `"nonlinear"`: the learner that you would give the bank. A call is
-# made when its score in that column of `contest` is **at least** a threshold. Set `thresholds` to a
+# Set `chosen` to `"linear"` or `"nonlinear"`: the column of `contest` on which you will draw the
+# line. Either can earn all the points, if its AUC is above 0.55. It does not bind you in q8 or in
+# the report, where you may recommend a better model.
+#
+# A call is made when its score in that column is **at least** a threshold. Set `thresholds` to a
 # dict of two numbers. The second earns its points only if the first is right.
 #
 # | Key | The threshold at which, on the rows of `contest`, |
@@ -399,9 +497,7 @@ def truth_and_scores(contest, chosen):
     return column_of(contest, "bought") == 1, column_of(contest, chosen.strip().casefold())
 
 
-@must(
-    'With `thresholds["budget"]`, the chosen score of a valid `contest` makes a fifth of the calls.'
-)
+@must('`thresholds["budget"]` makes a fifth of the calls, by the `chosen` score of `contest`.')
 def meets_the_budget(contest, chosen, thresholds):
     truth, ranking = truth_and_scores(contest, chosen)
     made, edge = np.mean(ranking >= thresholds["budget"]), np.quantile(ranking, 0.8)
@@ -414,7 +510,7 @@ def meets_the_budget(contest, chosen, thresholds):
     )
 
 
-@must('No threshold has an F1 more than 0.005 above that of `thresholds["best_f1"]`.')
+@must('The F1 of `thresholds["best_f1"]` is within 0.005 of the best that any threshold has.')
 def has_the_best_f1(contest, chosen, thresholds):
     truth, ranking = truth_and_scores(contest, chosen)
     counts = metrics.threshold_counts(truth, ranking)
@@ -444,8 +540,9 @@ q4 = Variable(
 #
 # Set `outcomes` to a DataFrame that compares three rules on the rows of your `contest`. Its index
 # is `"nobody"`, for the rule that makes no call, and `"budget"` and `"best_f1"`, for your two
-# thresholds. Its columns are `called` (the share of the calls that are made), `accuracy`, `recall`
-# and `f1`, all from 0 to 1 and right to three decimals. A rule that finds no buyer has an F1 of 0.
+# thresholds on the `chosen` score. Each of those must make some of the calls, and not all. The
+# columns are `called` (the share of the calls that are made), `accuracy`, `recall` and `f1`, all
+# from 0 to 1 and right to three decimals. A rule that finds no buyer has an F1 of 0.
 
 # %%
 # BEGIN SOLUTION
@@ -496,7 +593,7 @@ q5 = Step(
     three_rules,
     points=4,
     atol=0.001,
-    when=[scores_of_real_calls, thresholds_divide],
+    when=[*USABLE, thresholds_divide],
     mistakes=[percentages, nobody_is_never_right],
 )
 
@@ -505,11 +602,13 @@ q5 = Step(
 #
 # The marketing department is wrong about one of its eight ratings. In part of the table, that
 # rating was worked out again after the call. The affected rows are exactly those in which one other
-# column has certain values.
+# column has certain values. In the grading rows nothing was worked out again: there, this rating
+# is always as it stood on the eve of the call.
 #
 # Set `leak` to the name of the rating, `leak_by` to the name of that other column, and
-# `leak_values` to a list of all its affected values, in any order. Each earns a third of the
-# points, if those before it are right. Here and in q7, `check` confirms only the form of your answer.
+# `leak_values` to a list of all its affected values, in any order. The two names together earn
+# half the points, and the values the other half. The rating's name alone earns nothing. Here and in
+# q7, `check` confirms only the form of your answer.
 
 # %%
 # BEGIN SOLUTION
@@ -520,19 +619,42 @@ leak_values = known(PLACES)
 
 
 # %% tags=["grader"]
-@must("`leak` is the rating that was worked out again.")
-def the_rating(leak):
-    return names_in(leak) == {SPOILT}
+COLUMNS = set(given.columns) - {"bought"}
+CATEGORIES = {
+    name: names_in(given[name].unique()) for name in given.select_dtypes(exclude="number")
+}
 
 
-@must("`leak_by` is the column that marks the affected rows.")
-def the_marker(leak_by):
-    return names_in(leak_by) == {ROUTE}
+def is_one_of(answer, names):
+    return len(names_in(answer)) == 1 and names_in(answer) <= set(names)
 
 
-@must("`leak_values` has the affected values, and no others.")
-def the_values(leak_by, leak_values):
-    return names_in(leak_by) == {ROUTE} and names_in(leak_values) == names_in(PLACES)
+@must("`leak` must be the name of one of the eight ratings.")
+def leak_is_a_rating(leak):
+    return is_one_of(leak, RATINGS)
+
+
+@must("`leak_by` must be the name of one column, other than `leak` and the label.")
+def marker_is_a_column(leak, leak_by):
+    return is_one_of(leak_by, COLUMNS - names_in(leak))
+
+
+@must("`leak_values` must list values that occur in the column `leak_by`. Check their spelling.")
+def values_occur(leak_by, leak_values):
+    (name,), values = names_in(leak_by), names_in(leak_values)
+    if name in CATEGORIES:
+        return bool(values) and values <= CATEGORIES[name]
+    return bool(values) and np.isfinite([float(value) for value in values]).all()
+
+
+@must("`leak_by` is the column that marks the rows in which `leak` was worked out again.")
+def the_pair(leak, leak_by):
+    return names_in(leak) == {SPOILT} and names_in(leak_by) == {ROUTE}
+
+
+@must("`leak_values` is exactly the affected values.")
+def the_values(leak_values):
+    return names_in(leak_values) == names_in(PLACES)
 
 
 @mistake("That rating predicts well, but equally well in every part of the table.")
@@ -549,7 +671,8 @@ q6 = sealed(
     Variable(
         ["leak", "leak_by", "leak_values"],
         points=12,
-        properties=[the_rating, the_marker, the_values],
+        properties=[the_pair, the_values],
+        form=[leak_is_a_rating, marker_is_a_column, values_occur],
         mistakes=[a_strong_honest_rating, every_value],
     )
 )
@@ -559,7 +682,8 @@ q6 = sealed(
 #
 # One of the other seven ratings is honest, and far more useful than a linear model makes it look.
 # Set `underrated` to its name. Set `best_value` to the value of that rating at which customers are
-# likeliest to buy, to within 7. Each earns half of the points, the value only with the right name.
+# likeliest to buy. The right name earns all the points with a value that is within 7, half of them
+# with one that is within 10, and nothing otherwise.
 
 # %%
 # BEGIN SOLUTION
@@ -567,16 +691,33 @@ underrated = known(BENT)
 best_value = known(PEAK)
 # END SOLUTION
 
+if underrated is not None and str(underrated).strip().lower() == str(leak).strip().lower():
+    print("You named this rating in q6 too. One of the two answers must be wrong.")
+
 
 # %% tags=["grader"]
-@must("`underrated` is the rating whose effect is not a steady rise or fall.")
-def the_bent_rating(underrated):
-    return names_in(underrated) == {BENT}
+def as_number(answer):
+    return np.asarray(answer, dtype=float).item()
+
+
+@must("`underrated` must be the name of one of the eight ratings.")
+def underrated_is_a_rating(underrated):
+    return is_one_of(underrated, RATINGS)
+
+
+@must("`best_value` must be one value of a rating, from 1 to 100.")
+def value_of_a_rating(best_value):
+    return 1 <= as_number(best_value) <= 100
+
+
+@must("`underrated` is a rating whose share of buyers has a peak within 10 of `best_value`.")
+def near_the_peak(underrated, best_value):
+    return names_in(underrated) == {BENT} and abs(as_number(best_value) - PEAK) <= 10
 
 
 @must("`best_value` is within 7 of the value at which the share of buyers peaks.")
 def the_peak(best_value):
-    return abs(np.asarray(best_value, dtype=float).item() - PEAK) <= 7
+    return abs(as_number(best_value) - PEAK) <= 7
 
 
 @mistake("That is the end to which a line points. Look at the share of buyers along the way.")
@@ -588,7 +729,8 @@ q7 = sealed(
     Variable(
         ["underrated", "best_value"],
         points=6,
-        properties=[the_bent_rating, the_peak],
+        properties=[near_the_peak, the_peak],
+        form=[underrated_is_a_rating, value_of_a_rating],
         mistakes=[end_of_the_line],
     )
 )
@@ -600,9 +742,12 @@ q7 = sealed(
 # except `bought`, and returns one score for each row, in order: the higher, the likelier to buy.
 # It may use whatever your notebook has fitted, and need not be either model of q2.
 #
-# It is scored once, by AUC, on 15,000 calls. The first level is a little above what a linear model
-# gets from the whole table, unexamined. A linear model on the legitimate columns, taken as they
-# come, reaches the second. The third takes a model that also finds what that one misses.
+# It is scored once, by AUC, on 15,000 calls. There are three levels:
+#
+# 1. The first is a little above a linear model that is given every column, legitimate or not.
+# 2. A linear model on the legitimate columns, taken as they come, reaches the second.
+# 3. The third takes a model that makes full use of what that one misses. A kernel SVM that is
+#    simply given all the legitimate columns finds only part of it, and usually falls short.
 
 # %%
 # BEGIN SOLUTION
@@ -637,13 +782,18 @@ UNFIT = ["call_id", *LATE, SPOILT]
 
 
 def boosted_trees(new):
-    trees = ensembles.GradientBoosting(40, max_depth=3, learning_rate=0.2)
+    trees = ensembles.GradientBoosting(20, max_depth=3, learning_rate=0.4)
     return fitted_scores(trees, new, UNFIT)
 
 
 def kernel_on_fewer_columns(new):
-    idle = [*ROUTES, "letters_prior", *(name for name in RATINGS if name not in [BENT, *MILD])]
-    return fitted_scores(imbalance.Undersampled(svm.KernelSVM(C=2)), new, UNFIT + idle)
+    useful = [BENT, *MILD, "year", "month", "contact", "poutcome", "housing"]
+    idle = given.columns.drop(useful)
+    return fitted_scores(imbalance.Undersampled(svm.KernelSVM(C=2)), new, idle)
+
+
+def kernel_on_all_columns(new):
+    return fitted_scores(imbalance.Undersampled(svm.KernelSVM(C=2)), new, UNFIT)
 
 
 def straight_line(new):
@@ -671,11 +821,11 @@ q8 = sealed(
         data=(trial(practice), trial(grading)),
         score=metrics.roc_auc,
         metric="AUC",
-        levels=[0.73, 0.78, 0.84],
+        levels=[0.73, 0.78, 0.86],
         ceiling=0.94,
         forbid=["coursekit.datasets"],
         sound=[boosted_trees, kernel_on_fewer_columns],
-        weak=[straight_line],
+        weak=[straight_line, kernel_on_all_columns],
         mistakes=[every_column, spoilt_rating_kept],
     )
 )
@@ -685,7 +835,11 @@ q8 = sealed(
 #
 # Forecast the AUC that your `predict` will get on the 15,000 grading calls.
 #
-# Before you hand in, run the notebook from the top. No cell may take over five minutes.
+# Two samples make the result uncertain: the rows on which you validate, and the grading rows. If
+# your AUC has the standard error s on n held-out rows, the grading rows add one of about
+# s √(n / 15,000). Independent errors add as squares, so the two together come to
+# s √(1 + n / 15,000), and a 90% interval reaches 1.645 times that to each side. Lesson 6's
+# bootstrap gives you s: its own 90% interval is about 3.29 s wide.
 
 # %%
 # BEGIN SOLUTION
@@ -711,7 +865,23 @@ def validated_with_the_leak():
 
 @mistake("An interval that wide tells the bank little. Measure how far an AUC moves by chance.")
 def hedged():
-    return 0.8, 0.95
+    return 0.75, 0.95
+
+
+def own_error_only(bought, scores, spread):
+    """Plain cross-validation, plus or minus 1.645 standard errors."""
+    auc, half = metrics.roc_auc(bought, scores), (spread.high - spread.low) / 2
+    return auc - half, auc + half
+
+
+def five_folds_and_a_round_margin(inputs, calls, best_C):
+    X = pipeline.standard_recipe(log=True).fit_transform(inputs(calls))
+    learner = linear.LogisticRegression(best_C["linear"])
+    found = model_selection.cross_val_predict(
+        learner, X.to_numpy(float), LABELS, 5, "decision_function"
+    )
+    auc = metrics.roc_auc(LABELS, found)
+    return auc - 0.015, auc + 0.015
 
 
 q9 = Forecast(
@@ -719,8 +889,9 @@ q9 = Forecast(
     points=10,
     of=q8,
     full=0.035,
-    none=0.125,
+    none=0.2,
     coverage=0.9,
+    sound=[own_error_only, five_folds_and_a_round_margin],
     mistakes=[validated_with_the_leak, hedged],
 )
 
@@ -730,18 +901,24 @@ q9 = Forecast(
 # Write about two pages, with figures, to the head of telephone sales, who knows the business well
 # and has never heard of AUC. The bank's analyst will read it too, and should be able to repeat
 # your work from it.
+#
+# Recommend one model, which may be that of q8. A threshold belongs to one model's scores, so say
+# whose you quote: either that of q4, or one that you find in the same way for your final model.
+#
+# The bank will use the model next year, while the grading rows come from the same months as yours.
+# So also train it on the earlier years alone, test it on a later one, and compare.
 
 # %% tags=["grader"]
 q10 = Report(
     rubric={
-        "opens with a recommendation, and the share of buyers that a fifth of the calls would reach": 4,
+        "opens with a recommendation, and the share of buyers that a fifth of the calls reach": 4,
         "says which columns were left out and why, with the evidence for q6": 5,
         "describes the coding, the splits and the choice of settings well enough to repeat them": 4,
-        "compares the two learners on the same rows and inputs, and says whether the gap could be chance": 4,
+        "compares the learners on the same rows and inputs, and says if the gap could be chance": 4,
         "shows the finding of q7 in a labelled figure, and says what it means for the contest": 3,
-        "argues for one threshold, and explains its accuracy and F1 beside those of calling nobody": 4,
+        "argues for a named model's threshold, with its accuracy and F1 against calling nobody": 4,
         "says in plain words what AUC is, and where the forecast's centre and width come from": 3,
-        "measures what the passing of time does to the results, and says what that means for next year": 3,
+        "trains on earlier years, tests on a later one, and says what that means for next year": 3,
     }
 )
 
@@ -754,8 +931,6 @@ gap = bootstrap_interval(
     n_resamples=100,
 )
 unbanded = inputs(calls).assign(**{underrated: calls[underrated]})
-winners = {kind: candidates[kind, C] for kind, C in best_C.items()}
-first = folds[0][1]
 on_first = held_out(winners, unbanded, folds[:1])
 plain = {kind: roc_auc(bought[first], found[first]) for kind, found in on_first.items()}
 
@@ -782,13 +957,13 @@ budget = matrices["budget"]
 # says no. Guessing gets 0.5, and perfection 1.
 #
 # **What we left out.** `duration` is known only when the call ends, and `letters` only when the
-# month does. We also left out `call_id`, `office`, `team`, `dialler` and `letters_prior`, from which
-# we expected nothing.
+# month does. We also left out `call_id`, `office`, `team`, `dialler` and `letters_prior`, from
+# which we expected nothing.
 #
 # The rating `{{ leak }}` looked too good: alone it has an AUC of
 # {{ roc_auc(bought, calls[leak]):.2f }}. So we measured it within each office, team and dialler.
-# Figure 1 shows the split that mattered. For {{ len(leak_values) }} values of `{{ leak_by }}` its AUC
-# is at least {{ leak_auc[leak_values].min():.3f }}, and for the others it is at most
+# Figure 1 shows the split that mattered. For {{ len(leak_values) }} values of `{{ leak_by }}` its
+# AUC is at least {{ leak_auc[leak_values].min():.3f }}, and for the others it is at most
 # {{ leak_auc.drop(leak_values).max():.3f }}, about a guess. Who makes a call cannot change what was
 # known the night before, so those ratings must have been revised afterwards. We dropped the column.
 # Please ask marketing to keep dated copies: a fault like this makes a model look nearly perfect
@@ -804,20 +979,20 @@ plt.show()
 
 # %% [markdown] tags=["model"]
 # **The contest.** We compared logistic regression, which is linear, with a support vector machine
-# with an RBF kernel, which is not. For speed, the second was trained on the buyers and as many other
-# customers. Both had the course's standard recipe: logarithms of skewed columns, z-scores for
+# with an RBF kernel, which is not. For speed, the second was trained on the buyers and as many
+# other customers. Both had the course's standard recipe: logarithms of skewed columns, z-scores for
 # numbers, and indicators for categories, among them the year. Three stratified folds gave each of
-# the {{ len(calls):, }} calls a score from a model that had not seen it. We tried C = 0.03 and 1 for
-# the linear model, and 0.5 and 2 for the other, with its default kernel width. We kept
-# C = {{ best_C["linear"] }} for the first and C = {{ best_C["nonlinear"] }} for the second.
+# the {{ len(calls):, }} calls a score from a model that had not seen it. We tried C = 0.03 and 1
+# for the linear model, and 0.5 and 2 for the other, with its default kernel width. On the first
+# fold, the best were C = {{ best_C["linear"] }} and C = {{ best_C["nonlinear"] }} respectively.
 #
-# With the ratings as plain numbers, your consultant seems to have a point. On the first fold,
-# the nonlinear model has an AUC of {{ plain["nonlinear"]:.3f }} and the linear one
-# {{ plain["linear"]:.3f }}. Figure 2 suggests why.
-# Sales peak at {{ by_band.max():.0% }} where `{{ underrated }}` is near {{ by_band.idxmax():.0f }},
-# and fall away on both sides, which no straight line can follow. So we cut that rating into ten
-# bands, for both models. Over all three folds, the linear model then reaches {{ auc["linear"]:.3f }} and the nonlinear
-# one {{ auc["nonlinear"]:.3f }}. Resampling the calls puts the linear model's lead between
+# With the ratings as plain numbers, your consultant seems to have a point. On the first fold, the
+# nonlinear model has an AUC of {{ plain["nonlinear"]:.3f }} and the linear one
+# {{ plain["linear"]:.3f }}. Figure 2 suggests why. Sales peak at {{ by_band.max():.0% }} where
+# `{{ underrated }}` is near {{ by_band.idxmax():.0f }}, and fall away on both sides, which no
+# straight line can follow. So we cut that rating into ten bands, for both models. Over all three
+# folds, the linear model then reaches {{ auc["linear"]:.3f }} and the nonlinear one
+# {{ auc["nonlinear"]:.3f }}. Resampling the calls puts the linear model's lead between
 # {{ gap.low:.3f }} and {{ gap.high:.3f }}, with 95% confidence. Once the bend is in the inputs,
 # your analyst is right: the simpler model loses nothing.
 
@@ -829,25 +1004,26 @@ ax.set_title("Figure 2. A higher rating is not always better")
 plt.show()
 
 # %% [markdown] tags=["model"]
-# **Where to draw the line.** A score of {{ thresholds["budget"]:.2f }} or more fills your budget.
-# That rule is right about {{ budget.accuracy:.1% }} of customers, while calling nobody is right about
+# **Where to draw the line.** On the linear model's held-out scores, a threshold of
+# {{ thresholds["budget"]:.2f }} fills your budget. That rule is right about
+# {{ budget.accuracy:.1% }} of customers, while calling nobody is right about
 # {{ matrices["nobody"].accuracy:.1% }} and sells nothing. So do not judge by accuracy. F1, which
 # balances wasted calls against missed buyers, is 0 for calling nobody and {{ budget.f1:.2f }} for
 # our rule. It peaks at {{ matrices["best_f1"].f1:.2f }} if you make only
 # {{ matrices["best_f1"].prediction_rate:.0% }} of the calls, but you then reach only
-# {{ matrices["best_f1"].recall:.0% }} of the buyers. F1 knows nothing of your costs, and the staff is
-# paid for, so use the whole budget.
+# {{ matrices["best_f1"].recall:.0% }} of the buyers. F1 knows nothing of your costs, and the staff
+# is paid for, so use the whole budget.
 #
 # **Our forecast.** We refitted the linear model on all the calls. On your 15,000 test calls we
 # expect an AUC of **{{ forecast[0]:.3f }} to {{ forecast[1]:.3f }}**, with 90% confidence. We began
-# from the {{ auc["linear"]:.3f }} above, and allowed {{ margin:.3f }} on each side for chance, in our
-# sample and in yours. We added 0.005 at the top, because the final model has more rows to learn
+# from the {{ auc["linear"]:.3f }} above, and allowed {{ margin:.3f }} on each side for chance, in
+# our sample and in yours. We added 0.005 at the top, because the final model has more rows to learn
 # from. We chose the columns and settings on these same rows, which flatters us, though little with
 # so few choices.
 #
 # **Next year is another matter.** The share of buyers rose from {{ by_year[2008]:.0% }} in 2008 to
 # {{ by_year[2010]:.0% }} in 2010. Part of our AUC comes from telling good months from bad, which is
 # no help in choosing among one morning's calls. Trained on 2008 and 2009 alone, the model has an
-# AUC of {{ forward_auc:.2f }} on the {{ is_last.sum() }} calls of 2010. Expect less than our forecast
-# in future, then. Take the top fifth of each week's list, since a fixed threshold will drift, and
-# call a few customers at random so that the model can be checked and refitted.
+# AUC of {{ forward_auc:.2f }} on the {{ is_last.sum() }} calls of 2010. Expect less than our
+# forecast in future, then. Take the top fifth of each week's list, since a fixed threshold will
+# drift, and call a few customers at random so that the model can be checked and refitted.
