@@ -468,10 +468,6 @@ q6 = sealed(
 
 # %%
 # BEGIN SOLUTION
-# > inputs = None
-# > labels = None
-# > folds = None
-# > trials = None
 from coursekit.model_selection import cross_val_scores
 from coursekit.svm import svm_grid
 
