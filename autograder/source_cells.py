@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 HERE = "# your code here"
-IN_ITS_PLACE = "#>"  # inside a solution, it starts a line that students get instead
+# Inside a solution, it starts a line that students get instead. Formatters leave `#!` alone.
+IN_ITS_PLACE = "#!>"
 CELL_START = re.compile(r"^#\s*%%+(?:\s+|$|(?=\[|tags))(.*?)\s*$")
 MARKER = re.compile(r"^(\s*)#+\s*(BEGIN|END) SOLUTION\s*$", re.IGNORECASE)
 SECRET = (
