@@ -18,7 +18,8 @@
 #
 # The method must be your own code: **no answer may call `coursekit.recommenders` or
 # `coursekit.decomposition`**. You may use the rest of `coursekit`, apart from its data sets, and
-# numpy, pandas, scipy and matplotlib.
+# numpy, pandas, scipy and matplotlib. No cell may take over five minutes, and nor may one call of
+# your `predict` in q9.
 
 # %% [markdown]
 # ## The data
@@ -181,8 +182,12 @@ films = raw_data("films")
 # and each film, and `rank` columns. The rank may be 0, and both penalties are positive. A member or
 # film without ratings gets zeros.
 #
-# The method and the start are yours, and a local minimum will do. You are close enough when
-# refitting all the members exactly, or all the films, would lower the objective by less than 2%.
+# The method and the start are yours, and a local minimum will do. You are close enough when:
+#
+# - your objective is below the least that biases alone can reach (at rank 0, below that of the mean
+#   alone);
+# - refitting all the members exactly, or all the films, would lower it by less than 2%.
+#
 # You will fit many models this week, so speed will repay you.
 
 # %%
@@ -240,33 +245,48 @@ def is_settled(fit, rows, columns, stars, alpha, bias_alpha):
         Z = np.column_stack([np.ones(len(rated)), V[rated]])
         D = np.diag([bias_alpha] + [alpha] * U.shape[1])
         best[i] = np.linalg.solve(Z.T @ Z + D, Z.T @ (stars[rows == i] - stars.mean() - c[rated]))
-    unrated = np.delete(np.column_stack([b, U]), np.unique(rows), axis=0)
     now, then = (
         objective(each, rows, columns, stars, alpha, bias_alpha)
         for each in (fit, (best[:, 0], c, best[:, 1:], V))
     )
-    return then > 0.98 * now and np.all(abs(unrated) < 1e-3)
+    return then > 0.98 * now
 
 
+# First, so that arrays of zeros in the right shapes earn nothing.
 @must(
-    "The result is `(b, c, U, V)` in the stated shapes, and its objective is below that of any "
-    "model without factors (at rank 0, below that of the mean alone)."
+    "The result is a fit `(b, c, U, V)` with a lower objective than biases alone can reach (at "
+    "rank 0, than the mean alone)."
 )
 def a_fit(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
     fit, (n, m), centred = arrays_in(fit), shape, stars - stars.mean()
     A = np.hstack([np.eye(n)[rows], np.eye(m)[columns]])
     biases = np.linalg.solve(A.T @ A + bias_alpha * np.eye(n + m), A.T @ centred)
     plain = centred @ (centred - A @ biases) if rank else centred @ centred
-    is_shaped = [part.shape for part in fit] == [(n,), (m,), (n, rank), (m, rank)]
-    return is_shaped and objective(fit, rows, columns, stars, alpha, bias_alpha) < 0.999 * plain
+    b, c, U, V = fit
+    # Factors that lie on their side are left to the next property, whose sentence says so.
+    fit = b, c, U.T if U.shape == (rank, n) else U, V.T if V.shape == (rank, m) else V
+    return objective(fit, rows, columns, stars, alpha, bias_alpha) < 0.999 * plain
 
 
-@must("Refitting the members lowers the objective by under 2%, and one without ratings has zeros.")
+@must("The shapes are (members,), (films,), (members, rank) and (films, rank).")
+def shaped(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
+    n, m = shape
+    return [part.shape for part in arrays_in(fit)] == [(n,), (m,), (n, rank), (m, rank)]
+
+
+@must("A member or film without ratings gets zeros.")
+def unrated_are_zero(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
+    b, c, U, V = arrays_in(fit)
+    sides = (np.column_stack([b, U]), rows), (np.column_stack([c, V]), columns)
+    return all(np.all(abs(np.delete(side, rated, axis=0)) < 1e-3) for side, rated in sides)
+
+
+@must("Refitting the members would lower the objective by under 2%.")
 def members_settled(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
     return is_settled(arrays_in(fit), rows, columns, stars, alpha, bias_alpha)
 
 
-@must("Refitting the films lowers the objective by under 2%, and one without ratings has zeros.")
+@must("Refitting the films would lower the objective by under 2%.")
 def films_settled(fit, rows, columns, stars, shape, rank, alpha, bias_alpha):
     b, c, U, V = arrays_in(fit)
     return is_settled((c, b, V, U), columns, rows, stars, alpha, bias_alpha)
@@ -310,7 +330,7 @@ q1 = Function(
         "members and films without ratings": [small_club(np.random.default_rng(2), 2, unrated=1)],
     },
     draw=small_club,
-    properties=[a_fit, members_settled, films_settled],
+    properties=[a_fit, shaped, unrated_are_zero, members_settled, films_settled],
     mistakes=[one_sweep, one_penalty, zero_start],
     forbid=LIBRARY,
 )
@@ -328,9 +348,19 @@ q1 = Function(
 # | `train_rmse` | the RMSE, in stars, on the ratings that the model was fitted to |
 # | `valid_rmse`, `valid_mae` | the RMSE and the mean absolute error on other ratings |
 #
-# The way to validate and the penalties are yours, but they must be good enough for some rank to
-# beat rank 0 by at least 0.003 in `valid_rmse`. In q2 to q5 you may use the ratings as they came,
-# or as you have mended them.
+# The way to validate and the penalties are yours. Your table must show that:
+#
+# - the errors have sizes that these ratings can give: both RMSEs at rank 0, and the best
+#   `valid_rmse`, are between 0.75 and 1.1, and each MAE is 67% to 87% of its RMSE;
+# - `train_rmse` is lower at the highest rank than at rank 0;
+# - at some rank, `valid_rmse` is over 0.03 above `train_rmse`, as it is on unseen ratings;
+# - some rank beats rank 0 by at least 0.003 in `valid_rmse`.
+#
+# Compute the table in the notebook. `check` can tell only that it is plausible, but the report's
+# marks for it need the code that made it.
+#
+# For q2 to q5, `ratings` as it came will do. You will look for its faults in q6 to q8, and need not
+# come back: these four questions earn the same points with or without them.
 
 # %%
 # BEGIN SOLUTION
@@ -376,30 +406,29 @@ def in_rank_order(by_rank):
     return table[["k", "train_rmse", "valid_rmse", "valid_mae"]].astype(float).sort_values("k")
 
 
-@must(
-    "`by_rank` has the four columns and one row for each of five or more ranks, from 0 to at least "
-    "10. Its errors are in stars and of a size that these ratings can give, and the training error "
-    "is lower at the highest rank than at 0."
-)
+@must("The four columns of `by_rank` hold errors of the sizes that the question gives.")
 def a_table_of_errors(by_rank):
-    k, train, valid, absolute = in_rank_order(by_rank).to_numpy().T
-    has_ranks = len(set(k)) == len(k) >= 5 and k[0] == 0 and k[-1] >= 10
-    is_likely = 0.75 < train[0] < 1.05 and 0.75 < valid[0] < 1.1
-    return (
-        has_ranks
-        and is_likely
-        and train[-1] < train[0]
-        and np.all(abs(absolute / valid - 0.77) < 0.1)
-    )
+    _, train, valid, absolute = in_rank_order(by_rank).to_numpy().T
+    is_likely = all(0.75 < error < 1.1 for error in (train[0], valid[0], valid.min()))
+    return is_likely and np.all(abs(absolute / valid - 0.77) < 0.1)
 
 
-@must(
-    "The validation errors are of unseen ratings: clearly above the training error at a high rank."
-)
+@must("`by_rank` has one row for each of five or more ranks, which run from 0 to at least 10.")
+def enough_ranks(by_rank):
+    k = in_rank_order(by_rank)["k"]
+    return k.is_unique and len(k) >= 5 and k.min() == 0 and k.max() >= 10
+
+
+@must("`train_rmse` is lower at the highest rank than at rank 0.")
+def factors_fit(by_rank):
+    train = in_rank_order(by_rank)["train_rmse"]
+    return train.iloc[-1] < train.iloc[0]
+
+
+@must("At some rank, `valid_rmse` is over 0.03 above `train_rmse`, as it is on unseen ratings.")
 def held_out(by_rank):
     table = in_rank_order(by_rank)
-    gaps = table["valid_rmse"] - table["train_rmse"]
-    return gaps.max() > 0.03 and table["valid_rmse"].min() > 0.75
+    return (table["valid_rmse"] - table["train_rmse"]).max() > 0.03
 
 
 @must("Some rank beats rank 0 by 0.003 in `valid_rmse`. If none does, look at the penalty.")
@@ -421,7 +450,7 @@ def weak_penalty():
 q2 = Variable(
     "by_rank",
     points=4,
-    properties=[a_table_of_errors, held_out, taste_helps],
+    properties=[a_table_of_errors, enough_ranks, factors_fit, held_out, taste_helps],
     mistakes=[seen_before, weak_penalty],
 )
 
@@ -473,8 +502,11 @@ q3 = Figure(
 #
 # Set `film_vectors` to a DataFrame of the films' factors $v_j$ from a model of yours, of rank 3 or
 # more: the film's id as the index, and one column for each factor. You may leave out films with too
-# few ratings to be placed, but keep the 200 most rated. Your model has seen no title, yet it should
-# put films near their sequels.
+# few ratings to be placed, but keep the 200 most rated.
+#
+# Your model has seen no title, yet it must put films near their sequels, and `check` tests that.
+# Take the distance between two films to be 1 minus the cosine of their vectors. Within a few
+# well-known series, the mean distance must be under 65% of the mean over all your films.
 #
 # Set `like_godfather` to a list of the ids of the five other films in your `film_vectors` whose
 # vectors have the largest cosine with that of `Godfather, The`, in any order.
@@ -520,17 +552,17 @@ def cosines_in(film_vectors):
     return pd.DataFrame(unit @ unit.T, ids, ids)
 
 
-@must(
-    "`film_vectors` has 200 or more films, by id, and 3 or more factors, and films of one series "
-    "point much more nearly the same way than other films do."
-)
+@must("Looked up by id in `film_vectors`, sequels are at under 65% of the mean distance.")
 def sequels_are_near(film_vectors):
     cosines = cosines_in(film_vectors)
     pairs = [(a, b) for ids in SERIES for a in ids for b in ids if a < b]
     near = [cosines.loc[a, b] for a, b in pairs if a in cosines and b in cosines]
-    is_table = len(film_vectors.drop_duplicates()) >= 200 and film_vectors.shape[1] >= 3
-    usual = cosines.to_numpy().mean()
-    return is_table and len(near) >= 4 and 1 - np.mean(near) < 0.65 * (1 - usual)
+    return len(near) >= 4 and 1 - np.mean(near) < 0.65 * (1 - cosines.to_numpy().mean())
+
+
+@must("`film_vectors` has at least 200 different rows of at least 3 factors.")
+def large_enough(film_vectors):
+    return len(film_vectors.drop_duplicates()) >= 200 and film_vectors.shape[1] >= 3
 
 
 @must("`like_godfather` has the ids of the five other films with the largest cosines.")
@@ -553,7 +585,7 @@ def with_itself(film_vectors, like_godfather):
 q4 = Variable(
     ["film_vectors", "like_godfather"],
     points=4,
-    properties=[sequels_are_near, five_nearest],
+    properties=[sequels_are_near, large_enough, five_nearest],
     mistakes=[positions_for_ids, with_itself],
 )
 
@@ -562,14 +594,16 @@ q4 = Variable(
 #
 # Measure how the time that your method takes to fit grows with the data. Set `timings` to a
 # DataFrame with the columns `n_ratings` and `seconds`, for at least four sizes, the largest at
-# least eight times the smallest. How you make data of each size is yours to choose, and to defend
-# in the report.
+# least eight times the smallest, and large enough for the times to differ. How you make data of
+# each size is yours to choose, and to defend in the report, whose marks for the timings need the
+# code that measured them.
 #
 # Set `seconds_at_scale` to your estimate of the seconds that one such fit would take on 100 million
-# ratings, on the same machine, if memory were no limit. Speed earns no points: the estimate is
-# judged against your own `timings`, and may be three times more or less than a proportion, a
-# straight line or a power law makes of them. Grading runs your notebook on another machine, so
-# compute both in the notebook, and do not type the estimate in.
+# ratings, on the same machine, if memory were no limit. Speed earns no points. `check` extends your
+# own `timings` to 100 million in three ways: in proportion from the largest size, along a straight
+# line, and along a straight line on log-log axes. Your estimate must lie between a third of the
+# lowest result and three times the highest. Grading runs your notebook on another machine, so
+# compute the estimate from `timings`, and do not type it in.
 
 # %%
 # BEGIN SOLUTION
@@ -603,14 +637,16 @@ def sizes_and_times(timings):
     return times.index.to_numpy(), times.to_numpy()
 
 
-@must(
-    "`timings` has `n_ratings` and `seconds` for four or more sizes, the largest at least eight "
-    "times the smallest, and the times are positive and not all the same."
-)
+@must("`timings` has `seconds` that vary over four or more values of `n_ratings`.")
 def measurements(timings):
     n, seconds = sizes_and_times(timings)
-    has_sizes = len(n) >= 4 and n[-1] >= max(7.9 * n[0], 1000)
-    return has_sizes and seconds.min() >= 0 and np.ptp(seconds) > 0
+    return len(n) >= 4 and seconds.min() >= 0 and np.ptp(seconds) > 0
+
+
+@must("The largest `n_ratings` is at least eight times the smallest.")
+def far_apart(timings):
+    n, _ = sizes_and_times(timings)
+    return n[-1] >= 7.9 * n[0]
 
 
 @must("`seconds_at_scale` is within a factor of 3 of what your `timings` imply for 100 million.")
@@ -634,7 +670,7 @@ def squared(timings):
 q5 = Variable(
     ["timings", "seconds_at_scale"],
     points=4,
-    properties=[measurements, follows_from_them],
+    properties=[measurements, far_apart, follows_from_them],
     mistakes=[squared],
 )
 
@@ -643,8 +679,9 @@ q5 = Variable(
 #
 # For one unbroken run of weeks, one app saved every rating wrongly, always by the same rule. Set
 # `faulty_app` to its name, and `faulty_weeks` to `(first, last)`, the first and the last week of
-# the fault. Each may be out by one. The app alone earns a third of the points. The rule is for you
-# to work out too: it belongs in the report.
+# the fault. Each may be out by one, and their order does not matter. The app alone earns a third of
+# the points, and the weeks count only with it. Set both, even if the weeks are a guess. The rule
+# is for you to work out too: it belongs in the report.
 
 # %%
 # BEGIN SOLUTION
@@ -675,6 +712,18 @@ def the_last_week(faulty_weeks):
     return abs(ends_in(faulty_weeks)[1] - spell[1]) <= 1
 
 
+@must("`faulty_app` is one of the names in the column `app`.")
+def an_app(faulty_app):
+    (name,) = np.ravel(faulty_app)
+    return name.strip().lower() in APPS
+
+
+@must("`faulty_weeks` is a first and a last week, from 1 to 104.")
+def two_weeks(faulty_weeks):
+    first, last = ends_in(faulty_weeks)
+    return 1 <= first < last <= 104
+
+
 @mistake("The app was right in some weeks, and its ratings from those are sound.")
 def all_the_time():
     return faulty, (1, 104)
@@ -683,7 +732,8 @@ def all_the_time():
 q6 = sealed(
     Variable(
         ["faulty_app", "faulty_weeks"],
-        points=8,
+        points=3,
+        form=[an_app, two_weeks],
         properties=[the_app, the_first_week, the_last_week],
         mistakes=[all_the_time],
     )
@@ -721,6 +771,19 @@ def the_accounts(paid_accounts):
     return errors_in(paid_accounts, bought) <= 3
 
 
+MEMBER_IDS, FILM_IDS = sorted(set(given["member"].tolist())), catalogue["film"].tolist()
+
+
+@must("Each item of `paid_accounts` is an id from the column `member`.")
+def member_ids(paid_accounts):
+    return {int(each) for each in paid_accounts} <= set(MEMBER_IDS)
+
+
+@must("`paid_accounts` names 8 to 62 accounts: 20 to 50, give or take the 12 errors allowed.")
+def a_possible_ring(paid_accounts):
+    return 8 <= len({int(each) for each in paid_accounts}) <= 62
+
+
 @mistake("Giving many top marks is common. The paid accounts give them to the same films.")
 def most_generous():
     return (given["stars"] == 5).groupby(given["member"]).mean().nlargest(35).index.tolist()
@@ -729,7 +792,8 @@ def most_generous():
 q7 = sealed(
     Variable(
         "paid_accounts",
-        points=6,
+        points=10,
+        form=[member_ids, a_possible_ring],
         properties=[most_accounts, the_accounts],
         mistakes=[most_generous],
     )
@@ -739,8 +803,8 @@ q7 = sealed(
 # ## q8. The distributor's films
 #
 # Set `lifted_films` to a list of the ids of the films that those accounts were paid to lift, in any
-# order. Leave out the rivals and the cover. Errors count as in q7: up to 1 earns all the points,
-# and up to 4 earn half.
+# order. There are between 5 and 20. Leave out the rivals and the cover. Errors count as in q7: up
+# to 1 earns all the points, and up to 4 earn half.
 
 # %%
 # BEGIN SOLUTION
@@ -759,13 +823,29 @@ def the_films(lifted_films):
     return errors_in(lifted_films, pushed) <= 1
 
 
+@must("Each item of `lifted_films` is an id from the column `film`.")
+def film_ids(lifted_films):
+    return {int(each) for each in lifted_films} <= set(FILM_IDS)
+
+
+@must("`lifted_films` names 1 to 24 films: 5 to 20, give or take the 4 errors allowed.")
+def a_possible_list(lifted_films):
+    return 1 <= len({int(each) for each in lifted_films}) <= 24
+
+
 @mistake("Most of the best-rated films have earned their place. Look at who gave the stars.")
 def best_rated():
     return given.groupby("film")["stars"].mean().nlargest(12).index.tolist()
 
 
 q8 = sealed(
-    Variable("lifted_films", points=4, properties=[most_films, the_films], mistakes=[best_rated])
+    Variable(
+        "lifted_films",
+        points=4,
+        form=[film_ids, a_possible_list],
+        properties=[most_films, the_films],
+        mistakes=[best_rated],
+    )
 )
 
 # %% [markdown]
@@ -774,12 +854,15 @@ q8 = sealed(
 # Write `predict(log, new)`. `log` is the table `ratings` exactly as it was handed out, and `new`
 # has the columns `member` and `film`. Return the predicted stars for each row of `new`, in its
 # order. **Fit the model inside the function**, from `log`. It may call your other functions, and
-# use the settings and findings that your notebook holds. Any method that you have written yourself
-# is allowed.
+# use `films` and the settings and findings that your notebook holds. It may read `ratings` too, but
+# has no need to: `log` has the same rows, free of any change that you have made. Any method that
+# you have written yourself is allowed.
 #
 # Grading uses 10,000 ratings by genuine members, which were set aside at random before the log was
 # handed out. Their stars are those that the members really chose. Rarely, a member or a film in
-# `new` has no rating in `log`.
+# `new` has no rating in `log`. The 1,000 practice rows below were set aside in the same way. They
+# come without stars, so they show that your function runs, and cannot validate it. If your class
+# has a practice leaderboard, its score comes from them, and earns no points.
 #
 # The score is the **gain** over the supplier's model on the same rows, in per cent:
 #
@@ -790,7 +873,9 @@ q8 = sealed(
 # stars that they chose. So a gain of 0 is a tie with it, and a gain can be negative.
 #
 # The first level asks you to beat each film's mean rating, the second to come near the supplier,
-# and the third to beat the supplier as a well-tuned model of taste does.
+# and the third to beat the supplier as a well-tuned model of taste does. The supplier had a
+# sound log and you do not, so **the second and third levels depend on mending the log**. Do q6 to q8
+# first.
 
 
 # %%
@@ -876,7 +961,7 @@ q9 = sealed(
         data=(trial(practice), trial(grading)),
         score=gain,
         metric="Gain (%)",
-        levels=[-9, -1, 1.4],
+        levels=[-9, -1, 1],
         ceiling=8,
         forbid=["coursekit.datasets", *LIBRARY],
         sound=[faulty_rows_dropped, biases_and_neighbours],
@@ -889,33 +974,55 @@ q9 = sealed(
 # ## q10. The forecast
 #
 # The head of product wants the number before the launch. Forecast the gain that your `predict` will
-# have on the 10,000 grading rows, in per cent as in q9: a gain of 7% is 7, not 0.07. Bear in mind
-# that `predict` will have more ratings to learn from than any model that you validate.
+# have on the 10,000 grading rows, in per cent as in q9: a gain of 7% is 7, not 0.07. Two things
+# part a validated gain from the one in grading.
 #
-# No cell of your notebook may take over five minutes, and nor may one call of `predict`.
+# **More data.** `predict` learns from the whole log, and taste profits from more ratings faster
+# than biases do, so validation understates the gain. Measure by how much, with a learning curve as
+# in lesson 6: if you know the gain after learning from 80% and from 90% of the log, the step to
+# 100% is about as large again.
+#
+# **Chance.** The bootstrap of lesson 6 gives the standard error of a gain: resample the validated
+# ratings, keeping both models' errors on a rating together, and take the standard deviation of the
+# gains. Samples as large as your validation give its error $s_1$, and samples of 10,000 give that
+# of grading, $s_2$. A 90% interval reaches $1.645\sqrt{s_1^2 + s_2^2}$ to each side, and somewhat
+# further if you are unsure of the step.
 
 # %%
 # BEGIN SOLUTION
 clean = mended(ratings)
-fold = np.random.default_rng(0).permutation(len(clean)) % 6
-misses = np.zeros((2, 2, len(clean)))  # by amount of data, model and rating
-for n in range(6):
-    valid = clean[fold == n]
-    for size, left_out in enumerate([[n], [n, (n + 1) % 6]]):
-        train = clean[~np.isin(fold, left_out)]
-        for model, k in enumerate([10, 0]):
-            misses[size, model, fold == n] = estimate(fit(train, k), valid) - valid["stars"]
+tenth = np.random.default_rng(0).permutation(len(clean)) % 10
 
-validated, with_less = (100 * (1 - np.sqrt(np.mean(a**2) / np.mean(b**2))) for a, b in misses)
-# The final fit has one more sixth of the data: expect a like step, give or take 40% of it.
+
+def squared_misses(fold):
+    """Our model's and the supplier's, on each rating while its fold is held out."""
+    misses = np.zeros((2, len(clean)))
+    for n in np.unique(fold):
+        train, valid = clean[fold != n], clean[fold == n]
+        for model, k in enumerate([10, 0]):
+            misses[model, fold == n] = estimate(fit(train, k), valid) - valid["stars"]
+    return misses**2
+
+
+def gain_of(ours, theirs):
+    return 100 * (1 - np.sqrt(ours.mean() / theirs.mean()))
+
+
+ours_squared, theirs_squared = squared_misses(tenth)
+validated, with_less = gain_of(ours_squared, theirs_squared), gain_of(*squared_misses(tenth // 2))
 step = validated - with_less
-# What one rating adds to the gain. The models' errors are paired, so most of their noise cancels.
-ours_squared, theirs_squared = misses[0] ** 2
-each = 50 * (theirs_squared / theirs_squared.mean() - ours_squared / ours_squared.mean())
-error = np.sqrt(each.var() * (1 / 10_000 + 1 / len(clean)) + (0.4 * step) ** 2)
+samples = np.random.default_rng(0).integers(len(clean), size=(300, 10_000))
+in_grading = np.std([gain_of(ours_squared[rows], theirs_squared[rows]) for rows in samples])
+# A variance falls in proportion to the rows, so one bootstrap gives both errors.
+chance = in_grading * np.sqrt(1 + 10_000 / len(clean))
+error = np.hypot(chance, 0.5 * step)  # the last step may be half as large again, or half as large
 low, high = float(validated + step - 1.645 * error), float(validated + step + 1.645 * error)
 forecast = known((round(low, 3), round(high, 3)))
 # END SOLUTION
+
+# %%
+if forecast is not None and np.abs(forecast).max() < 0.2:
+    print("Both ends are within 0.2% of a tie. If these are fractions, multiply them by 100.")
 
 
 # %% tags=["grader"]
@@ -930,13 +1037,23 @@ def as_a_fraction():
     return low / 100, high / 100
 
 
+def step_taken_as_exact():
+    return validated + step - 1.645 * chance, validated + step + 1.645 * chance
+
+
+def ten_folds_and_a_margin():
+    """With no learning curve: a small allowance for more data, and a wide margin."""
+    return validated + 0.15 - 2.5 * chance, validated + 0.15 + 2.5 * chance
+
+
 q10 = Forecast(
     "forecast",
-    points=11,
+    points=12,
     of=q9,
     coverage=0.9,
     full=1.6,
-    none=6,
+    none=10,
+    sound=[step_taken_as_exact, ten_folds_and_a_margin],
     mistakes=[training_gain, as_a_fraction],
 )
 
@@ -949,15 +1066,17 @@ q10 = Forecast(
 # %% tags=["grader"]
 q11 = Report(
     rubric={
-        "opens with advice to build or to buy, and the expected gain in per cent and in stars": 4,
+        "opens with advice to build or to buy, the expected gain in per cent, and both models' "
+        "validated RMSE in stars": 4,
         "shows the evidence for the app's fault, and states its rule and what was done about it": 4,
         "shows how the paid accounts were told from genuine ones, and what harm they did": 4,
-        "shows error by rank in a labelled figure, and justifies the chosen rank from it": 3,
+        "shows error by rank, as the notebook's code computed it, in a labelled figure, and "
+        "justifies the chosen rank from it": 3,
         "lists the method's design choices, and tests one besides the rank by experiment": 4,
-        "reads the factors through named films and genre or year, and says what they cannot "
-        "tell": 4,
-        "plots the timings, explains how the cost grows, and names what would limit a fit to "
-        "100 million ratings": 4,
+        "shows what the model has learned through named films whose vectors are near, and says "
+        "why a single factor has no meaning of its own": 4,
+        "plots timings that the notebook's code measured, explains how the cost grows, and names "
+        "what would limit a fit to 100 million ratings": 4,
         "says how the forecast was made, and why it may not hold for films that members did not "
         "choose to rate": 3,
     }
@@ -988,9 +1107,10 @@ on_lifted = ratings[ratings["film"].isin(lifted_films) & ~in_fault(ratings)]
 is_paid = on_lifted["member"].isin(paid_accounts)
 top_marks = on_lifted[on_lifted["stars"] >= 4.5].groupby("member").size()
 placed = pd.DataFrame(fit(clean)[4]).loc[film_vectors.index]
-facts = films.set_index("film").loc[placed.index]
-traits = {"year": facts["year"], "action": facts["genres"].str.contains("Action").astype(float)}
-links = {name: placed.corrwith(trait).abs().max() for name, trait in traits.items()}
+years = films.set_index("film").loc[placed.index, "year"].to_numpy(dtype=float)
+directions = placed.to_numpy() / np.linalg.norm(placed, axis=1, keepdims=True)
+closest = (directions @ directions.T - 2 * np.eye(len(placed))).argmax(axis=1)
+near_gap, any_gap = np.nanmean(abs(years - years[closest])), np.nanmean(abs(years - years[:, None]))
 
 # %% [markdown] tags=["model"]
 # **Advice.** Mend the log first; then build, if a small gain is worth a small program. I expect our
@@ -1030,10 +1150,10 @@ links = {name: placed.corrwith(trait).abs().max() for name, trait in traits.item
 # **What it has learned.** It never saw a title, yet the film nearest to *The Godfather* is
 # *{{ titles[nearest(placed, "Godfather, The")[0]] }}*, and that nearest to the first *Star Wars* is
 # *{{ titles[nearest(placed, "Star Wars: Episode IV - A New Hope")[0]] }}*. Among well-known films,
-# the strongest correlation of any factor with being an action film is {{ links["action"]:.2f }},
-# and with the year {{ links["year"]:.2f }}, so taste overlaps the catalogue's labels without
-# repeating them. Do not name single factors: they can all be rotated without changing a prediction.
-# Only the likeness between films is firm.
+# one and its nearest were released {{ near_gap:.0f }} years apart on average, against
+# {{ any_gap:.0f }} for any two, so taste overlaps the catalogue's facts without repeating them. Do
+# not name single factors: they can all be rotated without changing a prediction. Only the likeness
+# between films is firm.
 #
 # **A hundred million ratings.** I timed fits to copies of a quarter of the catalogue, each with its
 # own members and films (Figure 3). A round costs about rank² steps for each rating and rank³ for
@@ -1044,9 +1164,9 @@ links = {name: placed.corrwith(trait).abs().max() for name, trait in traits.item
 # order of size. Memory would bind first: the ratings alone would take several gigabytes, and my
 # code holds a table of 11 × 11 numbers for every member at once. It would have to work in batches.
 #
-# **How far to trust the forecast.** I held out each sixth of the mended log in turn, and compared
+# **How far to trust the forecast.** I held out each tenth of the mended log in turn, and compared
 # our model with a copy of the supplier's on the same ratings. The gain was {{ validated:.1f }}%,
-# and {{ with_less:.1f }}% with a sixth less to learn from. The final model has a sixth more, so I
+# and {{ with_less:.1f }}% with a tenth less to learn from. The final model has a tenth more, so I
 # added the difference. The range is a 90% interval that allows for chance in that step, in those
 # ratings and in the 10,000 of the test. All of these are films that members chose to watch. On
 # other films we probably predict too high, and only a trial with members can show whether our lists
