@@ -874,8 +874,8 @@ q8 = sealed(
 #
 # The first level asks you to beat each film's mean rating, the second to come near the supplier,
 # and the third to beat the supplier as a well-tuned model of taste does. The supplier had a
-# sound log and you do not, so **the second and third levels depend on mending the log**. Do q6 to q8
-# first.
+# sound log and you do not, so **the second and third levels depend on mending the log**. Do q6
+# to q8 first.
 
 
 # %%
