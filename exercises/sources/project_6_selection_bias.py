@@ -487,15 +487,18 @@ def trial_learns(curve):
 
 
 @must(
-    "`ordinary` ends above `trial`, at 0.44 to 1.5, as it does when the model is fitted to "
-    "ordinary approvals alone and scored on the trial."
+    "In `curve`, the column `ordinary` ends above `trial`, at 0.44 to 1.5, as it does when the "
+    "model is fitted to ordinary approvals alone and scored on the trial."
 )
 def judged_on_the_trial(curve):
     ordinary, trial = (points_of(curve, source)[1] for source in ["ordinary", "trial"])
     return max(0.44, trial[-1]) < ordinary[-1] < 1.5 and np.ptp(ordinary) > 0
 
 
-@mistake("`ordinary` is scored on other ordinary approvals, which share the training rows' bias.")
+@mistake(
+    "`ordinary` is scored on other ordinary approvals, which share the training rows' bias.",
+    credit=0.5,
+)
 def judged_on_its_own_kind():
     test, own = ordinary_rows[-1000:], []
     for size in curve["size"]:
@@ -508,7 +511,7 @@ def judged_on_its_own_kind():
 q4 = Variable(
     "curve",
     points=3,
-    properties=[trial_is_held_out, ordinary_sizes, trial_sizes, trial_learns, judged_on_the_trial],
+    properties=[judged_on_the_trial, trial_is_held_out, ordinary_sizes, trial_sizes, trial_learns],
     mistakes=[judged_on_its_own_kind],
 )
 
