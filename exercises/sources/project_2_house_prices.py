@@ -10,10 +10,12 @@
 # > to explain it to a loan officer, and I need to know how far out it will be before I rely on it.
 #
 # The project follows lessons 3 and 4. It is about a week's work for two, and can be done alone. A
-# pair hands in one notebook, with either id.
+# pair hands in one notebook, with either id. No cell may take over five minutes.
 #
 # **Error** always means the RMSE of the *natural logarithm* of the price, so that a miss of 10%
-# counts alike for a cottage and a mansion. An error of 0.1 is a typical miss of about 10%.
+# counts alike for a cottage and a mansion. To turn an error into a percentage, take its
+# exponential: exp(0.26) = 1.30, so a miss of 0.26 is 30% too high, or 23% too low (1 / 1.30). Only
+# a small error is its own percentage: 0.1 is about 10% either way.
 
 # %% [markdown]
 # ## The data
@@ -28,7 +30,7 @@
 # A house is appraised **before it is sold**. You will then have every column but `price`, as it
 # stands on that day. This table was copied from the city's file long after the sales.
 #
-# Areas, marked ▪, should be in square feet. Grades, marked ★, run `Ex` (excellent), `Gd` (good),
+# Areas, marked ▪, are in square feet. Grades, marked ★, run `Ex` (excellent), `Gd` (good),
 # `TA` (typical), `Fa` (fair), `Po` (poor). Where a house may lack the thing that is described, such
 # as a garage, a gap nearly always means that it has none. Other gaps mean "not recorded".
 #
@@ -36,15 +38,18 @@
 # |---|---|
 # | `price` | the label: the sale price in dollars |
 # | `area` ▪ | living area above ground |
-# | `X1st.Flr.SF` ▪, `X2nd.Flr.SF` ▪, `Low.Qual.Fin.SF` ▪ | its parts: ground floor, upper floor, and poorly finished space |
-# | `Overall.Qual`, `Overall.Cond` | materials and finish; state of repair. Both from 1 (worst) to 10 |
-# | `Year.Built`, `Year.Remod.Add` | year of building; of the last remodelling, or else of building (never before 1950) |
-# | `MS.SubClass` | the assessor's code for the class of dwelling, such as 20 (one storey, since 1946) or 90 (duplex) |
+# | `X1st.Flr.SF` ▪, `X2nd.Flr.SF` ▪, `Low.Qual.Fin.SF` ▪ | its parts: two floors, and poor space |
+# | `Overall.Qual`, `Overall.Cond` | materials and finish; state of repair. From 1 (worst) to 10 |
+# | `Year.Built` | year of building |
+# | `Year.Remod.Add` | year of the last remodelling, or else of building (never before 1950) |
+# | `MS.SubClass` | code for the class of dwelling, as 20 (one storey, since 1946) or 90 (duplex) |
 # | `Bldg.Type`, `House.Style` | detached (`1Fam`), converted, duplex or town house; storeys |
-# | `Neighborhood`, `MS.Zoning` | district; zone, such as `RL` and `RM` (residential, of low and medium density) |
-# | `Condition.1` | what is near: nothing special (`Norm`), a busy road (`Artery`, `Feedr`), a railway (`RR…`), a park (`Pos…`) |
+# | `Neighborhood` | district |
+# | `MS.Zoning` | zone, such as `RL` and `RM` (residential, of low and medium density) |
+# | `Condition.1` | near a busy road (`Artery`, `Feedr`), railway (`RR…`), park (`Pos…`), or not |
 # | `Lot.Area` ▪, `Lot.Frontage` | size of the lot; feet of street along it |
-# | `Lot.Shape`, `Lot.Config` | regular (`Reg`) to very irregular (`IR3`); inside, corner, cul-de-sac, or fronting 2 or 3 streets |
+# | `Lot.Shape` | regular (`Reg`) to very irregular (`IR3`) |
+# | `Lot.Config` | inside, corner, cul-de-sac, or fronting 2 or 3 streets |
 # | `Land.Contour`, `Land.Slope` | level, banked, hillside or low; gentle, moderate or severe |
 # | `Alley`, `Paved.Drive` | surface of the alley; whether the drive is paved (`P`: partly) |
 # | `Roof.Style`, `Foundation` | shape of the roof; material of the foundation |
@@ -53,29 +58,36 @@
 # | `Mas.Vnr.Type`, `Mas.Vnr.Area` ▪ | masonry veneer |
 # | `Bsmt.Qual` ★, `Bsmt.Cond` ★ | the basement's height and its condition |
 # | `Bsmt.Exposure` | its walls above ground: good, average, minimal (`Mn`) or `No` |
-# | `BsmtFin.Type.1`, `BsmtFin.Type.2` | finish of its two parts, from the best: `GLQ`, `ALQ`, `BLQ`, `Rec`, `LwQ`, `Unf` |
-# | `BsmtFin.SF.1` ▪, `BsmtFin.SF.2` ▪, `Bsmt.Unf.SF` ▪, `Total.Bsmt.SF` ▪ | those two parts, the unfinished rest, and the total |
+# | `BsmtFin.Type.1` | finish of its main part, best first: `GLQ` `ALQ` `BLQ` `Rec` `LwQ` `Unf` |
+# | `BsmtFin.Type.2` | the same for a second part |
+# | `BsmtFin.SF.1` ▪, `BsmtFin.SF.2` ▪ | the sizes of those two parts |
+# | `Bsmt.Unf.SF` ▪, `Total.Bsmt.SF` ▪ | the unfinished rest, and the whole basement |
 # | `Heating`, `Heating.QC` ★, `Central.Air` | kind of heating; its quality; air conditioning |
 # | `Electrical` | circuit breakers (`SBrkr`), or fuses that are average, fair or poor |
-# | `Full.Bath`, `Half.Bath`, `Bsmt.Full.Bath`, `Bsmt.Half.Bath` | bathrooms above ground, and in the basement |
-# | `Bedroom.AbvGr`, `Kitchen.AbvGr`, `TotRms.AbvGrd` | bedrooms, kitchens, and all rooms but bathrooms, above ground |
+# | `Full.Bath`, `Half.Bath` | bathrooms above ground |
+# | `Bsmt.Full.Bath`, `Bsmt.Half.Bath` | bathrooms in the basement |
+# | `Bedroom.AbvGr`, `Kitchen.AbvGr` | bedrooms and kitchens above ground |
+# | `TotRms.AbvGrd` | all rooms above ground but bathrooms |
 # | `Kitchen.Qual` ★ | quality of the kitchen |
 # | `Functional` | defects: none (`Typ`), minor, moderate, major, severe, or fit only for salvage |
 # | `Fireplaces`, `Fireplace.Qu` ★ | their number and quality |
-# | `Garage.Type`, `Garage.Yr.Blt`, `Garage.Finish` | where the garage is; its year; finished, rough (`RFn`) or unfinished |
-# | `Garage.Cars`, `Garage.Area` ▪, `Garage.Qual` ★, `Garage.Cond` ★ | its size in cars and in area; its quality and condition |
+# | `Garage.Type`, `Garage.Yr.Blt` | where the garage is; its year |
+# | `Garage.Finish` | finished, rough (`RFn`) or unfinished |
+# | `Garage.Cars`, `Garage.Area` ▪ | its size in cars and in area |
+# | `Garage.Qual` ★, `Garage.Cond` ★ | its quality and its condition |
 # | `Wood.Deck.SF` ▪, `Pool.Area` ▪ | deck; pool |
-# | `Open.Porch.SF` ▪, `Enclosed.Porch` ▪, `X3Ssn.Porch` ▪, `Screen.Porch` ▪ | open, enclosed, three-season and screened porches |
-# | `Fence` | good or slight privacy (`GdPrv`, `MnPrv`); good wood (`GdWo`); slight wood or wire (`MnWw`) |
+# | `Open.Porch.SF` ▪, `Enclosed.Porch` ▪ | open and enclosed porches |
+# | `X3Ssn.Porch` ▪, `Screen.Porch` ▪ | three-season and screened porches |
+# | `Fence` | good or slight privacy (`GdPrv`, `MnPrv`); good wood (`GdWo`); wood or wire (`MnWw`) |
 # | `Misc.Feature`, `Misc.Val` | anything else, such as a shed; its value in dollars |
 # | `Assessed.Val`, `Taxable.Val` | the city's and the county's valuations, in dollars |
-# | `Insured.Val`, `Rebuild.Cost` | an insurer's valuation; a builder's estimate for building it anew, in dollars |
+# | `Insured.Val`, `Rebuild.Cost` | an insurer's valuation; the cost of building anew, in dollars |
 # | `Index.Val`, `Web.Estimate` | dollar values from a price index and from a property website |
-# | `Surveyor`, `Office`, `Form`, `Clerk` | who measured the house; where the record is kept; on what form; who typed it |
+# | `Surveyor`, `Office`, `Form`, `Clerk` | codes from the city's filing system |
 
 # %% tags=["grader"]
-# A table's rows cannot wrap, and the students' cell needs imports of its own.
-# ruff: noqa: E501, F811
+# The students' cell needs imports of its own.
+# ruff: noqa: F811
 import io
 
 import numpy as np
@@ -93,6 +105,14 @@ CLERICAL = {
     "Surveyor": ["S1", "S2", "S3", "S4", "S5", "S6"],
     "Form": ["A", "B", "C", "D", "E"],
     "Clerk": ["C1", "C2", "C3", "C4", "C5", "C6"],
+}
+MEASURED = {
+    "basement": ["BsmtFin.SF.1", "BsmtFin.SF.2", "Bsmt.Unf.SF", "Total.Bsmt.SF"],
+    "lot": ["Lot.Area"],
+    "garage": ["Garage.Area"],
+    "deck": ["Wood.Deck.SF"],
+    "veneer": ["Mas.Vnr.Area"],
+    "porches": ["Open.Porch.SF", "Enclosed.Porch", "X3Ssn.Porch", "Screen.Porch"],
 }
 PARTS = 1400, 1550  # where the handed-out rows and the practice rows end
 
@@ -127,7 +147,10 @@ def altered_sales():
         places = [rng.permutation(k) / k for k in (PARTS[0], n - PARTS[0])]
         rest = rng.choice(others, n, p=rng.dirichlet([12] * len(others)))
         rows[name] = np.where(np.concatenate(places) < share, batches[name], rest)
-    areas = list(rows.filter(regex=r"^area$|\.SF|\.Area|Porch"))
+    # Only some of the areas, so that the list cannot be copied from the dictionary.
+    areas = ["area", "X1st.Flr.SF", "X2nd.Flr.SF", "Low.Qual.Fin.SF"]
+    for part in secret_order(list(MEASURED), "the parts in metres")[:3]:
+        areas += MEASURED[part]
     per_unit = np.where(rows[marker] == batches[marker], 10.764, 1)
     rows[areas] = rows[areas].div(per_unit, axis="index").round()
 
@@ -136,7 +159,7 @@ def altered_sales():
     return rows, areas, leak, multiples[leak], marker, batches[marker]
 
 
-everything, AREAS, LEAK, MULTIPLE, MARKER, BATCH = altered_sales()
+everything, IN_METRES, LEAK, MULTIPLE, MARKER, BATCH = altered_sales()
 given, practice, grading = (everything[a:b] for a, b in zip([0, *PARTS], [*PARTS, None]))
 BATCH_SIZE = int((given[MARKER] == BATCH).sum())
 RAW_DATA = {"sales": given}
@@ -231,7 +254,9 @@ q1 = Step(
 # that suits a linear model, with a row for each house. It may use whatever you have fitted to
 # `sales`. The coding is yours to choose, provided that
 #
-# - all four columns count;
+# - a linear model can put the grades `TA`, `Gd`, `Ex` in order, and also frontages of 50, 60, 70
+#   and 80 feet, as it cannot with arbitrary codes (nothing counts without this);
+# - all four columns count, and nothing is random;
 # - a house gets the same numbers alone as among others;
 # - a class or a grade that `sales` lacks still gets numbers;
 # - having no basement differs from every grade, and an unknown frontage from a frontage of 0;
@@ -284,10 +309,22 @@ def recoding_tried(recode):
         first, *others = varied(column, values)
         return not any(np.allclose(first, other) for other in others)
 
+    def can_rise(column, values):
+        """Whether some weighted sum of the numbers rises along these values."""
+        steps = np.diff(varied(column, values), axis=0)
+        steps = steps[(abs(steps) > 1e-9).any(axis=1)]  # two values may share a bin
+        weights = np.linalg.pinv(steps).sum(axis=1)
+        one_way = (steps > 1e-9).any(axis=0) != (steps < -1e-9).any(axis=0)
+        return len(steps) > 0 and (one_way.any() or (steps @ weights > 1e-6).all())
+
+    def ordered():
+        grades = all(can_rise(name, ["TA", "Gd", "Ex"]) for name in ["Bsmt.Qual", "Kitchen.Qual"])
+        is_steady = np.allclose(numbers(FOUR), whole)
+        return is_steady and grades and can_rise("Lot.Frontage", [50, 60, 70, 80])
+
     def all_count():
         pairs = [20, 60], [40, 100], ["TA", "Gd"], ["TA", "Gd"]
-        is_steady = np.allclose(numbers(FOUR), whole)
-        return is_steady and all(map(first_differs, FOUR, pairs))
+        return all(map(first_differs, FOUR, pairs))
 
     def alone():
         rows = FOUR.isna().drop_duplicates().index.union([1])
@@ -307,7 +344,7 @@ def recoding_tried(recode):
         return ((steps > 1e-9).any(axis=0) & (steps < -1e-9).any(axis=0)).any()
 
     whole, verdicts = numbers(FOUR), {}
-    for test in all_count, alone, new_levels, gaps, classes:
+    for test in ordered, all_count, alone, new_levels, gaps, classes:
         try:
             with np.errstate(all="ignore"):
                 verdicts[test.__name__] = bool(test())
@@ -316,7 +353,12 @@ def recoding_tried(recode):
     return verdicts
 
 
-@must("The numbers are not random, and a change in any one of the four columns changes them.")
+@must("A linear model can order the grades and the frontages: their codes are not arbitrary.")
+def suits_a_linear_model(recode):
+    return recode["ordered"]
+
+
+@must("A change in any one of the four columns changes the numbers.")
 def all_four_count(recode):
     return recode["all_count"]
 
@@ -358,9 +400,10 @@ def gaps_filled_away():
 
 q2 = Variable(
     "recode",
-    points=5,
+    points=6,
     probe=recoding_tried,
     properties=[
+        suits_a_linear_model,
         all_four_count,
         same_alone,
         takes_new_levels,
@@ -373,17 +416,22 @@ q2 = Variable(
 # %% [markdown]
 # ## q3. A batch that does not match
 #
-# In one large batch of records, some columns do not mean what the dictionary says. The batch is
-# exactly the rows that have one value in one column, and new houses may belong to it too. (A stray
-# typing error is not a batch.)
+# In one batch of over a hundred records, some columns do not mean what the dictionary says. The
+# batch is exactly the rows that have one value in one column, and new houses may belong to it too.
 #
-# Set `batch_size` to the number of such rows in `sales`, to within 5. Set `batch` to the pair
-# `(column, value)` that picks them out, in the form `("Roof.Style", "Hip")`. Each earns half.
+# - Set `batch` to the pair `(column, value)` that picks it out, as in `("Roof.Style", "Hip")`.
+# - Set `batch_size` to its number of rows in `sales`, to within 5.
+# - Set `batch_columns` to a list of all the columns that mean something else in it, and no others.
+#   A column that is 0 for nine houses in ten does not count either way.
+#
+# The pair and the size earn a quarter of the points each, and nothing counts without the pair. The
+# list earns half, or a quarter if one column is missing or extra.
 
 # %%
 # BEGIN SOLUTION
 batch_size = known(BATCH_SIZE)
 batch = known((MARKER, BATCH))
+batch_columns = known(IN_METRES)
 # END SOLUTION
 
 
@@ -392,44 +440,80 @@ def plain(name):
     return "".join(filter(str.isalnum, str(name).lower()))
 
 
-def parts_found(batch_size, batch):
-    def size():
-        return abs(float(np.squeeze(batch_size)) - BATCH_SIZE) <= 5
-
-    def rule():
-        pair = [*batch, *batch.values()] if isinstance(batch, dict) else np.ravel(list(batch))
-        return sorted(map(plain, pair)) == sorted(map(plain, [MARKER, BATCH]))
-
-    found = 0
-    for part in size, rule:
-        try:
-            found += bool(part())
-        except (TypeError, ValueError):  # one part's form must not cost the other
-            continue
-    return found
+# The checks of form are released, so they read only what is handed out.
+LEVELS = {plain(name): sorted(map(plain, given[name].dropna().unique())) for name in given}
+LEVELS = {name: levels if len(levels) <= 30 else [] for name, levels in LEVELS.items()}
 
 
-@must("The batch's size, or the column and value that pick it out, is right.")
-def one_part(batch_size, batch):
-    return parts_found(batch_size, batch) >= 1
+def pair_in(batch):
+    pair = [*batch, *batch.values()] if isinstance(batch, dict) else np.ravel(list(batch))
+    first, second = map(plain, pair)
+    return (first, second) if first in LEVELS else (second, first)
 
 
-@must("Both the size and the pair `(column, value)` are right.")
-def both_parts(batch_size, batch):
-    return parts_found(batch_size, batch) == 2
+def names_in(batch_columns):
+    return set(map(plain, batch_columns))
 
 
-@mistake("You found the odd rows, but not the column and value that they have in common.")
-def the_symptom():
-    return int((given["area"] < 330).sum()), ("area", 330)
+@must("`batch` is a pair: a column of `sales` that has few levels, and one of those levels.")
+def a_level(batch):
+    column, value = pair_in(batch)
+    return value in LEVELS[column]
+
+
+@must("`batch_size` is a number of rows, from 100 to 1,400.")
+def a_count(batch_size):
+    return 100 <= float(np.squeeze(batch_size)) <= 1400
+
+
+@must("`batch_columns` is a list of names of columns of `sales`.")
+def some_columns(batch_columns):
+    return bool(names_in(batch_columns)) and names_in(batch_columns) <= set(LEVELS)
+
+
+def columns_wrong(batch_columns):
+    # Fewer zeros than the question says, so that a borderline column is never counted.
+    sparse = given.columns[(given == 0).mean() > 0.8]
+    return len((names_in(batch_columns) ^ names_in(IN_METRES)) - names_in(sparse))
+
+
+@must("`batch` is the column and the value that pick out the batch.")
+def the_pair(batch):
+    return pair_in(batch) == (plain(MARKER), plain(BATCH))
+
+
+@must("`batch_size` is the batch's number of rows, to within 5.")
+def the_size(batch_size):
+    return abs(float(np.squeeze(batch_size)) - BATCH_SIZE) <= 5
+
+
+@must("At most one column is missing from `batch_columns` or extra.")
+def nearly_the_columns(batch_columns):
+    return columns_wrong(batch_columns) <= 1
+
+
+@must("No column is missing from `batch_columns` or extra.")
+def the_columns(batch_columns):
+    return columns_wrong(batch_columns) == 0
+
+
+@mistake("Not every area was converted. Compare each in the batch with the other rows.")
+def every_area():
+    return batch_size, batch, list(given.filter(regex=r"^area$|\.SF|\.Area|Porch"))
+
+
+@mistake("The living area is not the only column that differs in the batch.")
+def living_area_alone():
+    return batch_size, batch, ["area"]
 
 
 q3 = sealed(
     Variable(
-        ["batch_size", "batch"],
-        points=10,
-        properties=[one_part, both_parts],
-        mistakes=[the_symptom],
+        ["batch_size", "batch", "batch_columns"],
+        points=12,
+        form=[a_level, a_count, some_columns],
+        properties=[the_pair, the_size, nearly_the_columns, the_columns],
+        mistakes=[every_area, living_area_alone],
     )
 )
 
@@ -449,6 +533,16 @@ multiple = known(round(MULTIPLE, 2))
 
 
 # %% tags=["grader"]
+@must("`too_late` is the name of one column of `sales`, other than `price`.")
+def a_column(too_late):
+    return plain(too_late) in set(LEVELS) - {"price"}
+
+
+@must("`multiple` is a positive factor under 10, not a percentage: half the price is 0.5.")
+def a_factor(multiple):
+    return 0 < float(np.squeeze(multiple)) < 10
+
+
 @must("`too_late` names the one column that was overwritten.")
 def the_column(too_late):
     return plain(too_late) == plain(LEAK)
@@ -472,7 +566,8 @@ def every_valuation():
 q4 = sealed(
     Variable(
         ["too_late", "multiple"],
-        points=8,
+        points=3,
+        form=[a_column, a_factor],
         properties=[the_column, the_multiple],
         mistakes=[merely_strong, every_valuation],
     )
@@ -484,15 +579,15 @@ q4 = sealed(
 # Take a ridge regression of log price on columns of your choice, recoded as you like. Set
 # `penalty_figure` to a figure with one panel and two curves: its training error and its
 # cross-validated error, against the penalty α on a logarithmic axis. Use the same six or more
-# penalties for both, from one that does almost nothing to one that raises the training error above
-# 0.3. Label both axes, and name the curves in a legend.
+# penalties for both. They must start so weak that the training error rises by under 0.02 from the
+# first to the second, and end so strong that it is between 0.3 and 0.5, with the other curve within
+# 0.1 of it. Label both axes, and name the curves in a legend.
 
 # %%
 # BEGIN SOLUTION
 from coursekit.base import Transformer
 from coursekit.linear import Ridge, ridge_cv
 
-areas = list(sales.filter(regex=r"^area$|\.SF|\.Area|Porch"))
 skewed = ["area", "X1st.Flr.SF", "Lot.Area", *sales.filter(regex=r"\.Val|Cost|Estimate")]
 
 
@@ -500,7 +595,7 @@ def prepare(raw, names):
     rows = raw[names].copy()
     per_unit = np.where(raw[batch[0]] == batch[1], 10.764, 1)
     for name in names:
-        if name in areas:
+        if name in batch_columns:
             rows[name] = rows[name] * per_unit
         if name in skewed:
             rows[name] = np.log1p(rows[name])
@@ -570,24 +665,33 @@ def two_curves(panels):
     return curves[0], curves[-1]
 
 
+# A figure's card shows the points for a property named `data`, and the scales for `scales`.
 @must("One panel has two different curves of RMSE of log price, over the same six or more α.")
-def has_both_errors(penalty_figure):
+def data(penalty_figure):
     low, high = two_curves(penalty_figure)
     is_pair = np.allclose(low[:, 0], high[:, 0]) and not np.allclose(low[:, 1], high[:, 1])
     # Under the strongest penalty both are near the error of a constant, and cannot be far above it.
     return is_pair and 0 < low[0, 1] < low[-1, 1] < 0.5 and abs(high[-1, 1] - low[-1, 1]) < 0.1
 
 
-@must("The training error starts level, grows with the penalty, and ends above 0.3.")
-def spans_the_range(penalty_figure):
-    return any(
-        (np.diff(errors) > -1e-3).all() and errors[1] - errors[0] < 0.02 and errors[-1] > 0.3
-        for errors in (curve[:, 1] for curve in two_curves(penalty_figure))
-    )
+def training_errors(panels):
+    """Whichever of the two never falls, as a training error does not."""
+    errors = [curve[:, 1] for curve in two_curves(panels)]
+    return [each for each in errors if (np.diff(each) > -1e-3).all()]
+
+
+@must("The training error rises by under 0.02 between the first two penalties. Start weaker.")
+def starts_level(penalty_figure):
+    return any(errors[1] - errors[0] < 0.02 for errors in training_errors(penalty_figure))
+
+
+@must("The training error grows with the penalty to above 0.3. End with a stronger one.")
+def ends_high(penalty_figure):
+    return any(errors[-1] > 0.3 for errors in training_errors(penalty_figure))
 
 
 @must("The axis of penalties is logarithmic.")
-def logarithmic(penalty_figure):
+def scales(penalty_figure):
     return penalty_figure[0]["scales"][0] == "log"
 
 
@@ -620,7 +724,7 @@ def linear_axis():
 q5 = Figure(
     "penalty_figure",
     points=5,
-    properties=[has_both_errors, spans_the_range, logarithmic, labelled],
+    properties=[data, ends_high, starts_level, scales, labelled],
     mistakes=[training_alone, linear_axis],
 )
 
@@ -633,15 +737,23 @@ q5 = Figure(
 #
 # **The budget.** At most ten raw columns may affect the result. You may derive any number of
 # features from them. A column that you use only to repair or fill another counts as one of the ten.
+# A repair that reads only columns that you already pay for is free, and is allowed.
 #
-# To enforce this, `new` ends with made-up houses that differ from each other in one column at a
-# time. They do not count in your error. If more than ten columns move your prices, your score is
-# *the number of those columns* in place of an error, and reaches no level. q7 runs the same test
-# openly.
+# The budget counts raw columns, so judge a column with all of its features together: the indicators
+# of a category come and go as one. One way is to start with none, and keep adding the column that
+# lowers the cross-validated error most. Such a search is part of training, and flatters the error
+# on the rows that guided it.
+#
+# To enforce the budget, `new` ends with about 900 made-up houses that differ from each other in one
+# column at a time. **Only the first 150 practice rows are real.** The others do not count in your
+# error, and say nothing about real houses, so leave them out of any comparison with `sales`. If
+# more than ten columns move your prices, your score is *the number of those columns* in place of an
+# error, and reaches no level. q7 runs the same test openly.
 #
 # The first level asks you to beat the present rule clearly, as a few honest columns do. The second
 # is about what ten plausible columns reach when they are read correctly. The third needs ten that
-# are well chosen and well recoded.
+# are well chosen and well recoded. It leaves room for the luck of the grading rows, which moves an
+# error by up to 0.01, so aim to be that far under it.
 
 # %%
 # BEGIN SOLUTION
@@ -667,7 +779,8 @@ def made_up_houses():
             values = sorted(column.dropna().unique())
         trials += [(name, value) for value in dict.fromkeys(values + [np.nan] * column.hasnans)]
     # A house that has most things shows a column that acts only together with another.
-    fullness = known_rows.notna().sum(axis="columns") + (known_rows[AREAS] > 0).sum(axis="columns")
+    sizes = known_rows.filter(regex=r"^area$|\.SF|\.Area|Porch")
+    fullness = known_rows.notna().sum(axis="columns") + (sizes > 0).sum(axis="columns")
     is_new = known_rows["Year.Built"] > 1980
     houses = [fullness[is_new].idxmax(), fullness[~is_new].idxmax()]
     changed, values = (np.array(each * 2, object) for each in zip(*trials))
@@ -701,7 +814,7 @@ def error_within_budget(truth, result):
 def in_feet(rows):
     """No house is under 330 square feet, so the repair needs no column of its own."""
     factor = np.where(rows["area"] < 330, 10.764, 1)
-    return rows.assign(**{name: rows[name] * factor for name in AREAS})
+    return rows.assign(**{name: rows[name] * factor for name in IN_METRES})
 
 
 def ridge_on(columns, new, repair=in_feet, log=True):
@@ -769,11 +882,11 @@ def units_kept(new):
 q6 = sealed(
     Challenge(
         predict,
-        points=18,
+        points=21,
         data=(trial(practice), trial(grading)),
         score=error_within_budget,
         metric="RMSE of log price",
-        levels=[0.18, 0.14, 0.12],
+        levels=[0.18, 0.14, 0.116],
         lower_is_better=True,
         ceiling=0.07,
         forbid=["coursekit.datasets"],
@@ -786,15 +899,17 @@ q6 = sealed(
 # %% [markdown]
 # ## q7. Within the budget
 #
-# Set `columns` to the list of the raw columns that your `predict` uses. `check` tries `predict` on
-# the first 300 rows of `sales` as handed out, and on q6's made-up houses. It confirms that
+# Set `columns` to a list of the raw columns that your `predict` uses. `check` then runs `predict`
+# on the first 300 rows of `sales`, as handed out, and on q6's made-up houses. The rules are:
 #
-# - every house gets a finite price in dollars, with an error under 0.25 on those 300;
-# - at most ten columns move the prices;
-# - `columns` has all of those, and no more than ten names;
-# - a house gets the same price alone as among others.
+# - Every house gets a finite price in dollars, and the error on those 300 is under 0.25.
+# - At most ten columns affect the prices.
+# - `columns` names each of them, and has at most ten names.
+# - A house gets the same price alone as among others.
 #
-# It does not say whether the columns are wise. **Check it again whenever you change `predict`.**
+# Here "Right" means only that these rules are kept. The 300 are rows that you trained on, so a
+# model can pass and still fail badly on new houses. **Check q7 again whenever you change
+# `predict`.**
 
 # %%
 # BEGIN SOLUTION
@@ -828,24 +943,40 @@ def budget_tried(columns, predict):
     }
 
 
-@must("Every house gets a finite price in dollars, with an error under 0.25.")
-def gives_prices(columns):
-    return columns["error"] < 0.25 and not columns["no price after changing"]
+def budget_in_words(columns, predict):
+    """What the card shows."""
+    tried = budget_tried(columns, predict)
+    used, listed = tried["moved by"], tried["listed"]
+    notes = {
+        "Missing from your list": [name for name in used if name not in listed],
+        "No finite price after a change in": tried["no price after changing"],
+        f"{len(used)} columns affect the prices": used,
+    }
+    text = f"The error on the 300 houses is {tried['error']}. You list {len(listed)} columns."
+    return text + "".join(f" {lead}: {', '.join(names)}." for lead, names in notes.items() if names)
 
 
-@must("At most ten columns move the prices. Otherwise q6 and q9 earn nothing.")
-def keeps_the_budget(columns):
-    return len(columns["moved by"]) <= 10
+@must(
+    "`predict` gives finite prices in dollars, with an error under 0.25. If your model predicts "
+    "the log price, return `np.exp` of that."
+)
+def gives_prices(tried):
+    return tried["error"] < 0.25 and not tried["no price after changing"]
 
 
-@must("`columns` has at most ten names, among them every column that moves the prices.")
-def lists_them(columns):
-    return set(columns["moved by"]) <= set(columns["listed"]) and len(columns["listed"]) <= 10
+@must("At most ten columns affect the prices. Otherwise q6 and q9 earn nothing.")
+def keeps_the_budget(tried):
+    return len(tried["moved by"]) <= 10
+
+
+@must("`columns` names every column that affects the prices, in a list of at most ten.")
+def lists_them(tried):
+    return set(tried["moved by"]) <= set(tried["listed"]) and len(tried["listed"]) <= 10
 
 
 @must("A house gets the same price alone as among others.")
-def priced_alone(columns):
-    return columns["same alone"]
+def priced_alone(tried):
+    return tried["same alone"]
 
 
 @mistake("Those are the names of derived features. List the raw columns that they come from.")
@@ -855,8 +986,9 @@ def derived_names():
 
 q7 = Variable(
     "columns",
-    points=6,
-    probe=budget_tried,
+    points=4,
+    probe=budget_in_words,
+    probes={"tried": budget_tried},
     properties=[gives_prices, keeps_the_budget, lists_them, priced_alone],
     mistakes=[derived_names],
 )
@@ -950,7 +1082,9 @@ q8 = Variable(
 # Grading scores your `predict` on about 1,100 other houses, drawn at random from the same sales as
 # yours. Forecast its error there.
 #
-# No cell of your notebook may take over five minutes.
+# Any measured RMSE has chance in it. If the squared errors of n houses have standard deviation s,
+# the RMSE has a *standard error* of about s / (2 × RMSE × √n). Your estimate has one and so has the
+# grading score: their squares add, and a 90% interval reaches 1.645 times the total each way.
 
 # %%
 # BEGIN SOLUTION
@@ -969,6 +1103,19 @@ forecast = known((round(low, 3), round(high, 3)))
 
 
 # %% tags=["grader"]
+def plain_cross_validation():
+    """Of the chosen columns, as if they had not been chosen on these rows."""
+    chain = make_pipeline(standard_recipe(), Ridge(held_out.best_alpha))
+    errors = (log_price - cross_val_predict(chain, prepared[nine], log_price, folds)) ** 2
+    middle = np.sqrt(errors.mean())
+    reach = 1.645 * errors.std() * np.sqrt(1 / 1400 + 1 / 1100) / (2 * middle)
+    return middle - reach, middle + reach
+
+
+def as_wide_as_is_free():
+    return expected - 0.0099, expected + 0.0099
+
+
 @mistake("That is the error with a column that was overwritten after the sale.")
 def with_the_leak():
     return 0.034, 0.042
@@ -981,11 +1128,12 @@ def one_house():
 
 q9 = Forecast(
     "forecast",
-    points=10,
+    points=11,
     of=q6,
     coverage=0.9,
     full=0.02,
-    none=0.07,
+    none=0.13,
+    sound=[plain_cross_validation, as_wide_as_is_free],
     mistakes=[with_the_leak, one_house],
 )
 
@@ -998,19 +1146,13 @@ q9 = Forecast(
 # %% tags=["grader"]
 q10 = Report(
     rubric={
-        "opens with a recommendation: the columns to pay for, and the typical miss in percent or "
-        "dollars beside that of the present rule": 4,
-        "shows the evidence for each fault that was found in the data, and says what was done "
-        "about it": 5,
-        "says how the columns were chosen, and what the budget costs against using them all": 4,
-        "says how gaps, categories and skewed columns were recoded and the penalty was chosen, "
-        "with reasons": 4,
-        "presents the final model, with at least three effects in everyday units, and does not "
-        "take them for causes": 4,
-        "derives the forecast from held-out error, allowing for the choices made on the same rows "
-        "and for chance in both samples": 4,
-        "shows for which houses the appraisals are worst, and where they should not be used": 3,
-        "has at least two labelled figures that the text uses, and keeps to about two pages": 2,
+        "opens with the columns to pay for, and the typical miss beside the present rule's, in "
+        "percent or dollars": 5,
+        "shows each fault in the data in a labelled figure, and says what was done about it": 6,
+        "says how the columns, their coding and the penalty were chosen": 6,
+        "gives three of the model's effects in everyday units, and does not call them causes": 5,
+        "derives the forecast from held-out error, allowing for the search and for chance": 4,
+        "shows for which houses the appraisals should not be trusted": 4,
     }
 )
 
@@ -1059,9 +1201,10 @@ plt.show()
 # which is a cupboard. A histogram showed a second hump of tiny houses with ordinary prices (Figure
 # 1a). All {{ batch_size }} have `{{ batch[0] }}` "{{ batch[1] }}". The other houses are about
 # {{ sales["area"][~in_batch].median() / sales["area"][in_batch].median():.0f }} times as large, and
-# a square metre is 10.76 square feet. Their lots and basements are small in the same way, so we
-# converted all their areas. That takes one of your ten columns; if that office changed its units,
-# you could spend it on something else.
+# a square metre is 10.76 square feet. We compared every other column between the batch and the
+# rest. Floors, basements, lots and garages are small in the same way, so we converted them too.
+# Decks, porches and veneer are not. The repair takes one of your ten columns; if that office
+# changed its units, you could spend it on something else.
 #
 # `{{ too_late }}` looked like the best column of all. Plotted against the price it is nearly a
 # line, at {{ multiple }} times the price, where other valuations make a wide cloud (Figure 1b).
