@@ -9,10 +9,12 @@
 # > meet the true ones first, and I want to know beforehand how well that will work. We also tag
 # > the links that cross from one field to another, by hand: could a machine take that over? And
 # > one delicate matter. I hear that some authors have been doing each other favours, and have
-# > slipped links into the index that their papers do not contain. If so, which papers are they?"
+# > slipped links into the index that their papers do not contain, and that some of them now send
+# > in claims for more. If so, which papers are they?"
 #
 # This project follows lesson 14, and uses lessons 6, 7 and 12. It is about a week's work for two,
-# and can be done alone. A pair hands in one notebook, with either id.
+# and can be done alone. A pair hands in one notebook, with either id. It must run from top to
+# bottom, and no cell may take over five minutes.
 
 # %% [markdown]
 # ## The data
@@ -20,16 +22,24 @@
 # | Table | Column | Meaning |
 # |---|---|---|
 # | `papers` | `paper` | the id, from 0 to 2,707, which is also the row number |
-# | | `words` | which of 1,433 words the paper has: numbers from 0 to 1,432, with spaces between them. A few papers have just the same words; treat them as different papers |
-# | `links` | `a`, `b` | two papers, of which one is recorded as citing the other. The index does not say which, and lists each link once, with `a` < `b` |
-# | | `kind` | `within` if both papers are in the same one of seven fields, `across` if not, and blank if nobody has tagged the link. Links were picked for tagging by lot |
+# | | `words` | which of 1,433 words it has: numbers from 0 to 1,432, with spaces between them |
+# | `links` | `a`, `b` | two papers, with `a` < `b`, of which one is recorded as citing the other |
+# | | `kind` | `within` if both are in the same one of seven fields, `across` if not, or blank |
 # | `claims`, `queue` | `a`, `b` | the two papers, with `a` < `b`. No pair is claimed twice |
-# | | `co_views`, `co_downloads`, `co_saves`, `co_prints`, `co_exports`, `co_searches` | how many readers viewed, downloaded, saved, printed, exported or searched for both papers in one visit. By the library's rules, they are counted up to the day on which the claim arrives |
+# | | `co_views`, `co_downloads` | how many readers viewed, or downloaded, both in one visit |
+# | | `co_saves`, `co_prints` | how many saved, or printed, both |
+# | | `co_exports`, `co_searches` | how many exported, or searched for, both |
 # | `claims` | `upheld` | the editor's verdict: 1 if the citation is real, and 0 if not |
 #
-# `links` is the index as it stands today. `claims` has the 2,400 claims that have been settled, and
-# `queue` has 600 that are waiting. Editors pick claims from the queue by lot, and their verdicts
-# are right. They add each upheld claim to the index. Nobody has checked its other links.
+# `links` is the index as it stands today. It lists each link once, and does not say which paper
+# cites which. Two papers are **neighbours** if it has a link between them. Links were picked for
+# tagging by lot, and the others have a blank `kind`. A few papers have just the same words; treat
+# them as different papers.
+#
+# `claims` has the 2,400 claims that have been settled, and `queue` has the 600 that are waiting
+# today. More keep arriving. Editors pick claims from the queue by lot, and their verdicts are
+# right. They add each upheld claim to the index. Nobody has checked its other links. By the
+# library's rules, the six counts stop on the day on which the claim arrives.
 #
 # When a prediction is wanted, you know `papers`, `links`, `claims`, and the new claim's two papers
 # and six counts. Its link is not in the index, whether it is true or not.
@@ -40,7 +50,7 @@
 # `coursekit.datasets` or through `cora_network`, anywhere in this project.
 
 # %% tags=["grader"]
-# ruff: noqa: E501, F811  (tables are long, and the students' cell has its own imports)
+# ruff: noqa: F811  (the students' cell has its own imports)
 import numpy as np
 import pandas as pd
 
@@ -75,8 +85,8 @@ def renumbered(rng):
 
 
 def draw_ring(A, rng):
-    """Little-cited strangers: the members, the links that they fake, and the pairs left over."""
-    members, size, touched = [], rng.randint(60, 65), np.zeros(A.shape[0])
+    """Little-cited strangers: the members, the links that they fake, and those they claim."""
+    members, size, touched = [], rng.randint(76, 82), np.zeros(A.shape[0])
     for paper in rng.permutation(np.flatnonzero(A.sum(axis=1) <= 4)):
         around = A.indices[A.indptr[paper] : A.indptr[paper + 1]]
         # No outsider gets more than two links to members, and each member gets eight or more.
@@ -84,15 +94,17 @@ def draw_ring(A, rng):
             members.append(int(paper))
             touched[around] += 1
     x, y = np.triu_indices(size, 1)
-    is_faked = (np.minimum(y - x, size - y + x) <= 4) | (rng.random_sample(len(x)) < 0.11)
+    is_faked = (np.minimum(y - x, size - y + x) <= 4) | (rng.random_sample(len(x)) < 0.09)
     pairs = np.sort(np.array(members)[np.column_stack([x, y])])
-    return sorted(members), pairs[is_faked], rng.permutation(pairs[~is_faked])
+    # Under half of them send in claims, so a tally of rejected claims does not list the group.
+    is_claimed = ~is_faked & np.isin(pairs, rng.permutation(members)[:35]).all(axis=1)
+    return sorted(members), pairs[is_faked], rng.permutation(pairs[is_claimed])
 
 
 def draw_errors(A, members, rng):
-    """Honest but wrong claims. About a quarter are near misses, two steps apart."""
-    near = rng.permutation(link_list(A @ A))[:1000]
-    pairs = np.unique(np.sort(np.vstack([near, rng.randint(A.shape[0], size=(3000, 2))])), axis=0)
+    """Honest but wrong claims. About a tenth are near misses, two steps apart."""
+    near = rng.permutation(link_list(A @ A))[:400]
+    pairs = np.unique(np.sort(np.vstack([near, rng.randint(A.shape[0], size=(3600, 2))])), axis=0)
     x, y = pairs.T
     return rng.permutation(pairs[(x != y) & (A[x, y] == 0) & ~np.isin(pairs, members).all(axis=1)])
 
@@ -111,7 +123,7 @@ cora, word_lists, topic = renumbered(dice)
 true_ring, faked, pushed = draw_ring(cora, dice)
 real, slips = dice.permutation(link_list(cora)), draw_errors(cora, true_ring, dice)
 settled, practice_rows, grading_rows = (
-    draw_claims(real[5 * i : 5 * j], [slips[7 * i : 7 * j], pushed[3 * i : 3 * j]], dice)
+    draw_claims(real[5 * i : 5 * j], [slips[9 * i : 9 * j], pushed[i:j]], dice)
     for i, j in [(0, 160), (160, 200), (200, 400)]
 )
 true_column = secret_order(COUNTS[2:] + COUNTS[:2], "the count that was read late")[0]
@@ -187,20 +199,25 @@ q1 = Variable(
 # ## q2. Four scores, on the same folds
 #
 # Leave the claims aside for now. Which evidence finds a link that is missing from the index?
-# Cross-validate over its links, in five to ten folds of about equal size. You may first drop links
-# that you have a reason to leave out, up to a third of them.
+# Cross-validate over its links, in five to ten folds. No link may be in two folds, and the largest
+# fold may be at most 1.5 times the smallest.
 #
 # - Set `held_out` to a list with an entry per fold: its links, as an array with two columns of ids.
 # - Set `fold_aucs` to a DataFrame with a row per fold, in the same order, and the four columns
 #   below. Each entry is the AUC with which the score, knowing only the other folds' links, tells
-#   the fold's links from unlinked pairs. Draw those evenly, at least one for each link.
+#   the fold's links from unlinked pairs. Draw those uniformly at random from all the pairs that the
+#   index does not link, at least as many as the fold has links.
 #
-# | Column | The score of a pair |
-# |---|---|
-# | `adamic_adar` | Adamic–Adar. The grader repeats this one on your folds, and allows 0.02 |
-# | `katz` | Katz's, with a β of your choice. You may leave out walks of more than four links |
-# | `dimensions` | one of your choice, from the two papers' social dimensions, that beats chance |
-# | `cosine` | the cosine between the two papers' words, weighted or not |
+# | Column | The score of a pair | What the grader asks |
+# |---|---|---|
+# | `adamic_adar` | Adamic–Adar | each AUC is within 0.02 of its own |
+# | `katz` | Katz's, with any β. You may stop at walks of four links | the mean is within 0.04 |
+# | `dimensions` | your choice, from the papers' social dimensions | the mean is from 0.5 to 0.85 |
+# | `cosine` | the cosine of the papers' words, weighted or not | the mean is within 0.03 |
+#
+# The grader repeats all but `dimensions` on your folds. AUCs that are the same in every fold do not
+# count. Using every link earns full marks. If q6 makes you distrust some links, you may come back
+# and leave out up to a third of the index: such a link is then in no fold and in no training graph.
 
 # %%
 # BEGIN SOLUTION
@@ -222,7 +239,7 @@ def short_katz(graph, pairs, beta=0.05):
 
 def four_aucs(split):
     graph, pairs = split.visible, split.pairs
-    Z = networks.social_dimensions(graph, 20)
+    Z = networks.social_dimensions(graph, 10)
     scores = {
         "adamic_adar": networks.adamic_adar(graph, pairs),
         "katz": short_katz(graph, pairs),
@@ -249,50 +266,80 @@ def aucs_of(fold_aucs, name):
     return np.asarray(fold_aucs[name], float)
 
 
-@must(
-    "`held_out` has five to ten folds of about equal size. They hold at least two thirds of the "
-    "links of the index, none of them twice, and nothing else."
-)
-def folds_of_links(held_out):
-    folds = folds_in(held_out)
-    sizes, found = [len(fold) for fold in folds], set(map(tuple, np.vstack(folds)))
-    is_even = 5 <= len(folds) <= 10 and max(sizes) <= 1.5 * min(sizes)
-    is_enough = len(found) == sum(sizes) and 3 * len(found) >= 2 * len(indexed)
-    return is_even and is_enough and found <= set(map(tuple, indexed))
+def pairs_in(held_out):
+    return [tuple(pair) for fold in folds_in(held_out) for pair in fold]
 
 
-@must("Each AUC in `adamic_adar` is what the links of the other folds give, to within 0.02.")
-def repeatable(held_out, fold_aucs):
+@must("The folds of `held_out` hold at least two thirds of the links of the index.")
+def enough_links(held_out):
+    return 3 * len(set(pairs_in(held_out)) & set(map(tuple, indexed))) >= 2 * len(indexed)
+
+
+@must("Each row in `held_out` is a different link of the index.")
+def each_link_once(held_out):
+    pairs = pairs_in(held_out)
+    return len(set(pairs) & set(map(tuple, indexed))) == len(pairs)
+
+
+@must("`held_out` has five to ten folds.")
+def five_to_ten(held_out):
+    return 5 <= len(held_out) <= 10
+
+
+@must("The largest fold is at most 1.5 times the smallest.")
+def even_folds(held_out):
+    sizes = [len(fold) for fold in held_out]
+    return len(sizes) > 1 and max(sizes) <= 1.5 * min(sizes)
+
+
+def errors_in(name, held_out, fold_aucs, score):
+    """By how much each fold's AUC exceeds the one that `score(graph, pairs)` gets."""
     from coursekit.metrics import roc_auc
-    from coursekit.networks import adamic_adar, adjacency_matrix, sample_non_links
+    from coursekit.networks import adjacency_matrix, sample_non_links
 
     folds, aucs = folds_in(held_out), []
     absent = sample_non_links(adjacency_matrix(indexed, 2708), 5000)
     for n, fold in enumerate(folds):
         graph = adjacency_matrix(np.vstack(folds[:n] + folds[n + 1 :]), 2708)
-        scores = adamic_adar(graph, np.vstack([fold, absent]))
+        scores = score(graph, np.vstack([fold, absent]))
         aucs.append(roc_auc(np.arange(len(scores)) < len(fold), scores))
-    return np.abs(aucs_of(fold_aucs, "adamic_adar").reshape(len(aucs)) - aucs).max() <= 0.02
+    theirs = aucs_of(fold_aucs, name).reshape(len(aucs))
+    return theirs - aucs if np.ptp(theirs) > 0 else np.inf
 
 
-def is_between(fold_aucs, name, held_out, low):
-    aucs = aucs_of(fold_aucs, name)
-    return len(aucs) == len(held_out) and np.ptp(aucs) > 0 and low < aucs.mean() < 0.9
+@must("Each fold's AUC in `adamic_adar` is within 0.02 of what the other folds' links give.")
+def adamic_adar_repeats(held_out, fold_aucs):
+    from coursekit.networks import adamic_adar
+
+    return np.max(np.abs(errors_in("adamic_adar", held_out, fold_aucs, adamic_adar))) <= 0.02
 
 
-@must(
-    "`katz` has an AUC per fold. It beats Adamic–Adar, but has not seen the links that it scores."
-)
-def katz_is_honest(held_out, fold_aucs):
-    # Against a floor too, so that a wrong Adamic–Adar costs only once
-    low = min(0.68, aucs_of(fold_aucs, "adamic_adar").mean())
-    return is_between(fold_aucs, "katz", held_out, max(low, 0.6))
+@must("The folds' AUCs in `katz` are, on average, within 0.04 of what the other folds' links give.")
+def katz_repeats(held_out, fold_aucs):
+    def walks(graph, pairs):
+        one = 0.02 * graph
+        two = one @ one
+        starts, stops = pairs.T
+        longer = two[starts].multiply((one + two)[stops]).sum(axis=1)
+        return (one + two)[starts, stops] + longer
+
+    return abs(np.mean(errors_in("katz", held_out, fold_aucs, walks))) <= 0.04
 
 
-@must("`dimensions` and `cosine` have an AUC per fold, of a size that these scores honestly reach.")
-def others_are_honest(held_out, fold_aucs):
-    lows = {"dimensions": 0.5, "cosine": 0.7}
-    return all(is_between(fold_aucs, name, held_out, low) for name, low in lows.items())
+@must("The folds' AUCs in `dimensions` have a mean between 0.5 and 0.85.")
+def dimensions_are_plausible(held_out, fold_aucs):
+    aucs = aucs_of(fold_aucs, "dimensions")
+    return len(aucs) == len(held_out) and np.ptp(aucs) > 0 and 0.5 < aucs.mean() < 0.85
+
+
+@must("The folds' AUCs in `cosine` are, on average, within 0.03 of what the papers' words give.")
+def cosine_repeats(held_out, fold_aucs):
+    bags = [set(text.split()) for text in word_lists]
+
+    def cosines(graph, pairs):
+        return [len(bags[x] & bags[y]) / (len(bags[x]) * len(bags[y])) ** 0.5 for x, y in pairs]
+
+    return abs(np.mean(errors_in("cosine", held_out, fold_aucs, cosines))) <= 0.03
 
 
 @mistake("Katz saw the whole graph, in which each held-out link is a walk of length 1.")
@@ -309,7 +356,16 @@ def neighbours_on_the_whole_graph():
 q2 = Variable(
     ["held_out", "fold_aucs"],
     points=8,
-    properties=[folds_of_links, repeatable, katz_is_honest, others_are_honest],
+    properties=[
+        enough_links,
+        each_link_once,
+        five_to_ten,
+        even_folds,
+        adamic_adar_repeats,
+        katz_repeats,
+        dimensions_are_plausible,
+        cosine_repeats,
+    ],
     mistakes=[katz_on_the_whole_graph, neighbours_on_the_whole_graph],
 )
 
@@ -398,13 +454,20 @@ q4 = Figure(
 #
 # Set `across_score` to a number for every row of `links`, in the order in which `raw_data` gives
 # them. The higher it is, the likelier the link should be `across`. Score the tagged links by
-# cross-validation, so that they show how well the untagged ones are scored. A link's score may draw
-# on the tags of other links.
+# cross-validation, so that they show how well the untagged ones are scored.
 #
-# An AUC over 0.6 on the tagged links earns a third of the points, and one over 0.75 another; 0.97
-# or more is taken for a leak, and earns nothing. The last third is decided in grading, which knows
-# the untagged links' kinds: their AUC must be over 0.6, and at most 0.07 below that of the tagged
-# links. Your report should say what accuracy this buys.
+# Lesson 14 labels nodes, and the same ideas label links. Each link is an example, and its features
+# describe its two papers together, as in section 14.7. They may include the tags of other links, on
+# the terms that section 14.3 sets for the neighbours' labels: only tags of the training folds, and
+# never the link's own.
+#
+# An AUC between 0.6 and 0.97 on the tagged links earns a quarter of the points. Outside that range
+# the question earns nothing, since more is taken for a leak. The rest is decided in grading, which
+# knows the untagged links' kinds. An AUC over 0.6 on those earns a quarter. If you have that, one
+# over 0.72 earns another, and one at most 0.07 below that of the tagged links earns the last.
+#
+# For your report, call a link `across` when its estimated probability of crossing is over a half,
+# and find the accuracy of that on the tagged links.
 
 # %%
 # BEGIN SOLUTION
@@ -458,21 +521,23 @@ def auc_on(across_score, rows, truth):
     return roc_auc(truth, np.asarray(across_score, float).reshape(len(rows))[rows])
 
 
-@must(
-    "`across_score` has a number for each link, in order. Its AUC on the tagged links is over 0.6, "
-    "and short of the 0.97 that only a link's own tag would give."
-)
+@must("The scores, one for every row of `links`, have an AUC of 0.6 to 0.97 on the tagged links.")
 def tells_kinds(across_score):
     is_complete = not np.isnan(np.asarray(across_score, float)).any()
     return is_complete and 0.6 < auc_on(across_score, has_tag, tagged_across) < 0.97
 
 
-@must("The AUC on the tagged links is over 0.75.")
-def tells_kinds_well(across_score):
-    return auc_on(across_score, has_tag, tagged_across) > 0.75
+@must("The AUC on the untagged links is over 0.6.")
+def tells_new_kinds(across_score):
+    return auc_on(across_score, ~has_tag, crosses[~has_tag]) > 0.6
 
 
-@must("The AUC on the untagged links is over 0.6, and at most 0.07 below that on the tagged ones.")
+@must("The AUC on the untagged links is over 0.72.")
+def tells_new_kinds_well(across_score):
+    return auc_on(across_score, ~has_tag, crosses[~has_tag]) > 0.72
+
+
+@must("The AUC on the untagged links is at most 0.07 below that on the tagged ones.")
 def holds_up(across_score):
     promised = auc_on(across_score, has_tag, tagged_across)
     return auc_on(across_score, ~has_tag, crosses[~has_tag]) > max(0.6, promised - 0.07)
@@ -494,8 +559,8 @@ def own_tag():
 q5 = Variable(
     "across_score",
     points=6,
-    properties=[tells_kinds, tells_kinds_well],
-    hidden=[holds_up],
+    properties=[tells_kinds],
+    hidden=[tells_new_kinds, tells_new_kinds_well, holds_up],
     mistakes=[other_kind, own_tag],
 )
 
@@ -503,8 +568,9 @@ q5 = Variable(
 # ## q6. Favours
 #
 # The rumour is true. One group of between 20 and 100 papers has been given false links, each of
-# which joins two of its members. Set `ring` to a list of the members' ids, in any order. Cora has
-# close-knit groups of its own, but those write about the same things.
+# which joins two of its members. Some members, but not all, also send in false claims about each
+# other's papers. Set `ring` to a list of all the members' ids, in any order. Cora has close-knit
+# groups of its own, but those write about the same things.
 #
 # The mark goes by the papers that are both in your list and in the group, as a share of those that
 # are in either. A half earns a third of the points, 0.8 two thirds, and 0.95 all of them. From here
@@ -522,6 +588,16 @@ cleaned = networks.remove_links(A, ends[in_ring])
 def overlap(ring):
     named = {int(float(paper)) for paper in np.ravel(list(ring))}
     return len(named & set(true_ring)) / len(named | set(true_ring))
+
+
+@must("Each entry of `ring` is a paper's id, a whole number from 0 to 2,707.")
+def are_ids(ring):
+    return all(float(paper) in range(2708) for paper in np.ravel(list(ring)))
+
+
+@must("`ring` names between 20 and 100 different papers.")
+def a_possible_size(ring):
+    return 20 <= len({float(paper) for paper in np.ravel(list(ring))}) <= 100
 
 
 @must("The list overlaps the group by at least a half.")
@@ -544,6 +620,11 @@ def most_linked():
     return np.argsort(-A.sum(axis=1), kind="stable")[:50].tolist()
 
 
+@mistake("Those papers are in many rejected claims. Most members send in none: follow the links.")
+def most_rejected():
+    return np.argsort(-np.bincount(claimed[upheld == 0].ravel()), kind="stable")[:50].tolist()
+
+
 @mistake("You included the members' honest neighbours. A member has many links inside the group.")
 def with_neighbours():
     return np.flatnonzero(A[true_ring].sum(axis=0)).tolist()
@@ -554,7 +635,8 @@ q6 = sealed(
         "ring",
         points=12,
         properties=[half_of_it, most_of_it, all_of_it],
-        mistakes=[most_linked, with_neighbours],
+        form=[are_ids, a_possible_size],
+        mistakes=[most_linked, most_rejected, with_neighbours],
     )
 )
 
@@ -562,9 +644,9 @@ q6 = sealed(
 # ## q7. A count against the rules
 #
 # Not everything in `claims` was recorded as the library's rules say. Set `spoilt` to the name of
-# the one count that was not. Set `excess`, to within 2, to the number of readers by which it is too
-# high, on average, in the rows that the fault affects. The name earns half of the points, and the
-# number counts only with it.
+# the one count that was not. The fault added readers to it in the upheld claims, and in no others.
+# Set `excess`, to within 2, to the number that it added to an upheld claim, on average. The name
+# earns half of the points, and the number counts only with it.
 
 # %%
 # BEGIN SOLUTION
@@ -574,7 +656,18 @@ excess = known(round((claims[spoilt].mean() - queue[spoilt].mean()) / upheld.mea
 
 
 # %% tags=["grader"]
-@must("`spoilt` names the count that was taken after the verdict, and no other.")
+@must("`spoilt` is the name of one of the six counts, such as `co_views`.")
+def a_count(spoilt):
+    (name,) = np.ravel(spoilt)
+    return "_".join(str(name).lower().split()) in COUNTS
+
+
+@must("`excess` is a number of readers above 0.")
+def some_readers(excess):
+    return 0 < float(excess) < np.inf
+
+
+@must("`spoilt` names the count that was taken after the verdict.")
 def the_column(spoilt):
     (name,) = np.ravel(spoilt)
     return "_".join(str(name).lower().split()) == true_column
@@ -593,8 +686,9 @@ def spread_over_all():
 q7 = sealed(
     Variable(
         ["spoilt", "excess"],
-        points=6,
+        points=3,
         properties=[the_column, the_excess],
+        form=[a_count, some_readers],
         mistakes=[spread_over_all],
     )
 )
@@ -604,12 +698,13 @@ q7 = sealed(
 #
 # Write `predict(new)`. It gets a DataFrame of waiting claims, with the columns of `queue`, and
 # returns a score for each row: the higher, the likelier to be upheld. It may use whatever your
-# notebook has fitted. It is scored by AUC on 3,000 other claims, which arrived in the same way as
-# those that you have.
+# notebook has fitted. `check` tries it on the rows of `queue`. Grading scores it by AUC on the next
+# 3,000 claims to arrive, which are of the same sort, with the index as it stands today.
 #
-# The first level is a little under what the papers' words give by themselves. The second is a
-# little over it, and takes other evidence. The third is a little under a plain linear model of
-# the words, links and counts, if nothing in the data misleads it.
+# The first level is a little under what the papers' words give by themselves. The second is about
+# the most that can be had without a link score. The third is a little under a linear model of the
+# words, the counts and several link scores, which allows for what q6 and q7 found, and is trained
+# on the settled claims as they looked while they waited.
 
 # %%
 # BEGIN SOLUTION
@@ -622,9 +717,11 @@ def describe(graph, rows):
     return np.column_stack([likeness(graph, pairs), walks, rows[counts]])
 
 
-# A waiting claim's link is not in the index, so a settled claim's must not be either.
-before = networks.remove_links(cleaned, claimed)
-evidence = describe(before, claims)
+# A waiting claim's link is not in the index, so a settled claim's must not be either. Hiding a
+# tenth of them at a time keeps the index nearly as full as it will be for a new claim.
+tenths, evidence = stratified_k_fold(upheld, 10), np.empty((len(claims), 5 + len(counts)))
+for _, test in tenths:
+    evidence[test] = describe(networks.remove_links(cleaned, claimed[test]), claims.iloc[test])
 model = learner().fit(evidence, upheld)
 # END SOLUTION
 
@@ -638,6 +735,8 @@ def predict(new):
 # %% tags=["grader"]
 from coursekit.imbalance import PairwiseRanker
 from coursekit.pipeline import standard_recipe
+
+before = networks.remove_links(cleaned, claimed)
 
 
 def plain(graph, rows, columns):
@@ -669,6 +768,15 @@ def ranker_that_knows_the_ring(new):
 
 def words_alone(new):
     return networks.cosines(words.sign(), new[["a", "b"]].to_numpy())
+
+
+def without_link_scores(new):
+    def inputs(rows):
+        is_inside = rows[["a", "b"]].isin(ring).all(axis=1)
+        shared = networks.cosines(words, rows[["a", "b"]].to_numpy())
+        return np.column_stack([shared, is_inside, rows[counts]])
+
+    return learner().fit(inputs(claims), upheld).decision_function(inputs(new))
 
 
 def without_the_counts(new):
@@ -703,15 +811,15 @@ def scored_on(rows):
 q8 = sealed(
     Challenge(
         predict,
-        points=18,
+        points=21,
         data=(scored_on(practice_rows), scored_on(grading_rows)),
         score=roc_auc,
         metric="AUC",
-        levels=[0.75, 0.8, 0.83],
-        ceiling=0.94,
+        levels=[0.77, 0.83, 0.868],
+        ceiling=0.97,
         forbid=["coursekit.datasets"],
         sound=[plain_scores, ranker_that_knows_the_ring],
-        weak=[words_alone, without_the_counts],
+        weak=[words_alone, without_link_scores, without_the_counts],
         mistakes=[ring_kept, own_link_kept, late_count_kept, raw_table],
     )
 )
@@ -721,15 +829,15 @@ q8 = sealed(
 #
 # Forecast the AUC that your `predict` will get on the 3,000 claims in grading.
 #
-# Your notebook must run from top to bottom, and no cell may take over five minutes.
+# The bootstrap of lesson 6 gives the standard error of a validated AUC. The grading claims are a
+# sample too, with an error of their own, and the variances of two independent errors add up.
 
 # %%
 # BEGIN SOLUTION
-# Each fold's claims wait, while those of the other folds are settled and in the index.
 waited = np.empty(len(claims))
-for train, test in stratified_k_fold(upheld, 5):
-    inputs = describe(networks.remove_links(cleaned, claimed[test]), claims.iloc[test])
-    waited[test] = learner().fit(evidence[train], upheld[train]).decision_function(inputs)
+for train, test in tenths:
+    fitted = learner().fit(evidence[train], upheld[train])
+    waited[test] = fitted.decision_function(evidence[test])
 
 expected = roc_auc(upheld, waited)
 resamples = np.random.default_rng(0).integers(len(claims), size=(200, len(claims)))
@@ -740,6 +848,14 @@ forecast = known((round(expected - margin, 3), round(expected + margin, 3)))
 
 
 # %% tags=["grader"]
+def plain_cross_validation():
+    return expected - 1.645 * error, expected + 1.645 * error
+
+
+def widened_for_safety():
+    return expected - 0.02, expected + 0.02
+
+
 @mistake("An AUC near 1 comes from a leak: a claim's own link, or a count that knows the verdict.")
 def with_a_leak():
     middle = roc_auc(upheld, model.decision_function(describe(cleaned, claims)))
@@ -757,8 +873,9 @@ q9 = Forecast(
     points=10,
     of=q8,
     full=0.05,
-    none=0.18,
+    none=0.24,
     coverage=0.9,
+    sound=[plain_cross_validation, widened_for_safety],
     mistakes=[with_a_leak, from_the_folds],
 )
 
@@ -771,14 +888,13 @@ q9 = Forecast(
 # %% tags=["grader"]
 q10 = Report(
     rubric={
-        "opens with the answers, and says what the sorted queue would mean for an editor's work": 4,
-        "shows in a labelled figure the evidence against the group, says how it was found, and what that does not prove": 5,
+        "opens with the answers, and says what the sorted queue means for an editor's work": 5,
+        "shows the evidence against the group in a labelled figure, and what it cannot prove": 6,
         "names the count that broke the rules, with evidence and a likely cause": 3,
-        "says which links and columns each experiment was allowed to see, and why": 5,
-        "compares the four scores, and says which gaps could be luck": 3,
-        "gives the accuracy on a link's kind beside a baseline, and says whether accuracy is a good measure here": 3,
-        "describes the final model so that it could be rebuilt, and derives the forecast and its width": 5,
-        "says how unrecorded links or papers without links limit the results": 2,
+        "compares the four scores, and says which gaps could be luck": 4,
+        "judges the tagging by its accuracy beside a baseline, and says what accuracy hides": 4,
+        "says in plain words what the model uses, and what was hidden from it and why": 4,
+        "says where the forecast and its width come from, and what could make it fail": 4,
     }
 )
 
@@ -821,54 +937,54 @@ caught = np.mean(across_score[across] > 0.5)
 #
 # Sorting the queue works. By reading its top third, your editors would find about
 # {{ found[799]:.0% }} of the true claims, against a third now (Figure 2). We forecast an AUC of
-# {{ forecast[0]:.2f }} to {{ forecast[1]:.2f }}: that is the chance that a true claim is placed above
-# a false one. The rumour holds: {{ len(ring) }} papers share {{ in_ring.sum() }} links that we
-# believe to be false. A machine cannot yet replace your tagging.
+# {{ forecast[0]:.2f }} to {{ forecast[1]:.2f }}: that is the chance that a true claim is placed
+# above a false one. The rumour holds: {{ len(ring) }} papers share {{ in_ring.sum() }} links that
+# we believe to be false. A machine cannot yet replace your tagging.
 #
 # **The group.** We used a standard method for finding a network's communities, its social
-# dimensions. The strongest one pointed to the papers listed in q6, and counting their links
-# settled who belongs. Each has at least
-# {{ to_members[is_member].min():.0f }} links to the others, and no outsider has more than
-# {{ to_members[~is_member].max():.0f }}. A real community shares its vocabulary, and this one does
-# not (Figure 1). Your editors have also settled {{ from_ring.sum() }} claims between its members, and
-# upheld {{ upheld[from_ring].sum() }}. None of this shows who entered the links, or why. Have a
-# sample read before anyone is accused.
+# dimensions. The strongest one pointed to the papers listed in q6, and counting their links settled
+# who belongs. Each has at least {{ to_members[is_member].min():.0f }} links to the others, and no
+# outsider has more than {{ to_members[~is_member].max():.0f }}. A real community shares its
+# vocabulary, and this one does not (Figure 1). Your editors have also settled {{ from_ring.sum() }}
+# claims between its members, and upheld {{ upheld[from_ring].sum() }}. None of this shows who
+# entered the links, or why. Have a sample read before anyone is accused.
 #
-# **A faulty count.** `{{ spoilt }}` averages {{ claims[spoilt][upheld == 1].mean():.1f }} for upheld
-# claims and {{ claims[spoilt][upheld == 0].mean():.1f }} for rejected ones. But it averages only
-# {{ queue[spoilt].mean():.1f }} in the queue, of which a third should be true. So about
+# **A faulty count.** `{{ spoilt }}` averages {{ claims[spoilt][upheld == 1].mean():.1f }} for
+# upheld claims and {{ claims[spoilt][upheld == 0].mean():.1f }} for rejected ones. But it averages
+# only {{ queue[spoilt].mean():.1f }} in the queue, of which a third should be true. So about
 # {{ excess:.0f }} readers are added after a claim is upheld, probably because they follow the new
 # link. We left this count out.
 #
 # **Which evidence helps.** We hid a fifth of the index's links at a time, and computed each score
 # from the rest (the figure in q4). Shared neighbours (Adamic–Adar) reach an AUC of
-# {{ means["adamic_adar"]:.2f }}, social dimensions {{ means["dimensions"]:.2f }}, chains of up to four
-# links (Katz) {{ means["katz"]:.2f }}, and shared words {{ means["cosine"]:.2f }}. Katz's gain over
-# shared neighbours is {{ gain:.3f }}, with a standard error of {{ gain_error:.3f }}: that is not luck.
-# The words' lead over Katz is {{ lead.mean():.3f }} with an error of {{ lead.sem():.3f }}, and we would
-# not rely on it. The folds share most of their links, so these errors are rough. This test kept the
-# group's links, which flatter the three scores that use links.
+# {{ means["adamic_adar"]:.2f }}, social dimensions {{ means["dimensions"]:.2f }}, chains of up to
+# four links (Katz) {{ means["katz"]:.2f }}, and shared words {{ means["cosine"]:.2f }}. Katz's gain
+# over shared neighbours is {{ gain:.3f }}, with a standard error of {{ gain_error:.3f }}: that is
+# not luck. The words and Katz differ by {{ abs(lead.mean()):.3f }}, with an error of
+# {{ lead.sem():.3f }}, which could well be luck. The folds share most of their links, so these
+# errors are rough. This test kept the group's links, which flatter the three scores that use links.
 #
 # **Tagging.** We predicted each tagged link's kind from its papers' words and neighbours, and from
 # the tags on their other links. Its own tag, and the rest of its tenth of the tags, were hidden.
 # Accuracy is {{ accuracy:.0% }}, but always answering "within" gets {{ within_share:.0% }}, and the
-# model catches only {{ caught:.0% }} of the crossing links. Accuracy hides misses of the rarer kind,
-# so it is a poor measure here. The AUC of {{ roc_auc(across[tagged], across_score[tagged]):.2f }} says
-# that the scores could still choose which links to look at first.
+# model catches only {{ caught:.0% }} of the crossing links. Accuracy hides misses of the rarer
+# kind, so it is a poor measure here. The AUC of
+# {{ roc_auc(across[tagged], across_score[tagged]):.2f }} says that the scores could still choose
+# which links to look at first.
 #
-# **The model.** It is a logistic regression (C = 1) on ten standardised inputs. Five are the sound
-# counts. Three are logarithms of Adamic–Adar, of Katz (β = 0.05) and of the product of the papers'
-# numbers of links. Two are cosines of tf-idf words: the papers' own, and with their neighbours' mean
-# added. We took the group's links out of the index. For training we took out the upheld claims too,
-# or the model would have learnt that a true claim is one that is already linked.
+# **The model.** It is a logistic regression, which adds up weighted evidence of three sorts: the
+# five sound counts, how closely the index already connects the two papers, and how alike their
+# words and their neighbours' words are. We took the group's links out of the index. We also hid
+# each upheld claim's own link, or the model would have learnt that a true claim is one that is
+# already linked.
 #
-# **The forecast.** We treated a fifth of the settled claims at a time as waiting: their links were
-# out of the index, and their verdicts out of the training. That gave an AUC of {{ expected:.3f }}.
+# **The forecast.** We treated a tenth of the settled claims at a time as waiting: their links were
+# out of the index, and their verdicts out of the training. The AUC was {{ expected:.3f }}.
 # Resampling the claims gave a standard error of {{ error:.3f }}. The 90% interval allows for that,
 # and for the luck of the 3,000 new claims. We tuned nothing on these folds.
 #
 # **Limits.** {{ lone_share:.0% }} of papers have no link, so only words and readers speak for their
-# claims. {{ blind_share:.0% }} of the true claims join papers with no common neighbour. The index is
-# incomplete, so a few "unlinked" pairs in our comparison of scores are real citations, which lowers
-# those AUCs very slightly. And a new group would fool the model until it was found, so keep reading
-# some claims by lot.
+# claims. {{ blind_share:.0% }} of the true claims join papers with no common neighbour. The index
+# is incomplete, so a few "unlinked" pairs in our comparison of scores are real citations, which
+# lowers those AUCs very slightly. And a new group would fool the model until it was found, so keep
+# reading some claims by lot.
