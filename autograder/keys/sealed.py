@@ -24,7 +24,6 @@ from autograder.portable import unpack
 from autograder.values import as_arrays, decode
 
 RECORDED = "This answer has the right form. Whether it is right is decided after you hand it in."
-CONSTANT = " It gives every practice row the same value. Is that what you meant?"
 
 
 def form_of(encoded: Any) -> str:
@@ -62,10 +61,17 @@ def _value_of(outcome: Reply) -> Any:
     return None
 
 
-def _is_constant(outcome: Reply) -> bool:
+def _remark(predictions: Any) -> str:
+    """What is seldom meant, and can be seen without any label."""
     with suppress(Exception):  # whatever a student's process sent
-        return len(np.unique(np.asarray(_value_of(outcome)))) == 1
-    return False
+        values = np.asarray(predictions)
+        if gaps := np.sum(values != values):
+            return (
+                f" But {gaps} of its values on the practice rows are NaN, which may earn nothing."
+            )
+        if len(np.unique(values)) == 1 < len(values):
+            return " It gives every practice row the same value. Is that what you meant?"
+    return ""
 
 
 @dataclass
@@ -121,8 +127,8 @@ class SealedKey(Key):
             values = {name: _value_of(part) for name, part in read.items()}
             if unmet := unmet_form(forms, values):
                 return self._zero("wrong", f"The form is not right yet: {unmet}")
-        is_flat = (self.given.get("length") or 0) > 1 and _is_constant(outcome)
-        return Mark(self.name, "recorded", self.points, RECORDED + CONSTANT * is_flat)
+        remark = _remark(_value_of(outcome)) if self.given.get("length") else ""
+        return Mark(self.name, "recorded", self.points, RECORDED + remark)
 
     def _fault(self, outcome: Reply) -> str:
         if self.form == "letters":

@@ -18,6 +18,7 @@ from autograder.classroom.leaderboard import leaderboard
 from autograder.edition import changed_questions
 from autograder.examiner import Examiner
 from autograder.filling import known, with_fields, with_known_values
+from autograder.keys.base import mark_here
 from autograder.release import release
 from autograder.seeds import Edition
 from autograder.source import load_source
@@ -148,6 +149,14 @@ def test_check_says_the_same_of_a_right_and_a_wrong_finding():
     assert misspelt["q1"].message.endswith("not right yet: `has_code` is the name of a column.")
     assert right["q1"] == wrong["q1"] and right["q2"] == wrong["q2"]
     assert {mark.status for mark in right.values()} == {"recorded"}
+
+
+def test_check_remarks_on_predictions_that_are_nan():
+    source = source_from(TEXT.replace("form=[in_units],", ""), "small")
+    mark = mark_here(
+        source.assignment.keys[1].sealed(), lambda new: new["bmi"].where(new.index > 3)
+    )
+    assert mark.status == "recorded" and "4 of its values" in mark.message
 
 
 def test_a_term_passes_over_rows_on_which_an_honest_forecast_misses():
