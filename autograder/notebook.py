@@ -158,14 +158,15 @@ def raw_data(name: str, **options: Any) -> Any:
 
 def show_progress(folder: str | Path) -> Page:
     """The outcome of the latest check of each question, for every assignment in a folder."""
-    rows = []
+    rows, verdicts = [], []
     for path in sorted(Path(folder).glob("*.checks")):
         assignment = Assignment.load(path)
         latest = read_record(path.parent / PROGRESS_FOLDER / f"{path.stem}.json")
         statuses = {key.name: latest.get(key.name, "not attempted") for key in assignment.automatic}
         rows.append({"title": assignment.title, "statuses": statuses})
+        judged = (k for k in assignment.automatic if k.is_checked and not assignment.is_sealed(k))
+        verdicts += [statuses[key.name] for key in judged]
     if not rows:
         raise GraderError(f"There are no assignments in {folder}")
-    everything = [status for row in rows for status in row["statuses"].values()]  # type: ignore[attr-defined]
-    summary = f"{everything.count('solved')} of {len(everything)} checked questions solved"
+    summary = f"{verdicts.count('solved')} of {len(verdicts)} checked questions solved"
     return Page(render("progress.html", rows=rows, summary=summary), summary)
