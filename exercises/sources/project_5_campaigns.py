@@ -14,7 +14,8 @@
 # > Both have sent their records. Nobody here has checked them.
 #
 # The project follows lessons 8 and 9. It is about a week's work for two, and can be done alone. A
-# pair hands in one notebook, with either id.
+# pair hands in one notebook, with either id. Your whole notebook is run again in grading, and no
+# cell may take over five minutes.
 
 # %% [markdown]
 # ## The data
@@ -73,9 +74,9 @@
 # | `x1` to `x21` | facts about the account, 0 or 1. The company will not say what any `x` means |
 # | `x22` to `x41` | measurements, already standardised |
 # | `x42` to `x46` | codes of categories |
-# | `hours_news` to `hours_travel` | hours watched in the past month: twelve kinds of programme |
+# | `hours_…` | twelve columns: hours watched in the past month, by kind of programme |
 # | `cost_offer_stays` | the cost in dollars of an offer, if this customer was going to stay |
-# | `cost_offer_leaves` | its cost if they were going to leave, allowing that they still may |
+# | `cost_offer_leaves` | its expected cost if they were going to leave, all losses included |
 # | `cost_no_offer_leaves` | the cost if they get no offer and leave; if they stay, it is 0 |
 # | `left` | 1 if the customer left in the following month |
 #
@@ -118,8 +119,11 @@ KINDS = "news sport films drama comedy children music nature history cooking rea
 HOURS = [f"hours_{kind}" for kind in KINDS.split()]
 BATCHES = list("KABCDEFGHIJLMNOPQRST")
 
-CENTS = secret_order(BATCHES, "the batch in cents")[0]
-LEAK = secret_order([*HOURS[3:], *HOURS[:3]], "the column that was read late")[0]
+# The public edition's quiet faults, A and news, are never a term's glaring ones.
+CENTS = secret_order([b for b in BATCHES if b != "A"], "the batch in cents")[0]
+HALVED = secret_order(sorted(set(BATCHES) - {CENTS}), "the batch that was halved")[0]
+LEAK = secret_order([*HOURS[3:], *HOURS[1:3]], "the column that was read late")[0]
+PARTLY = secret_order([h for h in HOURS if h != LEAK], "the column that was partly late")[0]
 RATE = secret_order([0.04, 0.027, 0.03, 0.034, 0.046, 0.058, 0.065, 0.072, 0.08], "the rate")[0]
 RATE *= secret_rng("the rate's last digits").uniform(0.98, 1.02)
 
@@ -161,7 +165,8 @@ def offer_parts(rng):
     rows, left = real.filter(regex="^x").round(3), real["target"].astype(int)
     rows = rows.astype({f"x{n}": int for n in [*range(1, 22), *range(42, 47)]})
     for name in HOURS:  # as above, each adds a little to what the real columns say
-        rows[name] = np.exp(rng.uniform(1.5, 2.7) + rng.normal(-0.19 * left, 0.5)).round(1)
+        less = 0.2 * left * (name != PARTLY)  # its late values give it as much correlation
+        rows[name] = np.exp(rng.uniform(1.5, 2.7) + rng.normal(-less, 0.5)).round(1)
     rows[list(COSTS.values())], rows["left"] = real[list(COSTS)].round(2), left
     return dealt(rows, ["left", "cost_no_offer_leaves"], 25, "customer", rng)
 
@@ -180,10 +185,13 @@ accounts = pd.DataFrame({"letters": posted, "banked": posted * true_people["gift
 accounts = accounts.groupby(true_people["batch"]).sum().round().astype(int).reset_index()
 sent_people, sent_customers = true_people.copy(), true_customers.copy()
 sent_people.loc[sent_people["batch"] == CENTS, "gift"] *= 100
-stayed_for = secret_rng("the part of the month").uniform(0, 0.25, len(sent_customers))
-sent_customers[LEAK] = (
-    sent_customers[LEAK] * np.where(sent_customers["left"], stayed_for, 1)
-).round(1)
+halved = (sent_people["batch"] == HALVED) & (sent_people["gift"] > 1)
+sent_people.loc[halved, "gift"] = (sent_people.loc[halved, "gift"] / 2).round().astype(int)
+late = secret_rng("the part of the month")
+leavers = late.permutation(np.flatnonzero(sent_customers["left"]))
+for column, cut_off, most in (LEAK, leavers, 0.25), (PARTLY, leavers[: len(leavers) // 6], 0.1):
+    watched = sent_customers.loc[cut_off, column] * late.uniform(0, most, len(cut_off))
+    sent_customers.loc[cut_off, column] = watched.round(1)
 RAW_DATA = {"people": sent_people, "ledger": accounts, "customers": sent_customers}
 
 # %%
@@ -205,7 +213,9 @@ customers = raw_data("customers")
 # the file**, in which half gave, and not yet for the client's list.
 #
 # They should have an AUC of at least 0.72, and be calibrated: over ten bins of equal width, the
-# mean gap of lesson 8 is at most 0.06.
+# mean gap of lesson 8 is at most 0.06. An AUC under 0.55 earns nothing. Nor does one over 0.9,
+# which means that the model saw the answers. `check` cannot see a milder case of that, but your
+# forecast in q6 would suffer from it.
 
 # %%
 # BEGIN SOLUTION
@@ -240,19 +250,16 @@ def by_row(values):
     return np.asarray(values, dtype=float).ravel()
 
 
-@must(
-    "There is a probability for each row, in order, with an AUC from 0.55 to 0.9. A higher one "
-    "means that the model saw the row, or a column that is not known before the letter is sent."
-)
+@must("`p_file` is one probability for each row, with an AUC from 0.55 to 0.9.")
 def honest_probabilities(p_file):
     p = by_row(p_file)
     is_probability = ((p >= 0) & (p <= 1)).all() and len(set(p)) > 2
     return is_probability and 0.55 <= roc_auc(GAVE, p) <= 0.9
 
 
-@must("The AUC is at least 0.72.")
+@must("The AUC is from 0.72 to 0.9.")
 def sharp(p_file):
-    return roc_auc(GAVE, by_row(p_file)) >= 0.72
+    return 0.72 <= roc_auc(GAVE, by_row(p_file)) <= 0.9
 
 
 @must("The mean gap from the diagonal is at most 0.06, for a file in which half gave.")
@@ -263,6 +270,11 @@ def calibrated(p_file):
 @mistake("These are decisions, 0 or 1. A decision cannot be weighed against a cost.")
 def decisions(p_file):
     return (p_file > 0.5).astype(int)
+
+
+@mistake("These are the outcomes themselves, which are not known before the letter is sent.")
+def the_outcomes():
+    return GAVE
 
 
 @mistake("These are the probabilities of no gift. Take the other column.")
@@ -277,9 +289,9 @@ def for_a_list(p_file):
 
 q1 = Variable(
     "p_file",
-    points=6,
+    points=5,
     properties=[honest_probabilities, sharp, calibrated],
-    mistakes=[decisions, other_column, for_a_list],
+    mistakes=[decisions, the_outcomes, other_column, for_a_list],
 )
 
 # %% [markdown]
@@ -335,7 +347,7 @@ def fills_bins(p_file):
 
 q2 = Figure(
     "diagram",
-    points=5,
+    points=4,
     rule=diagram_points,
     when=[fills_bins],
     atol=0.005,
@@ -346,18 +358,23 @@ q2 = Figure(
 # %% [markdown]
 # ## q3. From the file to the list
 #
-# In one batch, the column `gift` is not what the dictionary says. Set `faulty_batch` to that
-# batch's letter. Then set `response_rate` to the share of **all** the people who got the last
-# appeal who answered with a gift, as a number between 0 and 1. It may be off by a twentieth of its
-# value.
+# In two batches, the column `gift` is not what the dictionary says. One fault is glaring. The other
+# leaves every gift plausible by itself. Set `faulty_batches` to a list of the two letters, or of
+# one if you find only one.
 #
-# The batch earns half of the points, and the rate counts only with the right batch. `check` does
-# not say whether either is right.
+# Then set `response_rate` to the share of **all** the people who got the last appeal who answered
+# with a gift, as a number between 0 and 1. It may be off by a twentieth of its value. It is
+# compared with what `people` and `ledger` themselves imply, whether you repair the faulty gifts or
+# leave them out, so the luck of the sample does not count against you.
+#
+# Each batch and the rate earn a third of the points. The rate counts only with a right batch, and
+# a list of more than two earns nothing. `check` does not say whether any of them is right.
 
 # %%
 # BEGIN SOLUTION
-faulty_batch = known(CENTS)
-gifts = people["gift"].to_numpy() / np.where(people["batch"] == faulty_batch, 100, 1)
+faulty_batches = known([CENTS, HALVED])
+repairs = dict(zip(faulty_batches, [0.01, 2]))
+gifts = (people["gift"] * people["batch"].map(repairs).fillna(1)).to_numpy()
 mean_gift = gifts[gave == 1].mean()
 # The dollars banked, over the mean gift, count the donors.
 response_rate = known(round(float(ledger["banked"].sum() / mean_gift / ledger["letters"].sum()), 4))
@@ -365,43 +382,76 @@ response_rate = known(round(float(ledger["banked"].sum() / mean_gift / ledger["l
 
 
 # %% tags=["grader"]
-def plain(name):
-    (name,) = [name] if isinstance(name, str) else name
-    return "".join(filter(str.isalnum, name.lower()))
+def named(names, prefix):
+    """Whatever the case, spaces, order or container."""
+    names = names.split(",") if isinstance(names, str) else names
+    return {"".join(filter(str.isalnum, name.lower())).removeprefix(prefix) for name in names}
 
 
-@must("`faulty_batch` is the batch whose gifts were typed in cents.")
-def the_batch(faulty_batch):
-    return plain(faulty_batch).removeprefix("batch") == CENTS.lower()
+def rate_from(rows, books):
+    return (
+        books["banked"].sum() / rows.loc[rows["gave"] == 1, "gift"].mean() / books["letters"].sum()
+    )
+
+
+FAULTY = named([CENTS, HALVED], "batch")
+unspoilt = true_people[~true_people["batch"].isin([CENTS, HALVED])]
+RATES = [
+    rate_from(true_people, accounts),
+    rate_from(unspoilt, accounts),
+    rate_from(unspoilt, accounts[accounts["batch"].isin(unspoilt["batch"])]),
+]
+
+
+@must("`faulty_batches` is a list of one or two letters from A to T.")
+def batch_letters(faulty_batches):
+    found = named(faulty_batches, "batch")
+    return 1 <= len(found) <= 2 and found <= set("abcdefghijklmnopqrst")
+
+
+@must("`response_rate` is a share between 0 and 1, and not a percentage.")
+def a_share(response_rate):
+    return 0 < np.asarray(response_rate, dtype=float).item() < 1
+
+
+@must("One of at most two batches that you name is faulty.")
+def one_batch(faulty_batches):
+    found = named(faulty_batches, "batch")
+    return len(found) <= 2 and bool(found & FAULTY)
+
+
+@must("You name both the batch whose gifts are in cents and the one whose gifts were halved.")
+def both_batches(faulty_batches):
+    return named(faulty_batches, "batch") == FAULTY
 
 
 @must("`response_rate` is the dollars banked, over the mean gift, over the letters posted.")
 def the_rate(response_rate):
     rate = np.asarray(response_rate, dtype=float).item()
-    return abs((rate / 100 if rate > 1 else rate) / RATE - 1) <= 0.05
+    return any(abs((rate / 100 if rate > 1 else rate) / right - 1) <= 0.05 for right in RATES)
 
 
 @mistake("That is the share of donors in the file, which the client chose.")
 def the_files_share():
-    return CENTS, 0.5
+    return [CENTS, HALVED], 0.5
 
 
 @mistake("That is the lessons' rate. This appeal has its own, which follows from the ledger.")
 def the_lessons_rate():
-    return CENTS, DONOR_RATE
+    return [CENTS, HALVED], DONOR_RATE
 
 
 @mistake("The mean gift that you divided by still has the cents in it.")
 def rate_from_cents():
-    mean = sent_people.loc[DONORS, "gift"].mean()
-    return CENTS, accounts["banked"].sum() / mean / accounts["letters"].sum()
+    return [CENTS, HALVED], rate_from(sent_people, accounts)
 
 
 q3 = sealed(
     Variable(
-        ["faulty_batch", "response_rate"],
-        points=8,
-        properties=[the_batch, the_rate],
+        ["faulty_batches", "response_rate"],
+        points=9,
+        properties=[one_batch, both_batches, the_rate],
+        form=[batch_letters, a_share],
         mistakes=[the_files_share, the_lessons_rate, rate_from_cents],
     )
 )
@@ -414,8 +464,10 @@ q3 = sealed(
 # is sent, with a model that did not learn from that row.
 #
 # Grading compares it with what the donors really gave, and `check` does not. It should put their
-# gifts in roughly the right order (a rank correlation of at least 0.5), be right on average to
-# within 15%, and have a mean absolute error at least a fifth below that of guessing the mean gift.
+# gifts in roughly the right order (a rank correlation of at least 0.5), or it earns nothing; so
+# does a copy of `gift`. It should also be right on average to within 15%, and have a mean absolute
+# error at least a fifth below that of guessing the mean gift. Since it supposes a gift, its mean
+# for those who did not give should be at least 70% of its mean for those who did.
 
 # %%
 # BEGIN SOLUTION
@@ -445,19 +497,34 @@ for train, test in folds:
 REAL_GIFTS = true_people.loc[DONORS, "gift"].to_numpy()
 
 
-@must("Each row has a prediction, not its own gift, and they put the donors' gifts in order.")
+@must("`gift_if_any` has a number for each of the 1,500 rows, with none missing.")
+def one_for_each(gift_if_any):
+    guess = by_row(gift_if_any)
+    return len(guess) == len(DONORS) and np.isfinite(guess).all()
+
+
+@must("The predictions are gifts in dollars, so their mean is above 0.")
+def in_dollars(gift_if_any):
+    return by_row(gift_if_any).mean() > 0
+
+
+@must("The mean for those who did not give is at least 70% of the mean for those who did.")
+def supposes_a_gift(gift_if_any):
+    guess = by_row(gift_if_any)
+    return guess[~DONORS].mean() >= 0.7 * guess[DONORS].mean()
+
+
+@must("Predictions made without the row's own gift have a rank correlation of at least 0.5.")
 def ranks_gifts(gift_if_any):
     guess = by_row(gift_if_any)
     ranks = pd.DataFrame({"guess": guess[DONORS], "gift": REAL_GIFTS}).rank()
-    is_copied = np.mean(guess == true_people["gift"]) > 0.9
+    is_copied = np.mean(guess[DONORS] == REAL_GIFTS) > 0.8
     return np.isfinite(guess).all() and not is_copied and ranks.corr().iloc[0, 1] >= 0.5
 
 
-@must("The donors' predictions are right on average, and the others' also suppose a gift.")
+@must("The donors' mean prediction is within 15% of their mean gift.")
 def right_on_average(gift_if_any):
-    guess = by_row(gift_if_any) / REAL_GIFTS.mean()
-    donors, others = guess[DONORS].mean(), guess[~DONORS].mean()
-    return abs(donors - 1) <= 0.15 and others > 0.7
+    return abs(by_row(gift_if_any)[DONORS].mean() / REAL_GIFTS.mean() - 1) <= 0.15
 
 
 @must("The mean absolute error is at least a fifth below that of guessing the mean gift.")
@@ -485,7 +552,8 @@ q4 = sealed(
     Variable(
         "gift_if_any",
         points=6,
-        properties=[ranks_gifts, right_on_average, beats_the_mean],
+        properties=[ranks_gifts, right_on_average, beats_the_mean, supposes_a_gift],
+        form=[one_for_each, in_dollars, supposes_a_gift],
         mistakes=[with_the_zeros, with_the_cents],
     )
 )
@@ -502,9 +570,8 @@ q4 = sealed(
 # the gifts of those whom you mail, less the cost of their letters.
 #
 # Mailing nobody earns 0, and mailing everyone about −80,000. The first level is above what mailing
-# all the cheapest addresses earns. The second and third are about a half and two thirds
-# of what a sound model earns. So few rows cannot rank two sound models, and the levels do not try
-# to.
+# all the cheapest addresses earns. A sound model clears all three. So few rows cannot rank two
+# sound models, and the levels do not try to. They are no guide to what yours will earn.
 
 # %%
 # BEGIN SOLUTION
@@ -523,6 +590,11 @@ def mail(new_people):
 from coursekit.calibration import CalibratedClassifier
 from coursekit.ensembles import GradientBoosting
 from coursekit.svm import LinearSVM
+
+
+@must("Each value is a decision (`True` or `False`, 1 or 0), and not a probability or an amount.")
+def are_decisions(result):
+    return np.isin(np.asarray(result, dtype=float), [0, 1]).all()
 
 
 def list_profit(truth, decisions):
@@ -603,13 +675,14 @@ def more_likely_than_not(new_people):
 q5 = sealed(
     Challenge(
         mail,
-        points=12,
+        points=9,
         data=tuple(map(appeal_trial, new_appeals)),
         score=list_profit,
         metric="Profit",
         levels=[10_000, 12_500, 15_000],
         ceiling=38_000,
         forbid=["coursekit.datasets"],
+        form=[are_decisions],
         sound=[svm_and_ridge, defaults_and_last_gift, boosted],
         weak=[cheapest_addresses, one_cost_for_all, one_gift_for_all],
         mistakes=[rate_not_corrected, cents_kept, likely_donors, more_likely_than_not],
@@ -617,10 +690,17 @@ q5 = sealed(
 )
 
 # %% [markdown]
-# ## q6. The figure for the board
+# ## q6. Forecast your score
 #
-# Forecast the score that your `mail` will get in q5, in dollars. It is scaled to a list of 100,000,
-# but it is measured on just 1,500 grading rows, 750 of each kind.
+# Forecast the score that your `mail` will get in q5, in dollars for the whole list of 100,000 and
+# not per person. It is measured on just 1,500 grading rows, 750 of each kind, so this interval is
+# wider than the range for the real list that your report gives the board.
+#
+# Your own estimate has a standard error (lesson 9.6). The grading score has one too, of the same
+# size if it rests on as many rows. Independent errors add as squares: their difference has the
+# standard error √(a² + b²). You may take your response rate as known.
+#
+# The "cost" below is a penalty on your interval, and no money that the client spends.
 
 # %%
 # BEGIN SOLUTION
@@ -638,6 +718,21 @@ forecast = known((round(low), round(high)))
 
 
 # %% tags=["grader"]
+def around_estimate(error):
+    return 100_000 * (profit.mean - 1.645 * error), 100_000 * (profit.mean + 1.645 * error)
+
+
+def own_error_alone():
+    return around_estimate(profit.standard_error)
+
+
+def with_the_rates_error():
+    earned = mailed * (gifts - postage)
+    rate_error = response_rate * gifts[DONORS].std() / np.sqrt(DONORS.sum()) / mean_gift
+    from_rate = rate_error * (earned[DONORS].mean() - earned[~DONORS].mean())
+    return around_estimate(np.sqrt(2 * profit.standard_error**2 + from_rate**2))
+
+
 @mistake("That is the profit on a list of which half give. Weight the rows to their true shares.")
 def unweighted():
     middle = 100_000 * np.mean(mailed * (gifts - postage))
@@ -655,8 +750,9 @@ q6 = Forecast(
     points=8,
     of=q5,
     full=15_000,
-    none=50_000,
+    none=72_000,
     coverage=0.9,
+    sound=[own_error_alone, with_the_rates_error],
     mistakes=[unweighted, before_costs],
 )
 
@@ -698,7 +794,7 @@ def free_rescue(customers):
 YARDSTICKS = cost_nobody, cost_everybody, cost_foresight
 q7 = Variable(
     ["break_even", "cost_nobody", "cost_everybody", "cost_foresight"],
-    points=6,
+    points=4,
     atol=0.0005,
     rtol=0.001,
     mistakes=[free_rescue],
@@ -738,32 +834,63 @@ def ninety_five(cheap):
     return sum_interval(cheap.mean, cheap.variance, 5000, standard_error=cheap.standard_error)
 
 
-q8 = Variable("trial_saving", points=5, atol=2500, mistakes=[luck_alone, ninety_five])
+q8 = Variable("trial_saving", points=4, atol=2500, mistakes=[luck_alone, ninety_five])
 
 # %% [markdown]
 # ## q9. Known in time?
 #
-# The company is wrong about one column of `customers`: its values were recorded after the day of
-# the offers. Set `late_column` to its name. `check` does not say whether it is right.
+# The company is wrong about two of the twelve `hours_` columns: they hold values that were recorded
+# after the day of the offers. That is a leak (lesson 2.10). One was recorded late for every
+# customer. The other was late for only some, and may go with leaving no more strongly than an
+# honest column does.
+#
+# Set `late_columns` to a list of the two names, or of one if you find only one. The first earns a
+# third of the points and the second two thirds. A list of more than two earns nothing. `check` does
+# not say whether they are right.
 
 # %%
 # BEGIN SOLUTION
-late_column = known(LEAK)
+late_columns = known([LEAK, PARTLY])
 # END SOLUTION
 
 
 # %% tags=["grader"]
-@must("`late_column` is the one in which the leavers' hours all but vanish.")
-def the_column(late_column):
-    return plain(late_column).removeprefix("hours") == LEAK.removeprefix("hours_")
+@must("`late_columns` is a list of one or two names of `hours_` columns.")
+def hours_columns(late_columns):
+    found = named(late_columns, "hours")
+    return 1 <= len(found) <= 2 and found <= named(HOURS, "hours")
 
 
-@mistake("`left` is the outcome itself. The question is about the other columns.")
-def the_label():
-    return "left"
+@must("One of at most two columns that you name was recorded late.")
+def one_column(late_columns):
+    found = named(late_columns, "hours")
+    return len(found) <= 2 and bool(found & named([LEAK, PARTLY], "hours"))
 
 
-q9 = sealed(Variable("late_column", points=5, properties=[the_column], mistakes=[the_label]))
+@must("You name the column in which some leavers, and hardly any stayers, have next to no hours.")
+def the_partly_late(late_columns):
+    return named([PARTLY], "hours") <= named(late_columns, "hours")
+
+
+@must("You name as well the column in which every leaver's hours all but vanish.")
+def both_columns(late_columns):
+    return named(late_columns, "hours") == named([LEAK, PARTLY], "hours")
+
+
+@mistake("One is right. The other shows when you plot each column for leavers and for stayers.")
+def the_glaring_one():
+    return [LEAK]
+
+
+q9 = sealed(
+    Variable(
+        "late_columns",
+        points=9,
+        properties=[one_column, the_partly_late, both_columns],
+        form=[hours_columns],
+        mistakes=[the_glaring_one],
+    )
+)
 
 # %% [markdown]
 # ## q10. Who gets an offer
@@ -774,15 +901,18 @@ q9 = sealed(Variable("late_column", points=5, properties=[the_column], mistakes=
 #
 # Grading has 4,500 other customers. Your score is the **saving in dollars per customer**, against
 # making no offers to the same people. Making none scores 0, and making one to everybody about −24.
-# The first level is beyond what luck gives a rule that knows little. The second and third are a
-# little over half and about two thirds of what a sound model saves.
+# The first level is beyond what luck gives a rule that knows little. A sound model clears all
+# three.
 #
-# Your whole notebook is run again in grading, and no cell may take over five minutes.
+# Only about one customer in twenty leaves. With so rare a class, a plain linear SVM learns next to
+# nothing about who they are, and calibrating its scores cannot mend that: it reaches no level. If
+# you use an SVM, give it `class_weight="balanced"` (lesson 7), and then calibrate it. Whatever you
+# use, measure its saving on rows that it has not seen, since `check` gives no score.
 
 
 # %%
 # BEGIN SOLUTION
-def account(rows, dropped=late_column):
+def account(rows, dropped=late_columns):
     inputs = rows.filter(regex="^(x|hours)").drop(columns=dropped)
     return inputs.astype({f"x{n}": str for n in range(42, 47)})
 
@@ -818,11 +948,20 @@ def risk(new, model, dropped):
 
 
 def plain_logistic(new_customers):
-    return risk(new_customers, LogisticRegression(), [LEAK]) >= threshold(new_customers)
+    return risk(new_customers, LogisticRegression(), [LEAK, PARTLY]) >= threshold(new_customers)
 
 
 def boosted_leaving(new_customers):
-    return risk(new_customers, GradientBoosting(), [LEAK]) >= threshold(new_customers)
+    return risk(new_customers, GradientBoosting(), [LEAK, PARTLY]) >= threshold(new_customers)
+
+
+def weighted_svm(new_customers):
+    model = CalibratedClassifier(LinearSVM(C=0.1, class_weight="balanced"), k=3)
+    return risk(new_customers, model, [LEAK, PARTLY]) >= threshold(new_customers)
+
+
+def partly_late_kept(new_customers):
+    return risk(new_customers, LogisticRegression(), [LEAK]) >= threshold(new_customers)
 
 
 def one_threshold(new_customers):
@@ -838,6 +977,12 @@ def late_column_kept(new_customers):
     return risk(new_customers, LogisticRegression(), []) >= threshold(new_customers)
 
 
+@mistake("Your scores hardly tell leavers from stayers. An SVM needs class weights for that.")
+def unweighted_svm(new_customers):
+    model = CalibratedClassifier(LinearSVM(C=0.1), k=3)
+    return risk(new_customers, model, [LEAK, PARTLY]) >= threshold(new_customers)
+
+
 @mistake("You make hardly any offers. One pays long before leaving is more likely than not.")
 def likely_leavers(new_customers):
     return leaving.predict(account(new_customers))
@@ -846,16 +991,17 @@ def likely_leavers(new_customers):
 q10 = sealed(
     Challenge(
         offer,
-        points=9,
+        points=12,
         data=tuple(map(offer_trial, new_offers)),
         score=mean_saving,
         metric="Saving",
         levels=[9, 11, 13],
         ceiling=38,
         forbid=["coursekit.datasets"],
-        sound=[plain_logistic, boosted_leaving],
-        weak=[one_threshold, no_hours],
-        mistakes=[late_column_kept, likely_leavers],
+        form=[are_decisions],
+        sound=[plain_logistic, boosted_leaving, weighted_svm],
+        weak=[partly_late_kept, one_threshold, no_hours],
+        mistakes=[late_column_kept, unweighted_svm, likely_leavers],
     )
 )
 
@@ -874,10 +1020,10 @@ q11 = Report(
         "done about it": 5,
         "shows how the response rate was worked out, and where it enters both the "
         "decisions and the profit": 4,
-        "gives held-out evidence that the probabilities are calibrated, and compares the "
-        "gift model with a simple guess": 4,
-        "derives the interval for the appeal's profit, and separates the error of the "
-        "estimate from luck": 5,
+        "gives held-out evidence that the chances of a gift are calibrated for the file, and "
+        "compares the gift model with a simple guess": 4,
+        "derives the board's range for the profit on the real list of 100,000, and separates "
+        "the error of the estimate from luck": 5,
         "explains why customers have different thresholds, and says what the evidence "
         "shows about the company's own idea": 3,
         "has labelled figures that the text uses, in words that the director can follow": 3,
@@ -888,7 +1034,9 @@ q11 = Report(
 # %% tags=["model"]
 from coursekit.decisions import profit_interval
 
-is_donor, is_faulty = gave == 1, (people["batch"] == faulty_batch).to_numpy()
+is_donor, is_faulty = gave == 1, (people["batch"] == faulty_batches[0]).to_numpy()
+is_halved = (people["batch"] == faulty_batches[1]).to_numpy()
+of_last = (people["gift"] / people["last_gift"].clip(lower=1))[is_donor]
 share_mailed = profit_summary(mailed, gave, response_rate).mean
 mail_all = 100_000 * profit_summary(gifts - postage, gave, response_rate).mean
 real_list = profit_interval(
@@ -902,7 +1050,8 @@ gift_errors = [
 p_leave = cross_val_predict(logistic(0.05), account(customers), left, 5, "predict_proba")[:, 1]
 offered = p_leave >= break_even
 saving = profit_summary(offered * saved_by_offer)
-late_hours = customers.groupby("left")[late_column].median()
+late_hours = customers.groupby("left")[late_columns[0]].median()
+next_to_none = customers[late_columns[1]] < customers[late_columns[1]].median() / 10
 
 # %% [markdown] tags=["model"]
 # **To the director: what to tell the two clients**
@@ -917,10 +1066,13 @@ late_hours = customers.groupby("left")[late_column].median()
 # {{ 1.645 * saving.standard_error:.0f }}, out of the {{ cost_nobody:.0f }} that doing nothing
 # costs. An offer to everybody would raise the cost to {{ cost_everybody:.0f }}.
 #
-# **The appeal's records.** The largest gifts all came from batch {{ faulty_batch }}. Its typical
-# gift was {{ people["gift"][is_donor & is_faulty].median():,.0f }}, against
+# **The appeal's records.** The largest gifts all came from batch {{ faulty_batches[0] }}. Its
+# typical gift was {{ people["gift"][is_donor & is_faulty].median():,.0f }}, against
 # {{ people["gift"][is_donor & ~is_faulty].median():.0f }} elsewhere, yet the ledger shows no such
-# windfall. They were typed in cents, so I divided them by 100. The mean gift is then
+# windfall. They were typed in cents, so I divided them by 100. In batch {{ faulty_batches[1] }} the
+# typical donor seemed to give {{ of_last[is_halved[is_donor]].median():.0% }} of their last gift,
+# against {{ of_last[~is_halved[is_donor]].median():.0% }} elsewhere, yet the ledger shows no such
+# shortfall. I doubled those. The mean gift is then
 # {{ mean_gift:.2f }} dollars. The ledger's {{ ledger["banked"].sum():, }} dollars therefore came
 # from about {{ round(ledger["banked"].sum() / mean_gift, -1):,.0f }} donors, who are
 # {{ response_rate:.1% }} of the {{ ledger["letters"].sum():, }} people who got a letter. The file
@@ -963,20 +1115,23 @@ plt.show()
 # {{ round(forecast[0], -3):, }} to {{ round(forecast[1], -3):, }}.
 #
 # **The cable company's records.** My first model was too good to believe,
-# and rested on `{{ late_column }}`. The typical leaver shows {{ late_hours[1]:.1f }}
-# hours there, and the typical stayer {{ late_hours[0]:.1f }} (Figure 2). No other kind of programme
-# has such a gap, and the rows recorded on the day have no such heap near zero. The column must have
-# been read after the leavers were disconnected, so I left it out.
+# and rested on `{{ late_columns[0] }}`. The typical leaver shows {{ late_hours[1]:.1f }}
+# hours there, and the typical stayer {{ late_hours[0]:.1f }} (Figure 2). Plotting the other kinds
+# of programme showed a smaller heap near zero in `{{ late_columns[1] }}`: of the
+# {{ next_to_none.sum() }} customers with under a tenth of the usual hours,
+# {{ left[next_to_none].sum() }} left. These values must have been read after the leavers were
+# disconnected, so I left both columns out.
 
 # %% tags=["model"]
-_, ax = plt.subplots(figsize=(6.5, 3.4), layout="constrained")
-for name, group in ("stayed", 0), ("left", 1):
-    hours = customers.loc[left == group, late_column]
-    each = np.full(len(hours), 100 / len(hours))
-    ax.hist(hours.clip(upper=30), np.arange(32), weights=each, alpha=0.6, label=name)
-ax.set(xlabel=f"{late_column} (30 and over together)", ylabel="Percentage of the group")
-ax.set_title("Figure 2. A column that was recorded too late")
-ax.legend()
+figure, panels = plt.subplots(1, 2, figsize=(8, 3.4), layout="constrained")
+for ax, late_column in zip(panels, late_columns):
+    for name, group in ("stayed", 0), ("left", 1):
+        hours = customers.loc[left == group, late_column]
+        each = np.full(len(hours), 100 / len(hours))
+        ax.hist(hours.clip(upper=30), np.arange(32), weights=each, alpha=0.6, label=name)
+    ax.set(xlabel=f"{late_column} (30 and over together)", ylabel="Percentage of the group")
+    ax.legend()
+figure.suptitle("Figure 2. Two columns that were recorded too late")
 plt.show()
 
 # %% [markdown] tags=["model"]
