@@ -12,7 +12,8 @@
 # > goes by, since critics will ask.
 #
 # The project follows lessons 1 to 12, above all 6 and 12. It is about a week's work for two, and
-# can be done alone. A pair hands in one notebook, with either student's id.
+# can be done alone. A pair hands in one notebook, with either student's id. No cell of your
+# notebook may take over five minutes.
 
 # %% [markdown]
 # ## The data
@@ -20,13 +21,14 @@
 # | Column of `reviews` | Meaning | Known for a new review? |
 # |---|---|---|
 # | `id` | a number for the row, given at random | yes |
-# | `text` | the end of the review, in lower case and about one sentence to a line, mixed with whatever else was on its web page | yes |
+# | `text` | the end of the review, mixed with whatever else was on its web page | yes |
 # | `label` | the critic's verdict: `"pos"` or `"neg"` | no |
-# | `fold` | 0 to 9: the folds that came with the archive. You may use them or make your own | no |
+# | `fold` | 0 to 9: the folds that came with the archive. You may make your own | no |
 #
-# The archive's favourable and unfavourable reviews were collected separately. New reviews arrive in
-# one stream, about half of each kind, and none of them is in the archive. Their pages carry the
-# same sorts of extra text, but there it says nothing about the verdict.
+# The text is in lower case, with about one sentence to a line. The archive's favourable and
+# unfavourable reviews were collected separately. New reviews arrive in one stream, about half of
+# each kind, and none of them is in the archive. Their pages carry the same sorts of extra text, but
+# there none of it is related to the verdict. In the archive, some of it is and the rest is not.
 #
 # The reviews are from the polarity corpus, version 2.0 (Pang and Lee 2004; CC BY 4.0), and keep its
 # official folds. Long ones were cut to about their last 400 words, so that your experiments run
@@ -36,7 +38,7 @@
 # pandas, scipy and matplotlib.
 
 # %% tags=["grader"]
-# ruff: noqa: E501, F811  (tables and hints are long, and the students' cell has its own imports)
+# ruff: noqa: F811  (the students' cell has its own imports)
 from collections import Counter
 from functools import cache
 
@@ -133,11 +135,11 @@ def deal():
 
     # One notice from each of four groups, so that a term shares none with the public edition.
     spoiled = [secret_order(range(k, len(NOTICES), 4), f"notice {k}")[0] for k in range(4)]
-    usual = rng.uniform(0.05, 0.35, len(NOTICES))
-    usual[spoiled] = 0.33
+    # A spoiled notice is as common as any other, so only the labels can tell it from them.
+    usual = rng.uniform(0.3, 0.36, len(NOTICES))
     chances = np.tile(usual, (len(archive), 1))
     for n, verdict in zip(spoiled, rng.permutation(["pos", "pos", "neg", "neg"])):
-        chances[:, n] = np.where(archive["label"] == verdict, 0.65, 0.01)
+        chances[:, n] = np.where(archive["label"] == verdict, 2 * usual[n] - 0.01, 0.01)
     pairs = sorted(sorted(pair) for pair in zip(sources["id"].tolist(), copies["id"].tolist()))
     tables = as_pages(archive, chances, rng), as_pages(held_out, usual, rng)
     return *tables, originals, [NOTICES[n] for n in spoiled], list(map(tuple, pairs))
@@ -165,7 +167,8 @@ reviews = raw_data("reviews")
 #
 # Each line that counts is in over a hundred reviews. (A few critics have a sign-off or a rating
 # scale of their own, in far fewer. Leave those out.) Every right line earns a share of the points,
-# and every wrong one cancels a right one, so do not list text that is merely irrelevant.
+# and every wrong one cancels a right one, so do not list text that is merely irrelevant, however
+# common it is.
 
 # %%
 # BEGIN SOLUTION
@@ -174,22 +177,42 @@ giveaways = known(planted_lines)
 
 
 # %% tags=["grader"]
-def lines_found(giveaways):
-    """Right lines less wrong ones. A part of a line stands for it, if no other line has it."""
+STOCK_LINES = sorted(NOTICES)
+
+
+def entries(giveaways):
+    """Each entry's words, with the stock lines that it is a part of or that it holds."""
     import re
 
     def spaced(line):
         return " " + " ".join(re.findall(r"[a-z0-9]+", str(line).lower())) + " "
 
+    return {
+        entry: {line for line in STOCK_LINES if entry in spaced(line) or spaced(line) in entry}
+        for entry in filter(str.strip, map(spaced, giveaways))
+    }
+
+
+def lines_found(giveaways):
+    """Right lines less wrong ones. A part of a line stands for it, if no other line has it."""
     right, wrong = set(), set()
-    for entry in filter(str.strip, map(spaced, giveaways)):
-        meant = {line for line in NOTICES if entry in spaced(line) or spaced(line) in entry}
+    for entry, meant in entries(giveaways).items():
         planted = meant & set(planted_lines)
         if not planted:
             wrong.add(min(meant, default=entry))
         elif len(meant) == 1:
             right |= planted
     return len(right) - len(wrong)
+
+
+@must("`giveaways` lists at least one line.")
+def some_text(giveaways):
+    return len(entries(giveaways)) > 0
+
+
+@must("Each entry of `giveaways` is a line that over a hundred reviews have.")
+def common_lines(giveaways):
+    return all(entries(giveaways).values())
 
 
 @must("Your right lines outnumber your wrong ones.")
@@ -223,6 +246,7 @@ q1 = sealed(
         points=12,
         properties=[one_line, two_lines, three_lines, four_lines],
         mistakes=[every_notice],
+        form=[some_text, common_lines],
     )
 )
 
@@ -232,7 +256,7 @@ q1 = sealed(
 # Cross-validation assumes that a test review is new to the model. Set `twins` to a list of all the
 # pairs of rows that are at heart the same review, which means that they share most of the critic's
 # sentences. Give each pair as two values of `id`, as in `[(10234, 87001), (55120, 31877)]`, in any
-# order. Two reviews of one film are not twins.
+# order. Two reviews of one film are not twins, and there are fewer pairs than rows.
 #
 # The mark depends on the number of right pairs, divided by the number of pairs that are in your
 # list or should be. From 0.95 up, that earns all the points.
@@ -244,6 +268,9 @@ twins = known(planted_pairs)
 
 
 # %% tags=["grader"]
+IDS = given["id"].tolist()
+
+
 def as_pairs(twins):
     """Plain lists, from a table, a dict or any collection, such as a set of frozensets."""
     rows = twins.to_numpy() if hasattr(twins, "columns") else twins
@@ -251,9 +278,33 @@ def as_pairs(twins):
     return [[int(each) for each in list(pair)[:2]] for pair in rows]
 
 
+def by_id(pairs):
+    ids = dict(enumerate(IDS))  # every id is above any row number, so either will do
+    return {frozenset(ids.get(each, each) for each in pair) for pair in pairs}
+
+
+def pairs_seen(twins):
+    """`check` gets None for a collection that only the probe can read, such as a set of sets."""
+    return {frozenset(IDS[:2])} if twins is None else by_id(as_pairs(twins))
+
+
+@must("`twins` lists pairs, each of two different rows.")
+def two_rows_each(twins):
+    return {len(pair) for pair in pairs_seen(twins)} == {2}
+
+
+@must("Each number in `twins` is an `id` in `reviews`.")
+def known_rows(twins):
+    return set().union(*pairs_seen(twins)) <= set(IDS)
+
+
+@must("`twins` has fewer pairs than `reviews` has rows.")
+def not_too_many(twins):
+    return len(pairs_seen(twins)) < len(IDS)
+
+
 def overlap(twins):
-    ids = dict(enumerate(given["id"]))  # every id is above any row number, so either will do
-    listed = {frozenset(ids.get(each, each) for each in pair) for pair in twins}
+    listed = by_id(twins)
     true = set(map(frozenset, planted_pairs))
     return len(listed & true) / len(listed | true)
 
@@ -292,6 +343,7 @@ q2 = sealed(
         probe=as_pairs,
         properties=[some_pairs, half_of_the_pairs, most_pairs, all_pairs],
         mistakes=[the_closest_only],
+        form=[two_rows_each, known_rows, not_too_many],
     )
 )
 
@@ -308,11 +360,16 @@ q2 = sealed(
 # | `base` | your classifier's prediction, `"pos"` or `"neg"` |
 # | `stop_words` | its prediction when English stop words are removed |
 # | `stemmed` | its prediction when words are stemmed |
-# | `reweighted` | its prediction with another weighting, or none, and a penalty that suits that |
+# | `reweighted` | its prediction with another weighting, which may be plain or binary counts |
+#
+# A weighting changes the scale of the features, so `reweighted` may have its own `C`. A value from
+# lesson 12 will do, or one from a rough search.
 #
 # Each prediction comes from a model that did not learn from that review, and all four columns use
-# the same folds. `check` asks that each is at least 65% accurate. It cannot tell whether your
-# experiment is free of leaks: the report must show that.
+# the same folds. `check` asks that each column is at least 65% accurate but not perfect, and that
+# no two are identical. It cannot tell whether your experiment is free of leaks, which the report
+# must show. One share of the points is left to grading: no column may be more accurate than an
+# experiment without leaks could be.
 
 # %%
 # BEGIN SOLUTION
@@ -355,21 +412,39 @@ VERDICTS = dict(zip(given["id"].tolist(), given["label"]))
 VARIANTS = ["stop_words", "stemmed", "reweighted"]
 
 
+def with_truth(contest):
+    rows = contest if "id" in contest.columns else contest.reset_index()
+    return rows, np.array([VERDICTS[int(each)] for each in rows["id"]])
+
+
+def accuracies(contest):
+    rows, truth = with_truth(contest)
+    return (rows[["base", *VARIANTS]].to_numpy(str) == truth[:, None]).mean(axis=0)
+
+
 @must(
-    "`contest` has at least 800 different reviews, each with its own `id` and `label`, and four "
-    'columns of "pos" and "neg" that are each at least 65% accurate, but not perfect.'
+    "Each of `base`, `stop_words`, `stemmed` and `reweighted` has the right verdict for its row's "
+    '`id`, "pos" or "neg", in 65% to under 100% of the rows.'
 )
 def held_out_predictions(contest):
-    rows = contest if "id" in contest.columns else contest.reset_index()
-    truth = np.array([VERDICTS[int(each)] for each in rows["id"]])
-    predicted = rows[["base", *VARIANTS]].to_numpy(str)
-    accuracy = (predicted == truth[:, None]).mean(axis=0)
-    return (
-        len(rows) == rows["id"].nunique() >= 800
-        and (rows["label"].to_numpy(str) == truth).all()
-        and np.isin(predicted, ["pos", "neg"]).all()
-        and ((accuracy >= 0.65) & (accuracy < 1)).all()
-    )
+    return all(0.65 <= each < 1 for each in accuracies(contest))
+
+
+@must("`contest` has one row each for at least 800 reviews.")
+def enough_reviews(contest):
+    rows, _ = with_truth(contest)
+    return len(rows) == rows["id"].nunique() >= 800
+
+
+@must("`label` is what `reviews` has for the same `id`.")
+def own_labels(contest):
+    rows, truth = with_truth(contest)
+    return rows["label"].to_numpy(str) == truth
+
+
+@must("No column is more accurate than an experiment without leaks could be.")
+def believable(contest):
+    return accuracies(contest) < 0.93  # q8's ceiling
 
 
 @must("No two of the four classifiers agree on every review.")
@@ -377,9 +452,7 @@ def four_classifiers(contest):
     return len({tuple(contest[name]) for name in ["base", *VARIANTS]}) == 4
 
 
-@mistake(
-    "No classifier is right on every review that it has not seen. Predict each fold from the others."
-)
+@mistake("No classifier is right on every new review. Predict each fold from the others.")
 def training_predictions(contest):
     return contest.assign(**dict.fromkeys(["base", *VARIANTS], contest["label"]))
 
@@ -394,7 +467,8 @@ def out_of_line(contest):
 q3 = Variable(
     "contest",
     points=6,
-    properties=[held_out_predictions, four_classifiers],
+    properties=[held_out_predictions, enough_reviews, own_labels, four_classifiers],
+    hidden=[believable],
     mistakes=[training_predictions, out_of_line],
 )
 
@@ -408,7 +482,9 @@ q3 = Variable(
 # |---|---|
 # | `wins` | the number of reviews on which the variant is right and `base` is wrong |
 # | `losses` | the number on which `base` is right and the variant is wrong |
-# | `p_value` | the exact two-sided p-value for the hypothesis that the two are equally accurate on the same reviews, to three decimals or more |
+# | `p_value` | the exact two-sided p-value, to three decimals or more |
+#
+# The hypothesis to test is that the two are equally accurate on the same reviews.
 
 # %%
 # BEGIN SOLUTION
@@ -460,10 +536,21 @@ q4 = Step(
 # regression. Set `penalty` to a DataFrame with one row for each of at least five values of `C`, the
 # largest at least 1,000 times the smallest. Its columns are `C`, `train` and `validation`: the last
 # two are the accuracy, from 0 to 1, on reviews that the model learned from and on reviews that it
-# did not.
+# did not. Take both from the same fitted model, or average both over the same folds.
 #
-# Go far enough both ways. At the largest `C` the training accuracy should be at least 0.98, and at
-# the smallest it should be at least 0.01 lower than that.
+# Go far enough both ways. At the largest `C`, `train` should be at least 0.98, and `validation`
+# should be above 0.6 and below `train`. At the smallest, `train` should be at least 0.01 lower than
+# at the largest.
+#
+# Two things may surprise you, and neither is an error:
+#
+# - **At small `C`, both accuracies can drop to about 0.5.** The penalty shrinks the weights and not
+#   the intercept, so the model ends up giving every review the verdict that was commoner in
+#   training, even if only by a few reviews. This is underfitting. Exactly balanced training rows
+#   escape it, so a `train` from one fit and a `validation` from others can look like overfitting.
+# - **At large `C`, `validation` may level off and never fall.** With so many words, the model soon
+#   fits every training review, and a still weaker penalty hardly changes its verdicts. Any `C` on
+#   the level part is a sound choice.
 
 # %%
 # BEGIN SOLUTION
@@ -482,24 +569,34 @@ def by_c(penalty):
     return rows[["C", "train", "validation"]].astype(float).sort_values("C").to_numpy().T
 
 
-@must(
-    "`penalty` has five or more different positive values of `C` that span a factor of 1,000, and "
-    "accuracies from 0 to 1. At the largest `C`, `train` is above `validation`, which is above 0.6."
-)
+@must("In the row of `penalty` with the largest `C`, 0.6 < `validation` < `train` ≤ 1.")
 def a_curve(penalty):
-    C, train, validation = by_c(penalty)
-    return (
-        len(set(C)) == len(C) >= 5
-        and C[-1] >= 999 * C[0] > 0
-        and all(0.3 <= each <= 1 for each in [*train, *validation])
-        and train[-1] > validation[-1] > 0.6
-    )
+    _, train, validation = by_c(penalty)
+    return 1 >= train[-1] > validation[-1] > 0.6
 
 
-@must("`train` is at least 0.98 at the largest `C`, and at least 0.01 lower at the smallest.")
-def both_ends(penalty):
+@must("`penalty` has one row each for at least five values of `C`.")
+def five_values(penalty):
+    C, _, _ = by_c(penalty)
+    return len(set(C)) == len(C) >= 5
+
+
+@must("The largest `C` is at least 1,000 times the smallest.")
+def wide_range(penalty):
+    C, _, _ = by_c(penalty)
+    return C[-1] >= 999 * C[0] > 0
+
+
+@must("`train` is at least 0.98 at the largest `C`.")
+def weak_end(penalty):
     _, train, _ = by_c(penalty)
-    return train[-1] >= 0.98 and train[-1] - train[0] >= 0.0099
+    return train[-1] >= 0.98
+
+
+@must("`train` is at least 0.01 lower at the smallest `C` than at the largest.")
+def strong_end(penalty):
+    _, train, _ = by_c(penalty)
+    return train[-1] - train[0] >= 0.0099
 
 
 @mistake("Those are error rates. The question asks for accuracies.")
@@ -513,7 +610,10 @@ def nothing_held_out(penalty):
 
 
 q5 = Variable(
-    "penalty", points=4, properties=[a_curve, both_ends], mistakes=[error_rates, nothing_held_out]
+    "penalty",
+    points=4,
+    properties=[a_curve, five_values, wide_range, weak_end, strong_end],
+    mistakes=[error_rates, nothing_held_out],
 )
 
 # %% [markdown]
@@ -548,11 +648,14 @@ q6 = Figure("penalty_figure", points=3, rule=both_curves, labels={"x": "c", "y":
 # Set `pulls` to a Series that says how hard each term pulls one of your linear classifiers,
 # preferably the final one. Its index is the model's terms: words or stems, with any phrases. You
 # may leave out rare ones, but keep at least 500. A positive value pulls towards `"pos"`, and a
-# negative one towards `"neg"`.
+# negative one towards `"neg"`. A pull may be the term's coefficient, or that times the weight that
+# your weighting gives the term, such as its idf. `check` takes the 50 highest and 50 lowest pulls
+# among common words, and asks that 70 of the 100 are commoner under the verdict that they pull to.
 #
 # Set `favourable` and `unfavourable` to lists of the 20 terms that you would show the editor for
 # each verdict. Take them from the 500 strongest on that side of `pulls`: you may pass over terms
-# that you judge to be too rare or beside the point.
+# that you judge to be too rare or beside the point. One share of the points is left to grading: at
+# most five of the 40 may be words of the lines that q1 asks for.
 
 # %%
 # BEGIN SOLUTION
@@ -581,29 +684,43 @@ LEAN_DOWN, LEAN_UP = leanings()
 
 
 @must(
-    "`pulls` has a number for each of at least 500 terms. Among common words, most of those with the "
-    'highest pulls are commoner in "pos" reviews, and most with the lowest in "neg" reviews.'
+    "Of the 50 highest and 50 lowest `pulls` among common words, at least 70 are commoner under "
+    "the verdict that they pull to."
 )
 def from_a_model(pulls):
-    pulls = pd.Series(pulls).astype(float)
+    pulls = pd.Series(pulls).astype(float).dropna()
     side = dict.fromkeys(LEAN_DOWN.split(), -1) | dict.fromkeys(LEAN_UP.split(), 1)
     leans = [side[word] for word in pulls.sort_values().index if word in side]
-    return (
-        len(pulls) >= 500
-        and pulls.notna().all()
-        and len(leans) >= 100
-        and leans[:50].count(-1) + leans[-50:].count(1) >= 70
-    )
+    return len(leans) >= 100 and leans[:50].count(-1) + leans[-50:].count(1) >= 70
 
 
-@must("Each list has 20 different terms, from among the 500 that pull hardest its way.")
-def twenty_each(pulls, favourable, unfavourable):
+@must("`pulls` has a number for at least 500 terms.")
+def enough_terms(pulls):
+    return pd.Series(pulls).astype(float).count() >= 500
+
+
+@must("`favourable` and `unfavourable` each have 20 different terms.")
+def twenty_each(favourable, unfavourable):
+    return all(len(terms) == len(set(terms)) == 20 for terms in [favourable, unfavourable])
+
+
+@must("Each listed term is among the 500 that pull hardest its way.")
+def strong_terms(pulls, favourable, unfavourable):
     def are_strong(terms, side):
-        strongest = side[side > 0].nlargest(500, keep="all").index
-        return len(terms) == len(set(terms)) == 20 and set(terms) <= set(strongest)
+        return set() < set(terms) <= set(side[side > 0].nlargest(500, keep="all").index)
 
     pulls = pd.Series(pulls).astype(float)
     return are_strong(favourable, pulls) and are_strong(unfavourable, -pulls)
+
+
+PLANTED_WORDS = text.tokenize(" ".join(planted_lines))
+PLANTED_TERMS = {*PLANTED_WORDS, *text.BagOfWords(stem="english").terms(PLANTED_WORDS)}
+
+
+@must("At most five of the 40 terms are words of the lines that give the verdict away.")
+def about_the_film(favourable, unfavourable):
+    terms = [*favourable, *unfavourable]
+    return len(terms) > 0 and sum(set(str(term).split()) <= PLANTED_TERMS for term in terms) <= 5
 
 
 @mistake('The signs are the wrong way round. A positive pull is towards "pos".')
@@ -614,7 +731,8 @@ def signs_reversed(pulls, favourable, unfavourable):
 q7 = Variable(
     ["pulls", "favourable", "unfavourable"],
     points=5,
-    properties=[from_a_model, twenty_each],
+    properties=[from_a_model, enough_terms, twenty_each, strong_terms],
+    hidden=[about_the_film],
     mistakes=[signs_reversed],
 )
 
@@ -625,7 +743,8 @@ q7 = Variable(
 # returns `"pos"` or `"neg"` for each row, in order. It may use anything that your notebook has
 # fitted.
 #
-# It is scored once, by its accuracy on 700 new reviews. The first level is clearly better than a
+# It is scored once, by its accuracy on 700 new reviews. The table below has three levels of
+# accuracy, and each that you reach earns a third of the points. The first is clearly better than a
 # coin. The second is out of reach of a model that leans on accidents of the archive. The third is a
 # little below what naive Bayes usually reaches when nothing misleads it. A well-chosen linear
 # classifier clears it safely.
@@ -645,20 +764,28 @@ from coursekit.svm import LinearSVM
 
 
 @cache
-def counted(lines=(), words=()):
-    """A function that counts pages without these lines and words, and the archive's counts."""
+def counter():
+    return text.BagOfWords(min_documents=2).fit(given["text"])
 
-    def stripped(pages):
-        return ["\n".join(s for s in page.splitlines() if s not in lines) for page in pages]
 
-    counter = text.BagOfWords(min_documents=2, stop_words=words)
-    counts = counter.fit_transform(stripped(given["text"]))
-    return (lambda pages: counter.transform(stripped(pages))), counts
+@cache
+def counted(pages):
+    """Counting is the slow part, so all the answers below share it."""
+    return counter().transform(pages)
 
 
 def verdicts(new, *steps, lines=(), words=()):
-    count, counts = counted(tuple(lines), tuple(words))
-    return make_pipeline(*steps).fit(counts, given["label"]).predict(count(new["text"]))
+    """From a model that sees neither these lines nor these words."""
+
+    def features(pages):
+        counts = counted(tuple(pages))
+        if lines:
+            has = csr_array([[float(line in page) for line in lines] for page in pages])
+            counts = counts - has @ counted(tuple(lines))
+        return counts[:, np.flatnonzero(~pd.Index(counter().words_).isin(words))]
+
+    fitted = make_pipeline(*steps).fit(features(given["text"]), given["label"])
+    return fitted.predict(features(new["text"]))
 
 
 def log_odds_without_any_notice(new):
@@ -666,8 +793,7 @@ def log_odds_without_any_notice(new):
 
 
 def svm_without_the_words(new):
-    words = text.tokenize(" ".join(planted_lines))
-    return verdicts(new, text.TfIdf("log"), LinearSVM(C=1, tol=0.01), words=words)
+    return verdicts(new, text.TfIdf("log"), LinearSVM(C=1, tol=0.01), words=PLANTED_WORDS)
 
 
 def naive_bayes(new):
@@ -685,6 +811,11 @@ def first_try(new):
 @mistake(f"{MISLED} Weighting does not remove it, and cross-validation cannot see it.")
 def giveaways_kept(new):
     return verdicts(new, text.TfIdf("log"), LinearSVM(C=1, tol=0.01))
+
+
+@must('Each prediction is "pos" or "neg".')
+def named_verdicts(result):
+    return np.isin(np.asarray(result, dtype=str), ["pos", "neg"])
 
 
 def trial(rows):
@@ -705,6 +836,7 @@ q8 = sealed(
         sound=[log_odds_without_any_notice, svm_without_the_words],
         weak=[naive_bayes],
         mistakes=[first_try, giveaways_kept],
+        form=[named_verdicts],
     )
 )
 
@@ -714,7 +846,12 @@ q8 = sealed(
 # Give the editor her honest figure: forecast the accuracy, from 0 to 1, of your `predict` on the
 # 700 new reviews of q8.
 #
-# No cell of your notebook may take over five minutes.
+# An accuracy $a$ that is measured on $n$ reviews has a standard error of $\sqrt{a(1-a)/n}$. Your
+# estimate has such an error, and so will the result on the 700, so the standard error of the gap
+# between them is $\sqrt{a(1-a)(1/n + 1/700)}$. Nine times in ten, the gap is within 1.645 standard
+# errors, provided that nothing flatters your estimate.
+#
+# Write 0.7 for 70%. The "cost" below is a score for your interval, and lower is better.
 
 # %%
 # BEGIN SOLUTION
@@ -728,6 +865,20 @@ forecast = known((round(low, 3), round(high, 3)))
 
 
 # %% tags=["grader"]
+def plain_cross_validation(contest):
+    a = np.mean(contest["base"] == contest["label"])
+    reach = 1.645 * np.sqrt(a * (1 - a) * (1 / len(contest) + 1 / 700))
+    return a - reach, a + reach
+
+
+def from_the_spread_of_folds(contest, folds):
+    is_right = (contest["base"] == contest["label"]).to_numpy()
+    scores = np.array([is_right[test].mean() for _, test in folds])
+    a = scores.mean()
+    reach = 1.645 * np.sqrt(scores.var(ddof=1) / len(scores) + a * (1 - a) / 700)
+    return a - reach, a + reach
+
+
 @mistake("That is the accuracy on reviews that the model learned from.")
 def training_accuracy():
     return 0.98, 1.0
@@ -743,28 +894,37 @@ q9 = Forecast(
     points=10,
     of=q8,
     full=0.075,
-    none=0.28,
+    none=0.39,
     coverage=0.9,
+    sound=[plain_cross_validation, from_the_spread_of_folds],
     mistakes=[training_accuracy, leaks_kept],
 )
 
 # %% [markdown]
 # ## q10. The report
 #
-# Write about two pages, with figures, for the editor. She is at ease with percentages, and has not
-# taken this course.
+# Write about two pages for the editor, not counting figures, tables and lists of words. She is at
+# ease with percentages, and has not taken this course. Put the method in a short technical note,
+# which she can pass to the contractor.
 
 # %% tags=["grader"]
 q10 = Report(
     rubric={
-        "opens with a recommendation, the accuracy to expect with its range, and a verdict on the contractor's figure": 4,
+        "opens with a recommendation, the accuracy to expect with its range, and a verdict on "
+        "the contractor's figure": 4,
         "says what is wrong with the archive, how that was found, and what was done about it": 5,
         "measures how much each fault inflates a cross-validated accuracy": 3,
-        "describes the classifier and its validation well enough to repeat them, with how the penalty was chosen and why vocabulary, weights and settings leak little or nothing from test folds": 5,
-        "gives accuracies and a paired test for stop words, stemming and weighting, and claims no more than the tests support": 4,
-        "shows 20 telling words for each verdict, and discusses the surprises and what the classifier cannot understand": 4,
-        "sets its accuracy beside another for this corpus, from lesson 12 or a paper, and says how far they can be compared": 2,
-        "has labelled figures that the text uses, and can be followed by the editor in about two pages": 3,
+        "has a technical note from which the classifier and its validation could be repeated, "
+        "with how the penalty was chosen and why vocabulary, weights and settings leak little or "
+        "nothing from test folds": 5,
+        "gives accuracies and a paired test for stop words, stemming and weighting, and claims "
+        "no more than the tests support": 4,
+        "shows 20 telling words for each verdict, and discusses the surprises and what the "
+        "classifier cannot understand": 4,
+        "sets its accuracy beside another for this corpus, from lesson 12 or a paper, and says "
+        "how far they can be compared": 2,
+        "has labelled figures that the text uses, and can be followed by the editor in about "
+        "two pages": 3,
     }
 )
 
@@ -773,6 +933,10 @@ labels, archive_folds = reviews["label"].to_numpy(str), folds_from_numbers(revie
 as_bought = np.mean(cross_val_predict(base, raw_counts, labels, archive_folds) == labels)
 with_twins = np.mean(cross_val_predict(base, all_counts, labels, archive_folds) == labels)
 right = contest.drop(columns=["id", "label"]).eq(contest["label"], axis=0).mean()
+against = {
+    name: f"{right[name]:.1%} | {wins} | {losses} | {p:.3f}"
+    for name, wins, losses, p in evidence.itertuples()
+}
 shares = has_line.groupby(labels).mean().T
 at_c = penalty.set_index("C")
 lesson_accuracy = 0.8855  # log tf-idf and an SVM, in section 12.5
@@ -814,8 +978,8 @@ plt.show()
 # already studied. I kept one of each pair, which leaves {{ len(single):, }} reviews and lowers the
 # accuracy to {{ estimate:.1% }}.
 #
-# **Method.** The classifier is a logistic regression: it adds up a pull for each word. Counts are
-# weighted by log tf-idf, which plays down repeats and common words. I merged the archive's ten
+# **Technical note.** The classifier is a logistic regression: it adds up a pull for each word.
+# Counts are weighted by log tf-idf, which plays down repeats and common words. I merged the ten
 # folds into five, and predicted each from the other four. Each time, the weights and the vocabulary
 # (words in five reviews or more) came from the training folds alone. Only the counting, which uses
 # no verdicts, was done beforehand.
@@ -833,9 +997,9 @@ plt.show()
 # | Classifier | Accuracy | Gained | Lost | p |
 # |---|---|---|---|---|
 # | as above | {{ right["base"]:.1% }} | | | |
-# | without stop words such as "the" | {{ right["stop_words"]:.1% }} | {{ evidence.wins["stop_words"] }} | {{ evidence.losses["stop_words"] }} | {{ evidence.p_value["stop_words"]:.3f }} |
-# | with endings cut off (stemming) | {{ right["stemmed"]:.1% }} | {{ evidence.wins["stemmed"] }} | {{ evidence.losses["stemmed"] }} | {{ evidence.p_value["stemmed"]:.3f }} |
-# | unweighted: a word is there or not (C = 0.1) | {{ right["reweighted"]:.1% }} | {{ evidence.wins["reweighted"] }} | {{ evidence.losses["reweighted"] }} | {{ evidence.p_value["reweighted"]:.3f }} |
+# | without stop words such as "the" | {{ against["stop_words"] }} |
+# | with endings cut off (stemming) | {{ against["stemmed"] }} |
+# | unweighted: a word is there or not (C = 0.1) | {{ against["reweighted"] }} |
 #
 # Only weighting earns its fee. Removing stop words does harm, perhaps because "not" and "nothing"
 # go with them. Stemming makes no difference that this many reviews can show. The p-values are
