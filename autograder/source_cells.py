@@ -33,6 +33,8 @@ PLAIN_HEADERS: dict[str, tuple[str, dict[str, Any]]] = {
     "": ("", {}),
     "[markdown]": ("[markdown]", {}),
     'tags=["grader"]': ("", {"tags": ["grader"]}),
+    'tags=["model"]': ("", {"tags": ["model"]}),
+    '[markdown] tags=["grader"]': ("[markdown]", {"tags": ["grader"]}),
     '[markdown] tags=["model"]': ("[markdown]", {"tags": ["model"]}),
 }
 
