@@ -5,9 +5,9 @@
 #
 # > A company wants to sell us software that says whether a breast lump is malignant. They tried it
 # > on our own records, and their brochure is below. Before I sign, I want to know whether their
-# > figure is real, and whether it would hold for the next patient through the door. If you can build
-# > something as good yourselves, do, and tell me how often it will be wrong. I would sooner have a
-# > lower figure that I can believe.
+# > figure is real, and whether it would hold for the next patient through the door. If you can
+# > build something as good yourselves, do, and tell me how often it will be wrong. I would sooner
+# > have a lower figure that I can believe.
 #
 # The company and its brochure are made up:
 #
@@ -17,7 +17,7 @@
 # > tested every record with a model that was not trained on it.
 #
 # The project follows lessons 5 and 6. It is about a week's work for two, and can be done alone. A
-# pair hands in one notebook, with either id.
+# pair hands in one notebook, with either id. No cell may take over five minutes.
 
 # %% [markdown]
 # ## The data
@@ -25,33 +25,35 @@
 # Each row of `biopsies` is one entry in the laboratory's register, in no particular order. A needle
 # draws cells from the lump, and a program measures their nuclei on the slide. The measurements and
 # diagnoses are the Wisconsin diagnostic breast cancer data (Wolberg, Street and Mangasarian, UCI;
-# its terms are not confirmed). They have been **altered for teaching**: rows and columns were added,
-# and values were changed. Nothing here is fit for medical use. The course's bundled copy
+# its terms are not confirmed). They have been **altered for teaching**: rows and columns were
+# added, and values were changed. Nothing here is fit for medical use. The course's bundled copy
 # (`coursekit.datasets`) must not be used in this project.
 #
-# A prediction is needed **at a new patient's first visit, before the diagnosis**. You will then have
-# every column but `diagnosis`, as it stands on that day. The register was copied when all these
-# cases were closed. It has no gaps.
+# A prediction is needed **at a new patient's first visit, before the diagnosis**. You will then
+# have every column but `diagnosis`, as it stands on that day. The register was copied when all
+# these cases were closed. It has no gaps.
 #
 # | Columns | Meaning |
 # |---|---|
 # | `entry` | a number that the register gives to each entry |
 # | `diagnosis` | the label: `benign` or `malignant`, as confirmed later |
-# | `mean …`, `… error`, `worst …` | 30 **nucleus columns**. For each of the ten properties below: its mean over the slide's nuclei, the standard error of that mean, and the mean of its three largest values |
+# | `mean …`, `… error`, `worst …` | 30 **nucleus columns**: three for each property below |
 # | `radius`, `perimeter`, `area` | the size of a nucleus |
 # | `texture` | how much its shades of grey vary |
 # | `smoothness`, `fractal dimension` | how uneven its outline is, in two senses |
 # | `compactness`, `symmetry` | how far it is from a circle, and from its mirror image |
-# | `concavity`, `concave points` | how deep the dents in its outline are, and how many. These are 0 if it has none |
-# | `assay A1` to `assay C3` | nine routine blood tests, in three panels, each in units of its own. None is a test for cancer |
+# | `concavity`, `concave points` | how deep the dents in its outline are, and how many; 0 if none |
+# | `assay A1` to `assay C3` | nine routine blood tests, in three panels, each in units of its own |
 #
-# The **39 measurements** are the nucleus columns and the assays. Measuring a slide again changes its
-# numbers by a percent or so. **Row numbers** always count from 0, in the order handed out;
-# `raw_data("biopsies")` gives you a fresh copy. Malignant is the positive class.
+# A property's three columns are its mean over the slide's nuclei, the standard error of that mean,
+# and the mean of its three largest values. No assay is a test for cancer. The **39 measurements**
+# are the nucleus columns and the assays. Measuring a slide again changes its numbers by a percent
+# or so. **Row numbers** always count from 0, in the order handed out; `raw_data("biopsies")` gives
+# you a fresh copy. Malignant is the positive class.
 
 # %% tags=["grader"]
-# A table's rows cannot wrap, and the students' cell needs imports of its own.
-# ruff: noqa: E501, F811
+# The students' cell needs imports of its own.
+# ruff: noqa: F811
 import io
 
 import numpy as np
@@ -99,7 +101,8 @@ def altered_register():
 
 REGISTER, EVERYONE, NUCLEI, LEAK, COPIED = altered_register()
 given, practice, grading = (REGISTER[np.digitize(EVERYONE, PARTS) == k] for k in range(3))
-WHO = EVERYONE[: len(given)]
+ROWS = len(given)  # for the forms, which are released and so may not read `WHO`
+WHO = EVERYONE[:ROWS]
 MEANS = given.groupby("diagnosis")[LEAK].mean()
 RATIO = float(MEANS["malignant"] / MEANS["benign"])
 RAW_DATA = {"biopsies": given}
@@ -117,8 +120,9 @@ biopsies = raw_data("biopsies")
 # ## q1. The brochure's figure
 #
 # Repeat the company's experiment exactly as the brochure describes it. Set `brochure` to a dict of
-# its counts over all five folds, with the keys `"tp"`, `"fn"`, `"fp"` and `"tn"`. Each may be out by 1.
-# The brochure rounds freely, so your accuracy may differ from its figure by a point or two.
+# its counts over all five folds, with the keys `"tp"`, `"fn"`, `"fp"` and `"tn"`. Each may be out
+# by 1. The company had an earlier copy of the register, so your accuracy may be a point or two
+# above or below its figure.
 
 # %%
 # BEGIN SOLUTION
@@ -131,7 +135,7 @@ measurements = biopsies.drop(columns=["entry", "diagnosis"])
 is_malignant = (biopsies["diagnosis"] == "malignant").to_numpy()
 dealt = folds_from_numbers(np.arange(len(biopsies)) % 5)
 theirs = make_pipeline(Standardizer(), KernelSVM(C=10, gamma=0.2))
-claimed = cross_val_confusion(theirs, measurements, is_malignant, dealt)
+claimed = cross_val_confusion(theirs, measurements.to_numpy(), is_malignant, dealt)
 brochure = {"tp": claimed.tp, "fn": claimed.fn, "fp": claimed.fp, "tn": claimed.tn}
 # END SOLUTION
 
@@ -166,8 +170,8 @@ q1 = Variable(
 # ## q2. Whose distance is it?
 #
 # An RBF kernel sees only the squared distance between two rows, which is a sum with one term for
-# each column. Take the 30 nucleus columns of all the rows of `biopsies`, and add up that sum over all
-# pairs of rows. Set
+# each column. Take the 30 nucleus columns of all the rows of `biopsies`, and add up that sum over
+# all pairs of rows. Set
 #
 # - `loudest` to the name of the column that supplies most of the total;
 # - `raw_share` to that column's share of the total, from 0 to 1;
@@ -205,9 +209,15 @@ q2 = Variable(
 # %% [markdown]
 # ## q3. How many patients?
 #
-# The register counts entries, and some patients were entered more than once. Work out which entries
+# The register counts entries, and some patients were entered more than once. Each time the same
+# slide was measured again, so their rows are near copies and not exact ones. Work out which entries
 # belong together. Set `patient` to a list, array or Series with a number or a name for each row of
 # `biopsies`, the same for two rows exactly when they are the same patient.
+#
+# Near copies can show when a table is sorted, or in each row's distance to the nearest other row.
+# Should you need them, `scipy.spatial.distance.cdist` gives the distances between all rows, and
+# `scipy.sparse.csgraph.connected_components` turns a square table of True and False, for which
+# rows are joined, into a count of groups and a group number for each row.
 #
 # It is marked on pairs of rows: the share of the true pairs that you join, and the share of the
 # pairs that you join which are true. The lower of the two earns a third of the points at each of
@@ -232,19 +242,34 @@ def agreement(patient):
     return (theirs & true).sum() / max(theirs.sum(), true.sum())
 
 
-@must("At least half of the true pairs are joined, and half of the joined pairs are true.")
+@must("The lower of the two shares of pairs reaches 50%.")
 def half_found(patient):
     return agreement(patient) >= 0.5
 
 
-@must("Both shares reach 80%.")
+@must("The lower of the two shares of pairs reaches 80%.")
 def most_found(patient):
     return agreement(patient) >= 0.8
 
 
-@must("Both shares reach 95%.")
+@must("The lower of the two shares of pairs reaches 95%.")
 def all_found(patient):
     return agreement(patient) >= 0.95
+
+
+@must("`patient` has one value for each row of `biopsies`.")
+def one_for_each_row(patient):
+    return np.asarray(patient, object).size == ROWS
+
+
+@must("Some rows have the same `patient`, since some patients were entered more than once.")
+def some_repeat(patient):
+    return pd.Series(np.ravel(np.asarray(patient, object))).dropna().duplicated().any()
+
+
+@must("`patient` names more than one patient.")
+def several_patients(patient):
+    return pd.Series(np.ravel(np.asarray(patient, object))).nunique() > 1
 
 
 @mistake("No two rows are exactly alike, because a slide is measured again for each entry.")
@@ -262,6 +287,7 @@ q3 = sealed(
         "patient",
         points=9,
         properties=[half_found, most_found, all_found],
+        form=[one_for_each_row, some_repeat, several_patients],
         mistakes=[exact_copies, only_pairs],
     )
 )
@@ -269,9 +295,10 @@ q3 = sealed(
 # %% [markdown]
 # ## q4. After the diagnosis
 #
-# One column of the register was overwritten after the diagnosis, so it does not show what was known
-# at the first visit. Set `too_late` to its name. Set `ratio` to its mean in the malignant rows
-# divided by its mean in the benign rows, to within 0.05. Both must be right.
+# One of the 39 measurements was overwritten after the diagnosis, for every patient, so it does not
+# show what was known at the first visit. Set `too_late` to its name. Set `ratio` to its mean in the
+# malignant rows divided by its mean in the benign rows, over all of `biopsies`, to within 0.05.
+# The name earns half, and `ratio` counts only with it.
 
 # %%
 # BEGIN SOLUTION
@@ -285,9 +312,24 @@ def plain(name):
     return "".join(filter(str.isalnum, str(name).lower())).removeprefix("assay")
 
 
-@must("`too_late` names the one column that was overwritten, and `ratio` is its ratio of means.")
-def the_late_column(too_late, ratio):
-    return plain(too_late) == plain(LEAK) and abs(float(np.squeeze(ratio)) - RATIO) <= 0.051
+@must("`too_late` names the measurement that was overwritten.")
+def the_late_column(too_late):
+    return plain(too_late) == plain(LEAK)
+
+
+@must("`ratio` is within 0.05 of that column's malignant mean divided by its benign mean.")
+def its_ratio(ratio):
+    return abs(float(np.squeeze(ratio)) - RATIO) <= 0.051
+
+
+@must("`too_late` is the name of one of the 39 measurements.")
+def a_measurement(too_late):
+    return plain(too_late) in [plain(name) for name in NUCLEI + ASSAYS]
+
+
+@must("`ratio` is one number above 0.")
+def a_ratio(ratio):
+    return float(np.squeeze(ratio)) > 0
 
 
 @mistake("Malignant nuclei really are larger, and the slide is measured before the diagnosis.")
@@ -303,8 +345,9 @@ def every_assay():
 q4 = sealed(
     Variable(
         ["too_late", "ratio"],
-        points=6,
-        properties=[the_late_column],
+        points=3,
+        properties=[the_late_column, its_ratio],
+        form=[a_measurement, a_ratio],
         mistakes=[merely_strong, every_assay],
     )
 )
@@ -312,9 +355,10 @@ q4 = sealed(
 # %% [markdown]
 # ## q5. The brochure, corrected
 #
-# Give the company's method a fair test. Keep only the first row of each patient, in the order handed
-# out, and only the 38 measurements that can be trusted. Then do as the brochure says, dealing the
-# rows that remain into five folds.
+# Give the company's method a fair test. Keep only the first row of each patient, in the order
+# handed out, and only the 38 measurements that can be trusted. Then do as the brochure says,
+# dealing the rows that remain into five folds. The two repairs need not matter equally to this
+# method, and a fair figure may be far from the brochure's.
 #
 # Set `fair_accuracy` to the accuracy, to within 0.01, and `fair_recall` to the share of the cancers
 # that are found, to within 0.02. Both run from 0 to 1, and each earns half. If your `patient` earns
@@ -324,7 +368,8 @@ q4 = sealed(
 # BEGIN SOLUTION
 once = np.sort(np.unique(patient, return_index=True)[1])
 inputs, labels = measurements.drop(columns=too_late).iloc[once], is_malignant[once]
-fair = cross_val_confusion(theirs, inputs, labels, folds_from_numbers(np.arange(len(once)) % 5))
+dealt_again = folds_from_numbers(np.arange(len(once)) % 5)
+fair = cross_val_confusion(theirs, inputs.to_numpy(), labels, dealt_again)
 fair_accuracy, fair_recall = fair.accuracy, fair.recall
 # END SOLUTION
 
@@ -364,6 +409,16 @@ def both_figures(fair_accuracy, fair_recall, patient, too_late):
     return figures_right([fair_accuracy, fair_recall], patient, too_late) == 2
 
 
+@must("`fair_accuracy` is a share from 0 to 1, and not a percentage.")
+def accuracy_is_a_share(fair_accuracy):
+    return 0 <= float(np.squeeze(fair_accuracy)) <= 1
+
+
+@must("`fair_recall` is a share from 0 to 1, and not a percentage or a count.")
+def recall_is_a_share(fair_recall):
+    return 0 <= float(np.squeeze(fair_recall)) <= 1
+
+
 @mistake("A test row still has another entry of the same patient among the training rows.")
 def entries_kept():
     return claimed.accuracy, claimed.recall
@@ -374,6 +429,7 @@ q5 = sealed(
         ["fair_accuracy", "fair_recall"],
         points=8,
         properties=[one_figure, both_figures],
+        form=[accuracy_is_a_share, recall_is_a_share],
         mistakes=[entries_kept],
     )
 )
@@ -386,11 +442,16 @@ q5 = sealed(
 #
 # - `outer` to a list of 3 to 20 `(train, test)` pairs: the rounds that give the estimate;
 # - `inner` to a list of 3 to 20 such pairs: those on which the settings are chosen in the round
-#   `outer[0]`.
+#   `outer[0]`, and which use only that round's training rows.
 #
-# **Both hold row numbers of `biopsies`**, not positions in a smaller table. You may leave rows out,
-# but `outer` must test at least 250, and `inner` at least 150. `outer` earns half, and `inner` counts
-# only with it. If your `patient` earns anything in q3, its errors cost nothing more here.
+# **Both hold row numbers of `biopsies`**, not positions in a smaller table. You may keep every
+# entry or leave some out, such as all but one for each patient. `outer` must test at least 250 rows
+# in all, and `inner` at least 150. In each list, no row is tested twice, and every round trains on
+# at least half as many rows as the whole list tests. `check` confirms all this.
+#
+# The points are for what it does not confirm: that no round tests a patient whom it trains on.
+# `outer` earns half, and `inner` counts only with it. If your `patient` earns anything in q3, its
+# errors cost nothing more here.
 
 # %%
 # BEGIN SOLUTION
@@ -404,9 +465,60 @@ inner = [(once[first[a]], once[first[b]]) for a, b in stratified_k_fold(labels[f
 
 
 # %% tags=["grader"]
+def as_rounds(pairs):
+    return [(np.asarray(a).astype(int), np.asarray(b).astype(int)) for a, b in pairs]
+
+
+def tested_in(pairs):
+    return np.concatenate([test for _, test in as_rounds(pairs)])
+
+
+def rows_in(pairs):
+    return np.concatenate([rows for pair in as_rounds(pairs) for rows in pair])
+
+
+@must("`outer` and `inner` are each a list of 3 to 20 `(train, test)` pairs.")
+def lists_of_pairs(outer, inner):
+    return all(3 <= len(as_rounds(pairs)) <= 20 for pairs in (outer, inner))
+
+
+@must("Every number in `outer` and `inner` is a row number of `biopsies`.")
+def row_numbers(outer, inner):
+    return all(np.isin(rows_in(pairs), np.arange(ROWS)).all() for pairs in (outer, inner))
+
+
+@must("No pair has the same row number in both `train` and `test`.")
+def two_sides(outer, inner):
+    return not any(np.isin(b, a).any() for a, b in as_rounds(outer) + as_rounds(inner))
+
+
+@must("Neither `outer` nor `inner` tests a row twice.")
+def tested_once(outer, inner):
+    return all(len(set(rows)) == len(rows) for rows in (tested_in(outer), tested_in(inner)))
+
+
+@must("`outer` tests at least 250 rows in all.")
+def enough_outer(outer):
+    return len(tested_in(outer)) >= 250
+
+
+@must("`inner` tests at least 150 rows in all.")
+def enough_inner(inner):
+    return len(tested_in(inner)) >= 150
+
+
+@must("Every round trains on at least half as many rows as its whole list tests.")
+def enough_training(outer, inner):
+    return all(len(a) >= len(tested_in(pairs)) / 2 for pairs in (outer, inner) for a, _ in pairs)
+
+
+@must("Every number in `inner` is one of the row numbers in `outer[0][0]`, not a position there.")
+def nested_in_the_first(outer, inner):
+    return np.isin(rows_in(inner), as_rounds(outer)[0][0]).all()
+
+
 def tests_strangers(pairs, least, patient):
-    pairs = [[np.asarray(rows).astype(int) for rows in pair] for pair in pairs]
-    tested = np.concatenate([test for _, test in pairs])
+    pairs, tested = as_rounds(pairs), tested_in(pairs)
     is_proper = 3 <= len(pairs) <= 20 and len(set(tested)) == len(tested) >= least
     if not is_proper or any(len(a) < len(tested) / 2 or np.isin(b, a).any() for a, b in pairs):
         return False
@@ -419,15 +531,15 @@ def tests_strangers(pairs, least, patient):
     return agreement(patient) >= 0.5 and keeps_apart(np.ravel(patient).astype(str))
 
 
-@must("`outer` tests enough rows, each once, and never on a patient that it trains on.")
+@must("`outer`, in the form that `check` confirms, never tests a patient whom it trains on.")
 def outer_is_fair(outer, patient):
     return tests_strangers(outer, 250, patient)
 
 
-@must("`inner` does the same, using only the training rows of `outer[0]`.")
+@must("`inner`, in the form that `check` confirms, never tests a patient whom it trains on.")
 def inner_is_fair(outer, inner, patient):
-    used = np.concatenate([rows for pair in inner for rows in pair])
-    return np.isin(used, outer[0][0]).all() and tests_strangers(inner, 150, patient)
+    is_nested = np.isin(rows_in(inner), as_rounds(outer)[0][0]).all()
+    return is_nested and tests_strangers(inner, 150, patient)
 
 
 @mistake("Folds of entries put one patient on both sides.")
@@ -445,6 +557,16 @@ q6 = sealed(
         ["outer", "inner"],
         points=8,
         properties=[outer_is_fair, inner_is_fair],
+        form=[
+            lists_of_pairs,
+            row_numbers,
+            two_sides,
+            tested_once,
+            enough_outer,
+            enough_inner,
+            enough_training,
+            nested_in_the_first,
+        ],
         mistakes=[folds_of_entries, not_nested],
     )
 )
@@ -455,19 +577,26 @@ q6 = sealed(
 # Search for the best linear SVM and the best RBF one, on rows and features of your choice. Set
 #
 # - `inputs` to a table of numbers with at least 200 rows, and `labels` to their diagnoses;
-# - `folds` to a list of 3 to 10 `(train, test)` pairs of positions in `inputs`;
+# - `folds` to a list of 3 to 10 `(train, test)` pairs of **positions in `inputs`**, unlike q6's;
 # - `trials` to a DataFrame with a row for each setting that you tried, and the columns `"kernel"`
 #   (`"linear"` or `"rbf"`), `"C"`, `"gamma"` (`np.nan` for linear) and `"accuracy"` (from 0 to 1).
 #
-# The accuracy is cross-validated on `folds`, with `Standardizer()` fitted inside each round. `check`
-# repeats a few of your trials, and must agree to within 0.01. Try at least four values of C for the
-# linear kernel, the largest at least 1,000 times the smallest. For RBF, try every pair of at least
-# three values of C and five of γ, with γ running far enough each way for the accuracy to fall.
+# The accuracy is cross-validated on `folds`, with `Standardizer()` fitted inside each round.
+# `check` repeats a few of your trials, and must agree to within 0.01. Try at least four values of C
+# for the linear kernel, the largest at least 1,000 times the smallest. For RBF, try every pair of
+# at least three values of C and five of γ. Your best accuracy must be above 0.8. Take γ far enough
+# each way that, at the smallest γ and again at the largest, some C scores over 0.03 below that
+# best.
 #
-# `check` does not say here whether your rows, features and folds are wise.
+# "Right" from `check` means here only that your search is wide enough and can be repeated. It says
+# that of a search on unwise rows, features or folds too, whose accuracies mean nothing.
 
 # %%
 # BEGIN SOLUTION
+#!> inputs = None
+#!> labels = None
+#!> folds = None
+#!> trials = None
 from coursekit.model_selection import cross_val_scores
 from coursekit.svm import svm_grid
 
@@ -479,7 +608,7 @@ def machine(kernel, C, gamma):
 
 def search(X, y, folds):
     """The simpler settings come first, and so win ties."""
-    X = X.to_numpy()  # an array is quicker than a table
+    X = np.asarray(X)  # an array is quicker than a table
     found = [
         ("linear", C, np.nan, cross_val_scores(machine("linear", C, None), X, y, folds).mean())
         for C in (0.001, 0.01, 0.1, 1)
@@ -519,21 +648,29 @@ def trials_tried(trials, inputs, labels, folds):
     # A finer search may be listed too, so some three values of C must share five of γ.
     fullest = cells.loc[cells.count(axis="columns").nlargest(3).index].dropna(axis="columns")
     best = table["accuracy"].max()
+    if not best > 0.8:
+        raise ValueError("the best accuracy in `trials` must be above 0.8")
     ends = [rbf["accuracy"][rbf["gamma"] == end] for end in rbf["gamma"].agg(["min", "max"])]
     return {
-        "agrees": bool(best > 0.8 and repeated and all(map(agrees, repeated))),
-        "linear range": bool(linear["C"].nunique() >= 4 and np.ptp(np.log10(linear["C"])) > 2.99),
+        "agrees": bool(repeated and all(map(agrees, repeated))),
+        "linear count": linear["C"].nunique(),
+        "linear range": bool(linear["C"].max() >= 990 * linear["C"].min()),
         "full grid": len(fullest) >= 3 and fullest.shape[1] >= 5,
-        "falls each way": all(bool(each.min() < best - 0.03) for each in ends),
+        "falls": [bool(each.min() < best - 0.03) for each in ends],
     }
 
 
-@must("The best accuracy is above 0.8, and the trials that `check` repeats agree with yours.")
+@must("The trials that `check` repeats agree with yours.")
 def can_be_repeated(trials):
     return trials["agrees"]
 
 
-@must("The linear kernel has four or more values of C, which span a factor of 1,000.")
+@must("The linear kernel has four or more values of C.")
+def linear_count(trials):
+    return trials["linear count"] >= 4
+
+
+@must("The linear kernel's largest C is at least 1,000 times its smallest.")
 def linear_range(trials):
     return trials["linear range"]
 
@@ -543,14 +680,19 @@ def full_grid(trials):
     return trials["full grid"]
 
 
-@must("At the smallest γ and at the largest, some accuracy is over 0.03 below your best.")
-def wide_enough(trials):
-    return trials["falls each way"]
+@must("At your smallest γ, some C scores over 0.03 below your best accuracy.")
+def small_enough(trials):
+    return trials["falls"][0]
+
+
+@must("At your largest γ, some C scores over 0.03 below your best accuracy.")
+def large_enough(trials):
+    return trials["falls"][1]
 
 
 @mistake(
-    "The repeated trials do not agree with yours. Use `inputs`, `labels` and `folds` as they stand, "
-    "standardise inside each round, and give accuracies from 0 to 1."
+    "The repeated trials do not agree with yours. Use `inputs`, `labels` and `folds` as they "
+    "stand, standardise inside each round, and give accuracies from 0 to 1."
 )
 def percentages():
     return trials.assign(accuracy=100 * trials["accuracy"])
@@ -560,16 +702,16 @@ q7 = Variable(
     "trials",
     points=8,
     probe=trials_tried,
-    properties=[can_be_repeated, linear_range, full_grid, wide_enough],
+    properties=[can_be_repeated, linear_count, linear_range, full_grid, small_enough, large_enough],
     mistakes=[percentages],
 )
 
 # %% [markdown]
 # ## q8. The grid at a glance
 #
-# Set `grid_figure` to a figure with one panel that shows your RBF `trials`: accuracy against γ, on a
-# logarithmic axis, with a curve for each C (at least three, of five or more points each). Label both
-# axes, and name the curves in a legend.
+# Set `grid_figure` to a figure with one panel that shows your RBF `trials`: accuracy against γ, on
+# a logarithmic axis, with a curve for each C (at least three, of five or more points each). Label
+# both axes, and name the curves in a legend.
 
 # %%
 # BEGIN SOLUTION
@@ -610,9 +752,14 @@ def logarithmic(grid_figure):
     return grid_figure[0]["scales"][0] == "log"
 
 
-@must("Both axes have labels, and there is a legend.")
+@must("Both axes have labels.")
 def labelled(grid_figure):
-    return all(grid_figure[0][part] for part in ("x", "y", "legend"))
+    return all(grid_figure[0][part] for part in ("x", "y"))
+
+
+@must("There is a legend.")
+def has_a_legend(grid_figure):
+    return bool(grid_figure[0]["legend"])
 
 
 def drawn(along, by, scale):
@@ -639,7 +786,7 @@ def swapped():
 q8 = Figure(
     "grid_figure",
     points=5,
-    properties=[shows_the_trials, logarithmic, labelled],
+    properties=[shows_the_trials, logarithmic, labelled, has_a_legend],
     mistakes=[linear_axis, swapped],
 )
 
@@ -647,12 +794,13 @@ q8 = Figure(
 # ## q9. Your own classifier
 #
 # Write `predict(new)`. It gets one raw row for each of some new patients, with every column of
-# `biopsies` but `diagnosis`, as it stands at the first visit. It returns `"benign"` or `"malignant"`
-# for each, in order. It may use whatever your notebook has fitted.
+# `biopsies` but `diagnosis`, as it stands at the first visit. It returns `"benign"` or
+# `"malignant"` for each, in order. It may use whatever your notebook has fitted.
 #
-# Calling everybody benign has an accuracy of about 0.63. There are too few patients to tell a good
-# classifier from a slightly better one, and the levels do not try. One well-chosen nucleus column
-# usually reaches the first, and any sound SVM should reach all three.
+# Among new patients, calling everybody benign has an accuracy of about 0.63; the register's rows
+# need not have the same mix. There are too few patients to tell a good classifier from a slightly
+# better one, and the levels do not try. One well-chosen nucleus column usually reaches the first,
+# and any sound SVM should reach all three.
 
 
 # %%
@@ -713,16 +861,22 @@ def narrow_kernel(new):
     return learned(KernelSVM(10, gamma=0.2), list(inputs), new)
 
 
+@must('Each prediction is the text "benign" or "malignant".')
+def diagnoses(result):
+    return set(np.ravel(np.asarray(result, object))) <= {"benign", "malignant"}
+
+
 q9 = sealed(
     Challenge(
         predict,
-        points=9,
+        points=12,
         data=(trial(practice), trial(grading)),
         score=accuracy,
         metric="accuracy",
         levels=[0.87, 0.91, 0.935],
         ceiling=0.999,
         forbid=["coursekit.datasets"],
+        form=[diagnoses],
         sound=[linear_on_every_entry, rbf_on_the_nuclei],
         weak=[one_column],
         mistakes=[first_try, leak_kept, narrow_kernel],
@@ -732,10 +886,13 @@ q9 = sealed(
 # %% [markdown]
 # ## q10. The forecast
 #
-# Grading scores your `predict` on 240 new patients, drawn at random from the same people as those in
-# the register, with one row each. Forecast its accuracy there.
+# Grading scores your `predict` on 240 new patients, with one row each. None is in the register, but
+# they are drawn at random from the same population as its patients. Forecast its accuracy there.
 #
-# No cell of your notebook may take over five minutes.
+# An accuracy p that is measured on n independent patients has a variance of p(1 − p)/n. Your
+# estimate and the result in grading both vary by chance, so the variance of the gap between them is
+# the sum of their two variances, and its standard error is the square root of that sum. Nine times
+# in ten, the gap is within 1.645 standard errors.
 
 # %%
 # BEGIN SOLUTION
@@ -744,9 +901,9 @@ from coursekit.metrics import confusion
 # The choice of kernel is part of the search, so it too is made again in each round.
 predicted = np.empty(len(labels), bool)
 for train, test in rounds:
-    X, y = inputs.iloc[train], labels[train]
+    X, y = inputs.to_numpy()[train], labels[train]
     chosen = winner(search(X, y, stratified_k_fold(y, 3)))
-    predicted[test] = chosen.fit(X, y).predict(inputs.iloc[test])
+    predicted[test] = chosen.fit(X, y).predict(inputs.to_numpy()[test])
 nested = confusion(labels, predicted)
 
 # Two imagined successes and failures keep the interval from shrinking when errors are few.
@@ -758,6 +915,13 @@ forecast = known((round(low, 3), round(high, 3)))
 
 
 # %% tags=["grader"]
+def plain_cross_validation():
+    five = stratified_k_fold(labels, 5)
+    p = cross_val_confusion(winner(trials), inputs.to_numpy(), labels, five).accuracy
+    margin = 1.645 * np.sqrt(p * (1 - p) * (1 / len(labels) + 1 / 240))
+    return p - margin, min(p + margin, 1)
+
+
 @mistake("That is the accuracy with a column that was overwritten after the diagnosis.")
 def with_the_leak():
     return 0.997, 1.0
@@ -774,21 +938,22 @@ q10 = Forecast(
     of=q9,
     coverage=0.9,
     full=0.07,
-    none=0.22,
+    none=0.33,  # any higher, and an interval four times too wide would keep over half
+    sound=[plain_cross_validation],
     mistakes=[with_the_leak, far_too_wide],
 )
 
 # %% [markdown]
 # ## q11. The report
 #
-# Write about two pages, with figures, to the laboratory's director, who reads medical papers but has
-# never trained a model. A colleague should be able to repeat your experiment from it.
+# Write about two pages, with figures, to the laboratory's director, who reads medical papers but
+# has never trained a model. A colleague should be able to repeat your experiment from it.
 
 # %% tags=["grader"]
 q11 = Report(
     rubric={
         "opens with advice on the purchase, and sets the brochure's figure beside a fair one": 4,
-        "shows the evidence for each fault in the register, and says how it misleads a test": 6,
+        "shows the evidence for each fault in the register, and says what harm it can do": 6,
         "says why the columns were scaled, and on which rows the scaling was learned": 2,
         "gives the grid, the folds and the chosen settings, so that the search can be repeated": 4,
         "compares the linear and the RBF machine, and says whether the gap could be chance": 4,
@@ -804,9 +969,11 @@ q11 = Report(
 from coursekit.model_selection import cross_val_predict, mcnemar_test
 
 rivals = [machine(kernel, row["C"], row["gamma"]) for kernel, row in best.iterrows()]
-contest = mcnemar_test(labels, *(cross_val_predict(m, inputs, labels, folds) for m in rivals))
+verdicts = [cross_val_predict(rival, inputs.to_numpy(), labels, folds) for rival in rivals]
+contest = mcnemar_test(labels, *verdicts)
 entries = pd.Series(patient).value_counts()[patient[once]].to_numpy()
-won = trials.loc[trials["accuracy"].idxmax()]
+won = trials.loc[trials["accuracy"].idxmax(), "kernel"].replace("rbf", "RBF")
+linear, rbf = best.loc["linear"], best.loc["rbf"]
 
 figure, (left, right) = plt.subplots(1, 2, figsize=(9, 3.5))
 ways = {"brochure": claimed, "the same,\nfairly tested": fair, "ours,\nfairly tested": nested}
@@ -824,17 +991,18 @@ figure.subplots_adjust(wspace=0.3, bottom=0.18)
 plt.show()
 
 # %% [markdown] tags=["model"]
-# **Do not buy it.** We repeated the company's experiment and got {{ claimed.accuracy:.1% }}, so their
-# arithmetic is right. But the experiment does not measure what you need. Tested on patients whom it
-# has never seen, with only what is known at a first visit, their method is
-# {{ fair.accuracy:.1% }} accurate, and misses {{ fair.fn }} of {{ labels.sum() }} cancers. Under the
-# same conditions ours is {{ nested.accuracy:.1% }} accurate, and misses {{ nested.fn }} (Figure 1a).
+# **Do not buy it.** We repeated the company's experiment and got {{ claimed.accuracy:.1% }}, so
+# their figure can be repeated. But it does not measure what you need. Tested on patients whom
+# it has never seen, with only what is known at a first visit, their method is
+# {{ fair.accuracy:.1% }} accurate, and misses {{ fair.fn }} of {{ labels.sum() }} cancers. Under
+# the same conditions ours is {{ nested.accuracy:.1% }} accurate, and misses {{ nested.fn }}
+# (Figure 1a).
 #
-# **The register counts entries, not people.** Sorting it by `{{ carried_over[0] }}` brought together
-# rows with different entry numbers, the same three results in that panel, and nuclei that agree to a
-# percent or two. Grouped by that panel, the {{ len(biopsies) }} entries are {{ len(once) }} patients.
-# Of those with cancer, {{ (entries[labels] > 1).mean():.0% }} were entered more than once, against
-# {{ (entries[~labels] > 1).mean():.0% }} of the others.
+# **The register counts entries, not people.** Sorting it by `{{ carried_over[0] }}` brought
+# together rows with different entry numbers, the same three results in that panel, and nuclei that
+# agree to a percent or two. Grouped by that panel, the {{ len(biopsies) }} entries are
+# {{ len(once) }} patients. Of those with cancer, {{ (entries[labels] > 1).mean():.0% }} were
+# entered more than once, against {{ (entries[~labels] > 1).mean():.0% }} of the others.
 #
 # The company's folds therefore test most cancers with a twin among the training rows. Their kernel
 # is so narrow that it works much like a look-up table: it recognises the twin, and tends to call a
@@ -844,13 +1012,14 @@ plt.show()
 # **One blood test knows the answer.** `{{ too_late }}` is {{ ratio }} times as high in malignant
 # entries as in benign ones, and parts them better than the size of the nuclei does (Figure 1b). A
 # routine test that is no test for cancer cannot do that beforehand. We conclude that it was
-# overwritten after the diagnosis, and left it out. No choice of folds would expose this fault, since
-# the test rows have it too. Please ask your staff to keep the first result.
+# overwritten after the diagnosis, and left it out. A model that leans on it looks excellent on the
+# register and fails at a first visit. No choice of folds would expose that, since the test rows
+# have the late result too. Please ask your staff to keep the first one.
 #
 # **Our search.** We used the other 38 measurements. An SVM compares patients by distance, and among
-# the raw nucleus columns `{{ loudest }}` alone supplies {{ raw_share:.0% }} of the squared distance,
-# just because its numbers are large. So we standardised every column, learning the means and spreads
-# from the training rows of each round.
+# the raw nucleus columns `{{ loudest }}` alone supplies {{ raw_share:.0% }} of the squared
+# distance, just because its numbers are large. So we standardised every column, learning the means
+# and spreads from the training rows of each round.
 #
 # We tried a linear SVM with C = 0.001, 0.01, 0.1 and 1. We tried an RBF one with C = 1, 10 and 100,
 # each with γ = 0.00001, 0.0001, 0.001, 0.01 and the company's 0.2. All had the same three folds,
@@ -859,18 +1028,18 @@ plt.show()
 #
 # | Kernel | Best settings | Accuracy in the search |
 # |---|---|--:|
-# | linear | C = {{ best["C"]["linear"]:g }} | {{ best["accuracy"]["linear"]:.1% }} |
-# | RBF | C = {{ best["C"]["rbf"]:g }}, γ = {{ best["gamma"]["rbf"]:g }} | {{ best["accuracy"]["rbf"]:.1% }} |
+# | linear | C = {{ linear["C"]:g }} | {{ linear["accuracy"]:.1% }} |
+# | RBF | C = {{ rbf["C"]:g }}, γ = {{ rbf["gamma"]:g }} | {{ rbf["accuracy"]:.1% }} |
 #
-# The two disagree on only {{ contest.only_a + contest.only_b }} of the patients, and the linear one is
-# right for {{ contest.only_a }} of those. That could easily be chance (McNemar's test,
-# p = {{ contest.p_value:.2f }}), so we see no evidence that a curved boundary helps. Our rule was to
-# take the highest score, and the simpler model in a tie. It chose the {{ won["kernel"].replace("rbf", "RBF") }}
-# machine, which we then trained on all {{ len(once) }} patients.
+# The two disagree on only {{ contest.only_a + contest.only_b }} of the patients, and the linear one
+# is right for {{ contest.only_a }} of those. That could easily be chance (McNemar's test,
+# p = {{ contest.p_value:.2f }}), so we see no evidence that a curved boundary helps. Our rule was
+# to take the highest score, and the simpler model in a tie. It chose the {{ won }} machine, which
+# we then trained on all {{ len(once) }} patients.
 #
-# **How often it will be wrong.** The best of {{ len(trials) }} scores owes something to luck, so we do
-# not quote it. We set a quarter of the patients aside, ran the whole search on the rest, tested its
-# winner on that quarter, and did so four times. That gave {{ nested.accuracy:.1% }}. It missed
+# **How often it will be wrong.** The best of {{ len(trials) }} scores owes something to luck, so we
+# do not quote it. We set a quarter of the patients aside, ran the whole search on the rest, tested
+# its winner on that quarter, and did so four times. That gave {{ nested.accuracy:.1% }}. It missed
 # {{ nested.fn }} of {{ labels.sum() }} cancers, and raised a false alarm for {{ nested.fp }} of
 # {{ (~labels).sum() }} benign lumps. For 240 new patients we forecast an accuracy of
 # **{{ forecast[0]:.1% }} to {{ forecast[1]:.1% }}**, with nine chances in ten. The width allows for
