@@ -158,6 +158,11 @@ def show(value: Any, limit: int = 700) -> str:
     return text if len(text) <= limit else text[:limit] + " …"
 
 
+def four_digits(score: float) -> str:
+    """24810 and not 2.481e+04."""
+    return f"{float(f'{score:.4g}'):.10g}"
+
+
 def same_but_for_rounding(a: Any, b: Any) -> bool:
     """Whether two encoded values differ only in the last bits of their floats."""
     match a, b:

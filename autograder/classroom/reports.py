@@ -17,6 +17,7 @@ from autograder.classroom.similarity import Fingerprint, copies_of, fingerprint_
 from autograder.diagnosis.slip_words import MEANINGS
 from autograder.keys.number import normal_id
 from autograder.pages import render
+from autograder.values import four_digits
 
 BINS = 10
 Loss = tuple[str, str, str]  # the question, a short name, and what the students were told
@@ -138,6 +139,7 @@ def report(book: Gradebook, entries: Sequence[Entry]) -> str:
     return render(
         "report.html",
         boards=boards,
+        four_digits=four_digits,
         book=book,
         standings=standings,
         needs=needs,

@@ -35,7 +35,7 @@ from autograder.outcomes import describe
 from autograder.portable import pack
 from autograder.questions import Mistake, Property
 from autograder.trials import GRADING, PRACTICE, Runs, Trial, pack_scorer, resampled_scores, scored
-from autograder.values import decode, encode
+from autograder.values import decode, encode, four_digits
 
 SCORED = "`check` scores your function on the practice data below."
 UNSCORED = "Estimate your function's score from the practice data below, since `check` does not."
@@ -283,7 +283,8 @@ class ChallengeKey(Key):
 
         levels = max(filter(None, [self.levels, self.promised]), key=lambda t: reached(t) / len(t))
         count, rows = reached(levels), "grading" if trial == GRADING else "practice"
-        message = f"{self.metric} {value:.4g} on the {rows} data: {count} of {len(levels)} levels."
+        message = f"{self.metric} {four_digits(value)} on the {rows} data: "
+        message += f"{count} of {len(levels)} levels."
         if count < len(levels):
             message += f" The next is {levels[count]:g}."
         held = TOO_GOOD if self._is_beyond(value) else ""

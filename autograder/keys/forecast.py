@@ -30,7 +30,7 @@ from autograder.keys.forms import interval_fault, interval_in
 from autograder.keys.sealed import SealedKey
 from autograder.keys.variable import applied
 from autograder.questions import Mistake
-from autograder.values import encode
+from autograder.values import encode, four_digits
 
 
 @dataclass
@@ -154,13 +154,12 @@ class ForecastKey(Key):
         if result is None:
             best = round(self.points * self._earned(high - low), 2)
             also = f", and {self.after} reaches a level" * bool(self.after)
-            message = (
-                f"Its width is {high - low:.5g}. If it holds the result{also}, it earns {best:g}."
-            )
+            width = four_digits(high - low)
+            message = f"Its width is {width}. If it holds the result{also}, it earns {best:g}."
             return Mark(self.name, "recorded", self.points, message)
         cost = interval_cost(low, high, result, self.coverage)
-        message = f"You forecast {low:.4g} to {high:.4g}, and the result is {result:.4g}."
-        message += f" That costs {cost:.3g}."
+        message = f"You forecast {four_digits(low)} to {four_digits(high)}, and the result is "
+        message += f"{four_digits(result)}. That costs {four_digits(cost)}."
         return self._share(self._earned(cost), message, **self._why(low, high, result, cost))
 
     def _why(self, low: float, high: float, result: float, cost: float) -> dict[str, Any]:
