@@ -5,13 +5,13 @@
 # you:
 #
 # > We repaint runway markings at night, between midnight and six. Any rain or snow in those hours
-# > spoils the paint, and the runway has been closed for nothing. At 11 p.m. each foreman must decide
-# > whether to go ahead, and at present he looks at the sky. I have a year of our evening logs and the
-# > rain gauges' records, which nobody has ever checked. Tell me what is wrong with them. Then give me
-# > a score for the risk of a wet night, and tell me honestly how good it is.
+# > spoils the paint, and the runway has been closed for nothing. At 11 p.m. each foreman must
+# decide > whether to go ahead, and at present he looks at the sky. I have a year of our evening
+# logs and the > rain gauges' records, which nobody has ever checked. Tell me what is wrong with
+# them. Then give me > a score for the risk of a wet night, and tell me honestly how good it is.
 #
 # The project follows lessons 1 and 2. It is about a week's work for two, and can be done alone. A
-# pair hands in one notebook, with either id.
+# pair hands in one notebook, with either id. No cell may take over five minutes.
 #
 # You will use learners that the course explains later. For now it is enough that each has `fit` and
 # `predict`, and needs numbers without gaps.
@@ -31,9 +31,9 @@
 # | Column of `evenings` | Meaning |
 # |---|---|
 # | `record` | the number of the log sheet |
-# | `airport` | Newark (`EWR`), Kennedy (`JFK`) or LaGuardia (`LGA`). They are at most 21 miles apart |
+# | `airport` | Newark (`EWR`), Kennedy (`JFK`) or LaGuardia (`LGA`), at most 21 miles apart |
 # | `year`, `date` | the evening's year, and its date as year-month-day |
-# | `observer` | the staff number of the person on duty |
+# | `observer` | which of the staff was on duty, by staff number |
 # | `temp`, `dewp` | the temperature and the dew point, in °F |
 # | `humid` | relative humidity, in percent |
 # | `pressure` | air pressure at sea level, in millibars |
@@ -58,8 +58,8 @@
 # | `inches` | rain or melted snow in that hour |
 
 # %% tags=["grader"]
-# A table's rows cannot wrap, and the students' cell needs imports of its own.
-# ruff: noqa: E501, F811
+# The students' cell needs imports of its own.
+# ruff: noqa: F811
 import io
 
 import numpy as np
@@ -121,7 +121,7 @@ def altered_weather():
     rows.insert(0, "record", 1000 + rng.permutation(9000)[:n])
     rows.insert(4, "observer", rng.choice([104, 117, 230, 258, 341, 409], n))
 
-    # Every column of the duty log has busy nights. In one they are dry nights, until it is rewritten.
+    # Each column of the duty log has busy nights. In one they are dry, until it is rewritten.
     leak = secret_order(list(DUTY_LOG), "the late column")[0]
     for (name, usual), share in zip(DUTY_LOG.items(), [0.2, 0.1, 0.3, 0.45, 0.15, 0.4, 0.12, 0.25]):
         chance = rng.random(n)
@@ -180,7 +180,7 @@ gauge = raw_data("gauge")
 #
 # | Word | The column |
 # |---|---|
-# | `"identifier"` | only names its row |
+# | `"identifier"` | only names its row: no two rows share a value |
 # | `"constant"` | cannot tell any two rows apart |
 # | `"category"` | puts the rows into groups that have no order |
 # | `"amount"` | is a quantity that runs from low to high |
@@ -225,12 +225,12 @@ q1 = Variable(
 # %% [markdown]
 # ## q2. The label
 #
-# The night after an evening is **wet** if that airport's gauge recorded anything above 0 in the
-# hours 0 to 5 of the next date. It is **dry** if the gauge recorded 0 in all six of those hours.
-# Otherwise nobody knows.
+# The night after an evening is the hours 0 to 5 of the next date. It is **wet** if that airport's
+# gauge recorded anything above 0 in any of them, even if others are missing. It is **dry** if the
+# gauge recorded 0 in all six. Otherwise nobody knows.
 #
-# Set `wet` to a Series, array or list with a value for each row of `evenings`: 1 for wet, 0 for dry,
-# and `np.nan` for unknown. The rows with a 0 or a 1 are called *labelled* below.
+# Set `wet` to a Series, array or list with a value for each row of `evenings`: 1 for wet, 0 for
+# dry, and `np.nan` for unknown. The rows with a 0 or a 1 are called *labelled* below.
 
 # %%
 # BEGIN SOLUTION
@@ -261,6 +261,14 @@ def short_nights_as_dry():
     return np.fmax.reduce(some)
 
 
+HAS_GAP = np.isnan([night_after(given, GAUGE, [hour]) for hour in range(6)]).any(axis=0)
+
+
+@mistake("Rain in any one hour makes the night wet, even if another hour is missing.", credit=0.7)
+def short_nights_as_unknown():
+    return np.where(HAS_GAP, np.nan, WET)
+
+
 @mistake("The unknown nights are gone. Keep their rows, with `np.nan`.", credit=0.5)
 def unknown_dropped():
     return WET[~np.isnan(WET)]
@@ -280,16 +288,19 @@ q2 = Variable(
     "wet",
     points=6,
     probe=as_labels,
-    mistakes=[unknown_as_dry, short_nights_as_dry, unknown_dropped, same_date, seven_hours],
+    mistakes=[unknown_as_dry, short_nights_as_dry, unknown_dropped, same_date, seven_hours]
+    # In some editions no wet night lacks an hour.
+    + [short_nights_as_unknown] * bool((WET[HAS_GAP] == 1).any()),
 )
 
 # %% [markdown]
 # ## q3. Three sets
 #
-# Set `part` to a Series, array or list with `"training"`, `"validation"` or `"test"` for each row of
-# `evenings`, labelled or not. Training gets at least half of the rows, and each of the others at
-# least a tenth. The model will be used all year round, so each set needs rows from all four quarters
-# of the year. And no set may hold weather that another set has as good as seen.
+# Set `part` to a Series, array or list with `"training"`, `"validation"` or `"test"` for each row
+# of `evenings`, labelled or not. Training gets at least half of the rows, and each of the others at
+# least a tenth. The model will be used all year round, so each set needs rows from all four
+# quarters of the year. The airports share their weather, so no date may be in two sets.
+# Neighbouring dates may be in different sets.
 
 # %%
 # BEGIN SOLUTION
@@ -309,14 +320,29 @@ def as_words(part):
     return np.array([str(word).strip().lower() for word in np.ravel(np.asarray(part, object))])
 
 
-@must("Every row has one of the three words, in the shares asked for, and no date is in two sets.")
+def sets_read(part):
+    words = as_words(part)
+    if len(words) != len(DATES):
+        raise ValueError("`part` must have a word for each row of `evenings`")
+    if set(words) != {"training", "validation", "test"}:
+        raise ValueError('`part` must use "training", "validation" and "test", and no other word')
+    return words
+
+
+@must("No date is in two sets.")
 def divides_the_dates(part):
-    part = as_words(part)
-    counts = [np.sum(part == name) for name in ("training", "validation", "test")]
-    is_whole = sum(counts) == len(part) == len(DATES)
-    # A set with a tenth of the dates may have a little under a tenth of the rows.
-    has_shares = counts[0] >= 0.48 * len(part) and min(counts) >= 0.09 * len(part)
-    return is_whole and has_shares and len(set(zip(DATES, part))) == len(set(DATES))
+    return len(set(zip(DATES, as_words(part)))) == len(set(DATES))
+
+
+# A set with a tenth of the dates may have a little under a tenth of the rows.
+@must("The training set has at least half of the rows.")
+def enough_to_train(part):
+    return np.mean(as_words(part) == "training") >= 0.48
+
+
+@must("No set has less than a tenth of the rows.")
+def enough_to_test(part):
+    return np.unique(as_words(part), return_counts=True)[1].min() >= 0.09 * len(DATES)
 
 
 @must("Each set has rows from all four quarters of the year.")
@@ -339,7 +365,8 @@ def split_by_season():
 q3 = Variable(
     "part",
     points=4,
-    properties=[divides_the_dates, covers_the_year],
+    probe=sets_read,
+    properties=[divides_the_dates, enough_to_train, enough_to_test, covers_the_year],
     mistakes=[split_by_row, split_by_season],
 )
 
@@ -349,11 +376,11 @@ q3 = Variable(
 # For some weeks, one instrument at one airport reported in other units than the dictionary's. Set
 #
 # - `instrument` to its column and its airport, in the form `("wind_speed", "JFK")`;
-# - `period` to the first and the last date in `evenings` on which it did so, each to within a week,
-#   in the form `("2013-01-05", "2013-01-31")`.
+# - `period` to the first and the last date in `evenings` on which it did so, each to within a
+#   week, in the form `("2013-01-05", "2013-01-31")`.
 #
-# The instrument earns half, and the period counts only with the right instrument. In q4 to q7,
-# `check` confirms only the form of your answer, so make sure of your evidence.
+# The instrument and each date earn a third, and the dates count only with the right instrument. In
+# q4 to q7, `check` confirms only the form of your answer, so make sure of your evidence.
 
 # %%
 # BEGIN SOLUTION
@@ -367,17 +394,40 @@ def plain(name):
     return "".join(filter(str.isalnum, str(name).lower()))
 
 
+COLUMNS = sorted(map(plain, given.columns))
+
+
+def ends_of(period):
+    first, last = sorted(pd.Timestamp(str(date)) for date in period)
+    return first, last
+
+
+@must("`instrument` is a pair: the name of a column of `evenings`, and an airport's code.")
+def a_column_and_an_airport(instrument):
+    a, b = map(plain, instrument)
+    return any(x in COLUMNS and y in ("ewr", "jfk", "lga") for x, y in [(a, b), (b, a)])
+
+
+@must('`period` is a pair of dates in 2013, such as `("2013-01-05", "2013-01-31")`.')
+def two_dates(period):
+    # An answer may be out by a week.
+    first, last = ends_of(period)
+    return first >= pd.Timestamp("2012-12-25") and last <= pd.Timestamp("2014-01-07")
+
+
 @must("`instrument` has the column and the airport that were in other units.")
 def the_instrument(instrument):
     return sorted(map(plain, instrument)) == sorted(map(plain, [CONVERTED, AIRPORT]))
 
 
-@must("Both dates of `period` are right to within a week.")
-def the_period(period):
-    ends = sorted(pd.Timestamp(str(date)) for date in period)
-    return all(
-        abs(a - pd.Timestamp(b)) <= pd.Timedelta(days=7) for a, b in zip(ends, PERIOD, strict=True)
-    )
+@must("The first date of `period` is right to within a week.")
+def the_start(period):
+    return abs(ends_of(period)[0] - pd.Timestamp(PERIOD[0])) <= pd.Timedelta(days=7)
+
+
+@must("The last date of `period` is right to within a week.")
+def the_end(period):
+    return abs(ends_of(period)[1] - pd.Timestamp(PERIOD[1])) <= pd.Timedelta(days=7)
 
 
 @mistake("The instrument was right for most of the year. Compare it with the other airports'.")
@@ -393,8 +443,9 @@ def the_coded_column():
 q4 = sealed(
     Variable(
         ["instrument", "period"],
-        points=8,
-        properties=[the_instrument, the_period],
+        points=9,
+        form=[a_column_and_an_airport, two_dates],
+        properties=[the_instrument, the_start, the_end],
         mistakes=[all_year, the_coded_column],
     )
 )
@@ -403,8 +454,8 @@ q4 = sealed(
 # ## q5. A gap in disguise
 #
 # In one column, a number that the dictionary does not mention was written whenever the reading was
-# missing. Set `coded_column` to the column's name, and `code` to the number. The column earns half,
-# and the number counts only with the right column.
+# missing. Set `coded_column` to the column's name, and `code` to the number. The column earns
+# half, and the number counts only with the right column.
 
 # %%
 # BEGIN SOLUTION
@@ -414,6 +465,16 @@ code = known(CODE)
 
 
 # %% tags=["grader"]
+@must("`coded_column` is the name of one column of `evenings`.")
+def a_coded_column(coded_column):
+    return plain(coded_column) in COLUMNS
+
+
+@must("`code` is one number, and not NaN.")
+def a_number(code):
+    return np.isfinite(float(np.squeeze(code)))
+
+
 @must("`coded_column` names the one column with an undocumented code.")
 def the_column(coded_column):
     return plain(coded_column) == plain(CODED)
@@ -431,15 +492,19 @@ def a_calm():
 
 q5 = sealed(
     Variable(
-        ["coded_column", "code"], points=6, properties=[the_column, the_code], mistakes=[a_calm]
+        ["coded_column", "code"],
+        points=3,
+        form=[a_coded_column, a_number],
+        properties=[the_column, the_code],
+        mistakes=[a_calm],
     )
 )
 
 # %% [markdown]
 # ## q6. Filled in the day after
 #
-# One column of your copy was rewritten on the following day, when the night's weather was known. At
-# 11 p.m. it holds something else. Set `too_late` to its name.
+# One column of your copy was rewritten on the following day, when the night's weather was known.
+# At 11 p.m. it holds something else. Set `too_late` to its name.
 
 # %%
 # BEGIN SOLUTION
@@ -448,6 +513,11 @@ too_late = known(LEAK)
 
 
 # %% tags=["grader"]
+@must("`too_late` is the name of one column of `evenings`.")
+def a_late_column(too_late):
+    return plain(too_late) in COLUMNS
+
+
 @must("`too_late` names the one column that was rewritten.")
 def the_late_column(too_late):
     return plain(too_late) == plain(LEAK)
@@ -465,7 +535,11 @@ def the_whole_log():
 
 q6 = sealed(
     Variable(
-        "too_late", points=5, properties=[the_late_column], mistakes=[merely_useful, the_whole_log]
+        "too_late",
+        points=7,
+        form=[a_late_column],
+        properties=[the_late_column],
+        mistakes=[merely_useful, the_whole_log],
     )
 )
 
@@ -473,8 +547,9 @@ q6 = sealed(
 # ## q7. The repair
 #
 # Set `repaired` to a copy of `evenings` in which the readings of q4 are converted to the
-# dictionary's units, to within 1 of them, and the codes of q5 are `np.nan`. Keep every row, and leave
-# the sound readings from `temp` to `precip` as they are. Other columns do not matter here.
+# dictionary's units, and the codes of q5 are `np.nan`. A converted reading may be out by one unit:
+# one degree, say, or one mile. Keep every row, and the dictionary's ten columns from `temp` to
+# `precip`. Leave their sound readings as they are. Other columns do not matter here.
 #
 # Each of the two repairs earns a third. The last third is for doing no harm, once either is made.
 # An error of a week at each end of the period costs nothing.
@@ -498,7 +573,24 @@ repaired = repair(evenings)
 # END SOLUTION
 
 # %% tags=["grader"]
-READINGS = [*UNITS, "pressure_change", "wind_dir", "wind_speed", "wind_gust", "precip"]
+READINGS = sorted([*UNITS, "pressure_change", "wind_dir", "wind_speed", "wind_gust", "precip"])
+AS_LOGGED = given[READINGS].agg(["count", "sum"]).round(2)
+
+
+@must("`repaired` is a DataFrame with a row for each row of `evenings`.")
+def every_row(repaired):
+    return isinstance(repaired, pd.DataFrame) and len(repaired) == len(DATES)
+
+
+@must("`repaired` has the dictionary's ten columns from `temp` to `precip`.")
+def every_reading(repaired):
+    return set(READINGS) <= set(repaired.columns)
+
+
+@must("Some reading in `repaired` differs from the one that was handed out.")
+def not_a_mere_copy(repaired):
+    theirs = repaired[READINGS].apply(pd.to_numeric, errors="coerce").astype(float)
+    return not np.allclose(theirs.agg(["count", "sum"]), AS_LOGGED, rtol=0, atol=0.1)
 
 
 def verdicts(repaired):
@@ -524,12 +616,12 @@ def verdicts(repaired):
     )
 
 
-@must("`repaired` has every row, and either the units or the codes are repaired.")
+@must("At least one of the two repairs is made, in a table of all the rows.")
 def one_repair(repaired):
     return len(repaired) == len(given) and any(verdicts(repaired)[:2])
 
 
-@must("The readings in other units are converted, and the codes are gaps.")
+@must("Both repairs are made: that of the units, and that of the codes.")
 def both_repairs(repaired):
     return all(verdicts(repaired)[:2])
 
@@ -556,6 +648,7 @@ q7 = sealed(
     Variable(
         "repaired",
         points=9,
+        form=[every_row, every_reading, not_a_mere_copy],
         properties=[one_repair, both_repairs, no_harm],
         mistakes=[codes_left, every_airport],
     )
@@ -566,20 +659,22 @@ q7 = sealed(
 #
 # Compare these three, with any settings, on features of your choice:
 #
-# | Name | Learner | What it learns |
-# |---|---|---|
-# | `"tree"` | `coursekit.trees.DecisionTree` | a chain of yes-or-no questions, at most `max_depth` long. By default it has no limit |
-# | `"logistic"` | `coursekit.linear.LogisticRegression` | a weighted sum of the features, turned into a probability |
-# | `"svm"` | `coursekit.svm.LinearSVM` | a weighted sum too, chosen to leave a wide gap between wet and dry |
+# - `"tree"`: `coursekit.trees.DecisionTree` learns a chain of yes-or-no questions, at most
+#   `max_depth` long. By default it has no limit.
+# - `"logistic"`: `coursekit.linear.LogisticRegression` learns a weighted sum of the features, and
+#   turns it into a probability.
+# - `"svm"`: `coursekit.svm.LinearSVM` learns a weighted sum too, chosen to leave a wide gap between
+#   wet and dry.
 #
 # Set
 #
-# - `inputs` to a DataFrame of your features, with a row for each row of `evenings`;
+# - `inputs` to a DataFrame of your features, with a row for each row of `evenings`. The label is
+#   not a feature;
 # - `learners` to a dict from the three names to models for `inputs`. Each may be a pipeline that
 #   ends in that learner;
 # - `errors` to a DataFrame with the three names as its index, and the columns `"training"` and
-#   `"validation"`. It holds the share of wrong predictions, from 0 to 1, on the labelled rows of your
-#   two sets, for each model after it has learned from the labelled training rows alone.
+#   `"validation"`. It holds the share of wrong predictions, from 0 to 1, on the labelled rows of
+#   your two sets, for each model after it has learned from the labelled training rows alone.
 #
 # `check` trains a copy of each model with your `wet` and `part`, and must get your errors to within
 # 0.005.
@@ -623,10 +718,18 @@ learners = {
     "svm": prepared(LinearSVM()),
 }
 errors = pd.DataFrame({name: both_errors(model) for name, model in learners.items()}).T
+#!> inputs = None
+#!> learners = None
+#!> errors = None
 # END SOLUTION
 
 
 # %% tags=["grader"]
+def is_label(column, y):
+    pairs = set(zip(as_words(column)[~np.isnan(y)], y[~np.isnan(y)]))
+    return len(pairs) == len({value for value, _ in pairs}) == len({c for _, c in pairs}) == 2
+
+
 def errors_tried(errors, inputs, learners, wet, part):
     from coursekit.model_selection import fit_on_rows
 
@@ -634,6 +737,9 @@ def errors_tried(errors, inputs, learners, wet, part):
     rows = {s: np.flatnonzero((sets == s) & ~np.isnan(y)) for s in ("training", "validation")}
     if len(inputs) != len(y):
         raise ValueError("`inputs` and `wet` must both have a row for each row of `evenings`")
+    for name, column in pd.DataFrame(inputs).items():
+        if is_label(column, y):
+            raise ValueError(f"the column {name!r} of `inputs` is the label itself")
     table, y = pd.DataFrame(errors), np.nan_to_num(y).astype(int)
     table, found = table.T if "tree" in table.columns else table, {}
     kinds = {"tree": "DecisionTree", "logistic": "LogisticRegression", "svm": "LinearSVM"}
@@ -653,12 +759,17 @@ def count_right(errors):
     return sum(all(verdict.values()) for verdict in errors.values())
 
 
-@must("At least one model is the learner named, and has both of the errors that you give.")
+@must("At least one of the learners named gets the two errors that you give for it.")
 def one_learner(errors):
     return count_right(errors) >= 1
 
 
-@must("All three models are the learners named, and have both of the errors that you give.")
+@must("Each model is, or ends in, the learner that its name stands for.")
+def as_named(errors):
+    return all(verdict["learner"] for verdict in errors.values())
+
+
+@must("Each of the three learners gets the two errors that you give for it.")
 def three_learners(errors):
     return count_right(errors) == 3
 
@@ -675,7 +786,7 @@ q8 = Variable(
     "errors",
     points=5,
     probe=errors_tried,
-    properties=[one_learner, three_learners],
+    properties=[one_learner, as_named, three_learners],
     mistakes=[accuracies],
 )
 
@@ -683,9 +794,10 @@ q8 = Variable(
 # ## q9. Learning by heart
 #
 # How deep should the tree be? Set `depth_figure` to a figure with one panel and two curves: the
-# tree's training error and its validation error, as in q8, against `max_depth`. Use the same six or
-# more depths for both, from 1 to a depth at which the training error is under 0.01. Label both axes,
-# and name the curves in a legend, with the words "training" and "validation".
+# tree's training error and its validation error against `max_depth`. As in q8, they are shares of
+# the labelled rows of your two sets; do not round them. Use the same six or more depths for both,
+# from 1 to a depth at which the training error is under 0.01. Label both axes, and name the curves
+# in a legend, with the words "training" and "validation".
 
 # %%
 # BEGIN SOLUTION
@@ -708,33 +820,59 @@ def two_curves(panels):
     """The one that ends lowest and the other, each as rows of (depth, error), and their names."""
     (panel,) = panels
     curves = [(np.asarray(s), str(n).lower()) for s, n in zip(panel["series"], panel["names"])]
-    curves = [(points, name) for points, name in curves if len(points) >= 6]
+    least = min(6, max(len(points) for points, _ in curves))
+    curves = [(p[np.argsort(p[:, 0])], name) for p, name in curves if len(p) >= least]
     curves.sort(key=lambda each: (each[0][-1, 1], "train" not in each[1]))
     others = [each for each in curves[1:] if "valid" in each[1]] or curves[1:]
     return *curves[0], *others[-1]
 
 
-@must("One panel has two curves of error, from 0 to 1, over the same six or more depths.")
-def has_both_errors(depth_figure):
+def is_error_on(points, count):
+    """Whether each point is a whole number of nights out of `count`, and most nights are right."""
+    shares = points[:, 1]
+    is_whole = abs(shares - np.round(shares * count) / count) <= 0.00051
+    return is_whole.all() and shares.min() >= 0 and np.median(shares) < 0.5
+
+
+@must(
+    "The two curves of its one panel are the unrounded shares of wrong predictions, on the "
+    "labelled rows of your training and validation sets."
+)
+def has_both_errors(depth_figure, wet, part):
     low, _, high, _ = two_curves(depth_figure)
-    is_pair = np.allclose(low[:, 0], high[:, 0]) and not np.allclose(low[:, 1], high[:, 1])
-    are_errors = min(*low[:, 1], *high[:, 1]) >= 0 and max(*low[:, 1], *high[:, 1]) < 0.5
-    return is_pair and are_errors and (np.diff(low[:, 1]) < 0.005).all()
+    sets = as_words(part)[~np.isnan(as_labels(wet))]
+    n, m = np.sum(sets == "training"), np.sum(sets == "validation")
+    fits = any(is_error_on(low, a) and is_error_on(high, b) for a, b in [(n, m), (m, n)])
+    return fits and not np.array_equal(low, high)
 
 
-@must("The depths start at 1, and go on until the training error is under 0.01.")
+@must("Both curves use the same six or more depths.")
+def same_depths(depth_figure):
+    low, _, high, _ = two_curves(depth_figure)
+    return len(low) >= 6 and np.allclose(low[:, 0], high[:, 0])
+
+
+@must("The depths start at 1.")
+def from_a_stump(depth_figure):
+    return two_curves(depth_figure)[0][0, 0] <= 1
+
+
+@must("The depths go on until the training error is under 0.01.")
 def deep_enough(depth_figure):
-    low = two_curves(depth_figure)[0]
-    return low[0, 0] <= 1 and low[-1, 1] < 0.01
+    return two_curves(depth_figure)[0][-1, 1] < 0.01
 
 
-@must("Both axes have labels, and a legend says which curve is training and which validation.")
+@must("Both axes have labels.")
 def labelled(depth_figure):
+    return bool(depth_figure[0]["x"] and depth_figure[0]["y"])
+
+
+@must('A legend says which curve is "training" and which is "validation".')
+def curves_named(depth_figure):
     _, low, _, high = two_curves(depth_figure)
-    panel = depth_figure[0]
-    legend = str(panel["legend"]).lower()
+    legend = str(depth_figure[0]["legend"]).lower()
     is_swapped = "valid" in low and "train" in high
-    return panel["x"] and panel["y"] and "train" in legend and "valid" in legend and not is_swapped
+    return "train" in legend and "valid" in legend and not is_swapped
 
 
 def drawn(table):
@@ -761,7 +899,7 @@ def accuracy_drawn():
 q9 = Figure(
     "depth_figure",
     points=4,
-    properties=[has_both_errors, deep_enough, labelled],
+    properties=[has_both_errors, same_depths, from_a_stump, deep_enough, labelled, curves_named],
     mistakes=[training_alone, accuracy_drawn],
 )
 
@@ -769,9 +907,12 @@ q9 = Figure(
 # ## q10. The score
 #
 # Write `predict(new)`. It gets raw rows for other dates of 2013, with all the columns of `evenings`
-# as they stand at 11 p.m. It returns a number for each row, in order: the higher, the likelier a wet
-# night. It may use whatever your notebook has fitted, but must not look up any later date's
-# readings. The new rows have the same gaps, codes and wrong units as yours.
+# as they stand at 11 p.m. It returns a number for each row, in order and with no NaN: the higher,
+# the likelier a wet night. The new rows have the same gaps, codes and wrong units as yours.
+#
+# `predict` may use whatever your notebook has fitted. You may train on any of your dates, earlier
+# or later than the new ones, and once you have used your test set you may refit on all of them. But
+# a row's features must be known on its evening: do not look up the next day's readings.
 #
 # It is judged by the AUC of lesson 2, for which 0.5 is guessing. So return scores, as from
 # `decision_function`, and not just 0 or 1. There are too few dates to tell a good model from a
@@ -801,6 +942,21 @@ def predict(new):
 # %% tags=["grader"]
 def trial(name):
     return Trial(case(LOGGED[name == PART].reset_index(drop=True)), TRUTH[name == PART].astype(int))
+
+
+@must("`predict` returns one number for each row, and not a table of several columns.")
+def one_column(result):
+    return np.squeeze(np.asarray(result, float)).ndim == 1
+
+
+@must("No score is NaN or infinite. The new rows have gaps too.")
+def no_gaps(result):
+    return np.isfinite(np.asarray(result, float)).all()
+
+
+@must("The scores are not just 0 or 1. Use `decision_function`, or the probability of a wet night.")
+def not_decisions(result):
+    return not np.isin(np.asarray(result, float), [0, 1]).all()
 
 
 def learned(learner, table, new):
@@ -854,6 +1010,7 @@ q10 = sealed(
         levels=[0.66, 0.69, 0.72],
         ceiling=0.985,
         forbid=["coursekit.datasets"],
+        form=[one_column, no_gaps, not_decisions],
         sound=[readings_as_they_are, logistic_on_a_few],
         weak=[svm_on_a_few, shallow_tree],
         mistakes=[first_try, leak_kept],
@@ -863,22 +1020,37 @@ q10 = sealed(
 # %% [markdown]
 # ## q11. The forecast
 #
-# Grading scores your `predict` on about 120 other dates, with the same mix of weather as yours, which
-# give about 360 rows. Forecast its AUC there.
+# Grading scores your `predict` on about 120 other dates, with the same mix of weather as yours,
+# which give about 360 rows. Forecast its AUC there, as two numbers from 0 to 1.
 #
-# Your own estimate comes from a sample of dates, and so does the result: both have luck in
-# them. Seeing how far an AUC moves from one sample of dates to another will tell you how much.
+# Your own estimate comes from a sample of dates, and so does the result, so both have luck in them.
+# The typical size of that luck is called a **standard error**. Chapter 6 has the theory; here is a
+# method that you can use now. `cross_val_predict` and `group_k_fold` are in
+# `coursekit.model_selection`.
 #
-# No cell of your notebook may take over five minutes.
+# 1. **Estimate.** Your test set has too few wet nights, so let each fifth of the dates be the test
+#    in turn. With the labelled rows' features `X`, labels `y` and `dates`,
+#    `cross_val_predict(model, X, y, group_k_fold(dates), "decision_function")` scores each row by a
+#    copy of your model that has not seen its date. The AUC of these scores is your estimate.
+# 2. **Measure the luck.** Imitate grading: draw 120 of your dates at random, *with replacement*,
+#    and take the AUC of those scores on their rows. A date that is drawn twice gives its rows
+#    twice. Do this a few hundred times. The standard deviation of the AUCs is the standard error
+#    of a result on 120 dates.
+# 3. **Allow for your own luck.** Your estimate rests on only 220 dates, which multiplies the
+#    standard error by $\sqrt{1 + 120/220} \approx 1.24$.
+# 4. **Make the interval.** About nine results in ten fall within 1.645 such standard errors of the
+#    estimate. No AUC is above 1.
+#
+# Any other honest method is welcome. `check` cannot tell whether your interval will hold the
+# result, and a narrow one that misses earns little or nothing.
 
 # %%
 # BEGIN SOLUTION
 from coursekit.model_selection import cross_val_predict, group_k_fold
 
 y, days = wet[is_labelled].to_numpy(), evenings["date"][is_labelled].to_numpy(str)
-held_out = cross_val_predict(
-    model, inputs[is_labelled], y, group_k_fold(days, 10), "decision_function"
-)
+folds = list(group_k_fold(days))
+held_out = cross_val_predict(model, inputs[is_labelled], y, folds, "decision_function")
 expected = roc_auc(y, held_out)
 
 # Draw whole dates, since a date's rows share their luck.
@@ -893,6 +1065,20 @@ forecast = known((round(low, 3), round(high, 3)))
 
 
 # %% tags=["grader"]
+def from_folds(widening):
+    aucs = [roc_auc(y[rows], held_out[rows]) for _, rows in folds]
+    reach = 1.645 * widening * np.std(aucs, ddof=1) / np.sqrt(len(aucs))
+    return np.mean(aucs) - reach, min(np.mean(aucs) + reach, 1)
+
+
+def plain_cross_validation():
+    return from_folds(1)
+
+
+def folds_and_the_luck_of_grading():
+    return from_folds(np.sqrt(1 + 220 / 120))
+
+
 @mistake("That is the AUC with a column that was rewritten the day after, or on training rows.")
 def with_the_leak():
     return 0.985, 1.0
@@ -908,22 +1094,28 @@ q11 = Forecast(
     points=8,
     of=q10,
     coverage=0.9,
-    full=0.23,
-    none=0.55,
+    full=0.26,
+    none=0.74,  # so that the whole range, from guessing to perfect, earns half
+    sound=[plain_cross_validation, folds_and_the_luck_of_grading],
     mistakes=[with_the_leak, anything],
 )
 
 # %% [markdown]
 # ## q12. The report
 #
-# Write about two pages, with figures, to the head of airfield maintenance, who knows the weather but
-# no statistics. Put what matters most first; do not tell the story of your week.
+# Write about two pages, with figures, to the head of airfield maintenance, who knows the weather
+# but no statistics. Put what matters most first; do not tell the story of your week.
+#
+# A *night* is one labelled row: one airport on one date. It is *spoiled* if the crew paints and it
+# is wet, and *lost* if the crew stands down and it is dry. He reckons that a spoiled night costs as
+# much as three lost ones. Count them with scores from a model that had not seen those dates. At
+# present, a foreman stands down only if it is already raining at 11 p.m. (`precip` above 0).
 
 # %% tags=["grader"]
 q12 = Report(
     rubric={
         "opens with what the score can do for a foreman, in nights spoiled and nights lost, beside "
-        "painting every night": 4,
+        "painting every night and the foremen's present rule": 4,
         "shows the evidence for each fault in the log, and says what was done about it": 6,
         "says which columns were left out or recoded, and why": 3,
         "says how the label was made, how many nights are wet or unknown, and why the rows were "
@@ -940,10 +1132,15 @@ q12 = Report(
 
 # %% tags=["model"]
 column, airport = instrument
-is_stopped = held_out > np.quantile(held_out, 0.8)
+# The score is the logarithm of the odds of rain, and odds of 1 to 3 are where stopping pays.
+rules = {"never": y < 0, "sky": inputs["precip"][is_labelled] > 0, "score": held_out > -np.log(3)}
+spoiled = {name: np.sum(~stops & (y == 1)) for name, stops in rules.items()}
+lost = {name: np.sum(stops & (y == 0)) for name, stops in rules.items()}
+cost = {name: 3 * spoiled[name] + lost[name] for name in rules}
 always_dry = {name: wet[rows].mean() for name, rows in rows_of.items()}
 weights = pd.Series(model.steps[-1][1].coef_, inputs.columns)
-with_leak = roc_auc(y, evenings[too_late][is_labelled])
+
+shown = errors.map("{:.1%}".format)
 
 figure, ax = plt.subplots(figsize=(8, 3.4))
 for name, rows in evenings.groupby("airport"):
@@ -965,13 +1162,19 @@ figure.subplots_adjust(bottom=0.16)
 plt.show()
 
 # %% [markdown] tags=["model"]
-# **What the score can do.** If you paint every night, {{ y.mean():.0% }} of the shifts are spoiled.
-# If a foreman stands down on the fifth of nights with the highest score, that falls to
-# {{ y[~is_stopped].mean():.0% }} of the shifts that go ahead. He avoids
-# {{ is_stopped[y == 1].mean():.0% }} of the wet nights, and loses
-# {{ is_stopped[y == 0].mean():.0% }} of the dry ones. These figures are for nights that the model had
-# not seen. We recommend using it, once the log is put right. Where to draw the line depends on what a
-# spoiled shift and a lost night cost you.
+# **What the score can do.** A spoiled night costs three lost ones, so a foreman should stand down
+# when the chance of rain is over one in four. On {{ len(y) }} nights that the model had not seen:
+#
+# | Stand down | Spoiled | Lost | Cost, in lost nights |
+# |---|--:|--:|--:|
+# | never | {{ spoiled["never"] }} | {{ lost["never"] }} | {{ cost["never"] }} |
+# | if it is raining | {{ spoiled["sky"] }} | {{ lost["sky"] }} | {{ cost["sky"] }} |
+# | by the score | {{ spoiled["score"] }} | {{ lost["score"] }} | {{ cost["score"] }} |
+#
+# The score is much better than painting every night, but no better than your foremen: it saves a
+# few more shifts, and stands crews down on many more dry nights. At these costs we recommend
+# keeping the present rule. The score adds a ranking of the evenings on which it is not yet raining,
+# which may help when a spoiled shift would be especially dear.
 #
 # **Three faults in the log.**
 #
@@ -982,14 +1185,15 @@ plt.show()
 #    sheets, while all its other values lie between {{ repaired[coded_column].min():.0f }} and
 #    {{ repaired[coded_column].max():.0f }}. That is no weather, but a way of writing "missing". We
 #    marked those cells as gaps.
-# 3. `{{ too_late }}` separates wet nights from dry ones almost perfectly (Figure 2). Pumps run after
-#    rain and not before it, so this column must have been filled in the next day. We left it out. A
-#    model that used it would look superb in our tests, and fail your foremen.
+# 3. `{{ too_late }}` separates wet nights from dry ones almost perfectly (Figure 2). Pumps run
+#    after rain and not before it, so this column must have been filled in the next day. We left it
+#    out. A model that used it would look superb in our tests, and fail your foremen.
 #
 # **What we gave the learners.** We left out the sheet number, the date and the year, which are not
 # weather, and the observer and the airport, which should not bring rain. Gusts are nearly always
 # empty. We turned the wind into its parts from the east and from the north, since 360° and 10° are
-# neighbours, and the latest hour's rain into a yes or no. Gaps got the average of the training rows.
+# neighbours, and the latest hour's rain into a yes or no. Gaps got the average of the training
+# rows.
 #
 # A night is wet if the gauge caught anything from midnight to six. Of {{ len(wet) }} nights,
 # {{ wet.sum():.0f }} were wet. For {{ wet.isna().sum() }} the gauge cannot say, and we set those
@@ -1001,27 +1205,27 @@ plt.show()
 #
 # | | Nights it learned from | Validation nights |
 # |---|--:|--:|
-# | always saying "dry" | {{ always_dry["training"]:.1% }} | {{ always_dry["validation"]:.1% }} |
-# | decision tree | {{ errors["training"]["tree"]:.1% }} | {{ errors["validation"]["tree"]:.1% }} |
-# | logistic regression | {{ errors["training"]["logistic"]:.1% }} | {{ errors["validation"]["logistic"]:.1% }} |
-# | linear SVM | {{ errors["training"]["svm"]:.1% }} | {{ errors["validation"]["svm"]:.1% }} |
+# | always "dry" | {{ always_dry["training"]:.1% }} | {{ always_dry["validation"]:.1% }} |
+# | decision tree | {{ shown.training["tree"] }} | {{ shown.validation["tree"] }} |
+# | logistic regression | {{ shown.training["logistic"] }} | {{ shown.validation["logistic"] }} |
+# | linear SVM | {{ shown.training["svm"] }} | {{ shown.validation["svm"] }} |
 #
 # The tree overfits badly: it is perfect on the nights that it has seen, and far worse than always
 # saying "dry" on others. Figure 3 shows the gap opening beyond a depth of three. The other two do
-# about as well on new nights as on old. Neither beats "dry" on the validation nights, because few of
-# those were wet, and these learners say "wet" only when it is the likelier outcome. A foreman should
-# stop sooner than that, so we give him a score and not a yes or no.
+# about as well on new nights as on old. Neither beats "dry" on the validation nights, because few
+# of those were wet, and these learners say "wet" only when it is the likelier outcome. A foreman
+# should stop sooner than that, so we give him a score and not a yes or no.
 #
-# We chose logistic regression, whose score can be read as a chance of rain, and held its weights near
-# zero because wet nights are few. It leans most on rain in the latest hour, on humid air, and on wind
-# from the east, off the ocean. Low and falling pressure add to the risk. All of that is ordinary
-# weather sense.
+# We chose logistic regression, whose score can be read as a chance of rain, and held its weights
+# near zero because wet nights are few. It leans most on rain in the latest hour, on humid air, and
+# on wind from the east, off the ocean. Low and falling pressure add to the risk. All of that is
+# ordinary weather sense.
 #
 # **How sure we are.** We measure the score by its AUC: the chance that a wet night scores above a
 # dry one, where 0.5 is guessing. We used the test dates once, after choosing the model, and got
-# {{ test_auc:.2f }}. But they hold only {{ wet[rows_of["test"]].sum():.0f }} wet rows, so that figure
-# is rough. Letting each tenth of all the dates be the test in turn gives a steadier
-# {{ expected:.2f }}. Among samples of 120 dates, the AUC typically strays by {{ luck:.2f }}. Allowing
-# for that, and for luck in our own dates, we forecast **{{ forecast[0] }} to {{ forecast[1] }}**, with
-# nine chances in ten. All of this rests on one year in one city. A shower that arrives after a clear
-# evening will still catch a crew out.
+# {{ test_auc:.2f }}. But they hold only {{ wet[rows_of["test"]].sum():.0f }} wet rows, so that
+# figure is rough. Letting each fifth of all the dates be the test in turn gives a steadier
+# {{ expected:.2f }}. Among samples of 120 dates, the AUC typically strays by {{ luck:.2f }}.
+# Allowing for that, and for luck in our own dates, we forecast **{{ forecast[0] }} to
+# {{ forecast[1] }}**, with nine chances in ten. All of this rests on one year in one city. A shower
+# that arrives after a clear evening will still catch a crew out.
