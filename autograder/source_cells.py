@@ -33,9 +33,9 @@ PLAIN_HEADERS: dict[str, tuple[str, dict[str, Any]]] = {
     "": ("", {}),
     "[markdown]": ("[markdown]", {}),
     'tags=["grader"]': ("", {"tags": ["grader"]}),
-    'tags=["model"]': ("", {"tags": ["model"]}),
+    'tags=["model-answer"]': ("", {"tags": ["model-answer"]}),
     '[markdown] tags=["grader"]': ("[markdown]", {"tags": ["grader"]}),
-    '[markdown] tags=["model"]': ("[markdown]", {"tags": ["model"]}),
+    '[markdown] tags=["model-answer"]': ("[markdown]", {"tags": ["model-answer"]}),
 }
 
 
@@ -90,7 +90,7 @@ def _opened_by(header: str, line: int) -> Block:
         )
     if "grader" in tags:
         return Block("note" if is_prose else "grader", line + 1)
-    if "model" in tags:
+    if "model-answer" in tags:
         return Block("markdown" if is_prose else "code", line + 1, is_model=True)
     others = {name: value for name, value in metadata.items() if name not in ("tags", "nbgrader")}
     words = [*map(str, tags), *re.findall(r"\w+", f"{title} {others}")]
@@ -98,7 +98,7 @@ def _opened_by(header: str, line: int) -> Block:
         tag
         for tag in map(str, tags)
         if WITHHOLDING_TAGS.search(tag)
-        or difflib.get_close_matches(tag.lower(), ["grader", "model"], cutoff=0.8)
+        or difflib.get_close_matches(tag.lower(), ["grader", "model-answer"], cutoff=0.8)
     ]
     if near:
         raise SourceFault(

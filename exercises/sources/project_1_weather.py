@@ -1130,7 +1130,7 @@ q12 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 column, airport = instrument
 # The score is the logarithm of the odds of rain, and odds of 1 to 3 are where stopping pays.
 rules = {"never": y < 0, "sky": inputs["precip"][is_labelled] > 0, "score": held_out > -np.log(3)}
@@ -1161,7 +1161,7 @@ ax.legend()
 figure.subplots_adjust(bottom=0.16)
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **What the score can do.** A spoiled night costs three lost ones, so a foreman should stand down
 # when the chance of rain is over one in four. On {{ len(y) }} nights that the model had not seen:
 #

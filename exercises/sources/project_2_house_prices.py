@@ -1156,7 +1156,7 @@ q10 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 in_batch = sales[batch[0]] == batch[1]
 miss = np.exp(out_of_fold) / sales["price"] - 1
 rule_miss = np.exp(by_rule) / sales["price"] - 1
@@ -1189,7 +1189,7 @@ ax.legend()
 figure.subplots_adjust(bottom=0.16)
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Recommendation.** Pay for these ten columns: `{{ "`, `".join(columns) }}`. With them, half of
 # our appraisals are within {{ miss.abs().median():.1% }} of the sale price, and nine in ten are
 # within {{ miss.abs().quantile(0.9):.0% }}. With your present rule, half are within

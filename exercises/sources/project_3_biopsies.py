@@ -965,7 +965,7 @@ q11 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 from coursekit.model_selection import cross_val_predict, mcnemar_test
 
 rivals = [machine(kernel, row["C"], row["gamma"]) for kernel, row in best.iterrows()]
@@ -990,7 +990,7 @@ right.legend()
 figure.subplots_adjust(wspace=0.3, bottom=0.18)
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Do not buy it.** We repeated the company's experiment and got {{ claimed.accuracy:.1% }}, so
 # their figure can be repeated. But it does not measure what you need. Tested on patients whom
 # it has never seen, with only what is known at a first visit, their method is

@@ -922,7 +922,7 @@ q10 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 auc = {kind: roc_auc(bought, contest[kind]) for kind in settings}
 gap = bootstrap_interval(
     lambda y, a, b: roc_auc(y, a) - roc_auc(y, b),
@@ -945,7 +945,7 @@ earlier.fit(timeless[~is_last], bought[~is_last])
 forward_auc = roc_auc(bought[is_last], earlier.decision_function(timeless[is_last]))
 budget = matrices["budget"]
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **To the head of telephone sales**
 #
 # **Use the linear model, and make the fifth of the calls that it scores highest.** In our tests
@@ -969,7 +969,7 @@ budget = matrices["budget"]
 # Please ask marketing to keep dated copies: a fault like this makes a model look nearly perfect
 # until it is used.
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 fig, ax = plt.subplots(figsize=(6, 3), layout="constrained")
 ax.bar(leak_auc.index, leak_auc)
 ax.axhline(0.5, color="black", linestyle="--")
@@ -977,7 +977,7 @@ ax.set(xlabel=leak_by.capitalize(), ylabel=f"AUC of {leak} alone", ylim=(0, 1.05
 ax.set_title("Figure 1. A leak in some rows (dashed: a guess)")
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **The contest.** We compared logistic regression, which is linear, with a support vector machine
 # with an RBF kernel, which is not. For speed, the second was trained on the buyers and as many
 # other customers. Both had the course's standard recipe: logarithms of skewed columns, z-scores for
@@ -996,14 +996,14 @@ plt.show()
 # {{ gap.low:.3f }} and {{ gap.high:.3f }}, with 95% confidence. Once the bend is in the inputs,
 # your analyst is right: the simpler model loses nothing.
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 fig, ax = plt.subplots(figsize=(6, 3), layout="constrained")
 ax.plot(by_band.index, 100 * by_band, "o-")
 ax.set(xlabel=f"Rating of {underrated}, in bands of ten", ylabel="Customers who bought (%)")
 ax.set_title("Figure 2. A higher rating is not always better")
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Where to draw the line.** On the linear model's held-out scores, a threshold of
 # {{ thresholds["budget"]:.2f }} fills your budget. That rule is right about
 # {{ budget.accuracy:.1% }} of customers, while calling nobody is right about

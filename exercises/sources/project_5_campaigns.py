@@ -1031,7 +1031,7 @@ q11 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 from coursekit.decisions import profit_interval
 
 is_donor, is_faulty = gave == 1, (people["batch"] == faulty_batches[0]).to_numpy()
@@ -1053,7 +1053,7 @@ saving = profit_summary(offered * saved_by_offer)
 late_hours = customers.groupby("left")[late_columns[0]].median()
 next_to_none = customers[late_columns[1]] < customers[late_columns[1]].median() / 10
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **To the director: what to tell the two clients**
 #
 # **The veterans organization should write to about {{ share_mailed:.0% }} of its list, and can
@@ -1088,7 +1088,7 @@ next_to_none = customers[late_columns[1]] < customers[late_columns[1]].median() 
 # {{ gift_errors[2]:.2f }}, so the model is no better than that. Figure 1 shows that the profit is
 # flat near our choice.
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 order = np.argsort(-p_list * gift_if_any / postage)
 weight = np.where(is_donor, response_rate, 1 - response_rate) / (len(people) / 2)
 shares = 100 * weight[order].cumsum()
@@ -1105,7 +1105,7 @@ ax.set_title("Figure 1. Profit on a list of 100,000")
 ax.legend()
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **How sure is the profit?** There are two doubts. Our estimate rests on 1,500 people, and has a
 # standard error (a typical miss) of {{ round(100_000 * profit.standard_error, -2):,.0f }} dollars.
 # The luck of who gives among 100,000 adds one of only
@@ -1122,7 +1122,7 @@ plt.show()
 # {{ left[next_to_none].sum() }} left. These values must have been read after the leavers were
 # disconnected, so I left both columns out.
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 figure, panels = plt.subplots(1, 2, figsize=(8, 3.4), layout="constrained")
 for ax, late_column in zip(panels, late_columns):
     for name, group in ("stayed", 0), ("left", 1):
@@ -1134,7 +1134,7 @@ for ax, late_column in zip(panels, late_columns):
 figure.suptitle("Figure 2. Two columns that were recorded too late")
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Who gets an offer.** An offer pays when the chance of leaving passes a threshold, which is low
 # where the offer is cheap and the customer valuable. Thresholds run from {{ break_even.min():.1% }}
 # to {{ break_even.max():.1% }}. Among those chosen, the model expected

@@ -932,7 +932,7 @@ q10 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 ordinary = applicants[~in_trial]
 figure, axes = plt.subplots(1, 2, figsize=(8, 3.2), sharey=True)
 for ax, name, other in zip(axes, screen, reversed(screen)):
@@ -978,7 +978,7 @@ def tally(rows):
     return f"{high[rows].mean():.0%} of {rows.sum():,}"
 
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **To the head of lending**
 #
 # You were right to doubt. High earners are {{ approved_share:.0% }} of the people you approved, but

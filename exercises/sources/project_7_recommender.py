@@ -1082,7 +1082,7 @@ q11 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 train, valid = split(clean)
 curve = errors_by_rank(train, valid, ranks=(0, 2, 5, 10, 15))
 at_rank = curve.set_index("k")["valid_rmse"]
@@ -1112,7 +1112,7 @@ directions = placed.to_numpy() / np.linalg.norm(placed, axis=1, keepdims=True)
 closest = (directions @ directions.T - 2 * np.eye(len(placed))).argmax(axis=1)
 near_gap, any_gap = np.nanmean(abs(years - years[closest])), np.nanmean(abs(years - years[:, None]))
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Advice.** Mend the log first; then build, if a small gain is worth a small program. I expect our
 # model's error to be {{ forecast[0]:.1f }}% to {{ forecast[1]:.1f }}% below the supplier's. In
 # validation a typical miss (RMSE) fell from {{ theirs_squared.mean() ** 0.5:.3f }} to

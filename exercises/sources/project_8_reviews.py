@@ -928,7 +928,7 @@ q10 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 labels, archive_folds = reviews["label"].to_numpy(str), folds_from_numbers(reviews["fold"] % 5)
 as_bought = np.mean(cross_val_predict(base, raw_counts, labels, archive_folds) == labels)
 with_twins = np.mean(cross_val_predict(base, all_counts, labels, archive_folds) == labels)
@@ -956,7 +956,7 @@ panels[1].set(xlabel="Pull towards thumbs up")
 figure.suptitle("Figure 2. The strongest words, among those in 30 reviews or more")
 plt.show()
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **To the editor.** Use the classifier, and expect about {{ centre:.0% }} of its thumbs to be
 # right. On the next 700 reviews I forecast {{ forecast[0]:.1% }} to {{ forecast[1]:.1% }}, with
 # nine chances in ten. Let critics correct their thumbs, because about one in

@@ -898,7 +898,7 @@ q10 = Report(
     }
 )
 
-# %% tags=["model"]
+# %% tags=["model-answer"]
 is_member, degrees = papers["paper"].isin(ring).to_numpy(), A.sum(axis=1)
 to_members, overlaps = A @ is_member.astype(float), networks.cosines(words, ends)
 strangers = networks.cosines(words, networks.sample_non_links(A, 5000))
@@ -932,7 +932,7 @@ from_ring = np.isin(claimed, ring).all(axis=1)
 accuracy = np.mean((across_score[tagged] > 0.5) == across[tagged])
 caught = np.mean(across_score[across] > 0.5)
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **To the chief editor**
 #
 # Sorting the queue works. By reading its top third, your editors would find about

@@ -34,7 +34,7 @@ def percent(a, b):
     return 100 * a / b
 q1 = Number(share, points=2, tolerance=0.001, mistakes=[percent],
             draw=lambda rng: {"a": int(rng.integers(1, 9)), "b": int(rng.integers(10, 20))})
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Worked: {{ a }} over {{ b }} is {{ answer:.4f }}.
 # %% [markdown]
 # ## q2. Pick

@@ -106,10 +106,10 @@ def test_fields_are_filled_and_formulas_are_left():
         ('RAW_DATA = {"patients": given}', "RAW_DATA = given", "must name DataFrames"),
         ('table = raw_data("patients")', "table = known(1)", "between BEGIN SOLUTION"),
         ("{{ has_code }}", "{{ no_code }}", "no_code"),
-        ('tags=["model"]', 'tags=["modl"]', "students would get this cell"),
+        ('tags=["model-answer"]', 'tags=["model_answer"]', "students would get this cell"),
         (
             "# ## q1.",
-            '# Text\n# %% tags=["model"]\nx = 1\n# %% [markdown]\n# ## q1.',
+            '# Text\n# %% tags=["model-answer"]\nx = 1\n# %% [markdown]\n# ## q1.',
             "must follow",
         ),
         ('Variable("has_code", points=4', 'Variable("has_code", points=0', "cannot be sealed"),

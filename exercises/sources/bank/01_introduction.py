@@ -83,7 +83,7 @@ q1 = Number(
     mistakes=[regions_by_hindsight, regions_on_training_rows, regions_with_free_sales],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A call's expected profit is $p \times {{ value }} - {{ cost }}$, so it is worth making when $p$ is
 # above ${{ cost }} / {{ value }} = {{ cost / value:.4f }}$. Among 200 training customers, that
 # means more than {{ 200 * cost / value:.1f }} yeses.
@@ -159,7 +159,7 @@ q2 = Number(
     mistakes=[accuracy_as_success_rate, accuracy_as_share_reached, every_error_a_wasted_call],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The profit depends on the number $s$ of calls that end in a yes, so find that first.
 #
 # The policy is wrong about {{ 100 - accuracy }}% of the customers, or {{ 1000 - 10 * accuracy }}
@@ -237,7 +237,7 @@ q3 = Number(
     mistakes=[memory_taken_as_truth, every_match_called, unmatched_called_too],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Who is called?** The break-even probability is ${{ cost }} / {{ value }} =
 # {{ cost / value:.3f }}$. An unmatched customer gets the estimate {{ rate / 100 }}, which is lower,
 # and is not called. A matched customer gets the answer of one training customer: an estimate of 1
@@ -288,7 +288,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Take the requirements in turn. There are labels, in years of records. There is an action, early
 # treatment. The features arrive the night before the decision.
 #
@@ -321,7 +321,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. The new policy earns $600 \times 50 - 1000 \times 4 = 26{,}000$ dollars. Calling everyone earns
 #    $1000 \times 50 - 5000 \times 4 = 30{,}000$. The conclusion does not follow: a policy must be
 #    judged beside the best that can be done without a model, and this one is 4,000 dollars worse.

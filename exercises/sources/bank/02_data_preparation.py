@@ -58,7 +58,7 @@ q1 = Number(
     mistakes=[gap_left_standardised, standard_errors_of_groups_added, groups_counted_as_one],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # First recover the gap in years. The variances are {{ sd_a**2 }} and {{ sd_b**2 }}, with the
 # average {{ (sd_a**2 + sd_b**2) / 2:g }}, so
 #
@@ -142,7 +142,7 @@ q2 = Number(
     skip=[9, 15, 28],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A shop's code is $(\text{positives} + m \bar y) / (\text{rows} + m)$. Shop A reveals $m$:
 #
 # $$\frac{0 + {{ overall }}\,m}{ {{ rows_a }} + m} = {{ code_a }}, \qquad m = \frac{ {{ rows_a }}
@@ -219,7 +219,7 @@ q3 = Number(
     mistakes=[refilled_with_diluted_mean, refill_added_twice, indicator_weight_left_alone],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The zeros add nothing to the column's sum, which is ${{ rows }} \times {{ mean }} =
 # {{ rows * mean }}$. The {{ rows - gaps }} known ages therefore have the mean
 #
@@ -263,7 +263,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # An order gives as many rows as there are customer records with its id: none if it is an orphan,
 # and several if the id repeats among the customers. A total of 8,000 says only that the average is
 # one.
@@ -302,7 +302,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. Each level has $n_c = 1$, and its mean is the row's own label. So the code is
 #    $(y + m \bar y)/(1 + m)$. It takes just two values, and that of the positives is higher by
 #    $1/(1 + m)$. The gap is above zero for every $m$, so a threshold inside it is always perfect.

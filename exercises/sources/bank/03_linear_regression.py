@@ -69,7 +69,7 @@ q1 = Number(
     mistakes=[rmse_of_known_residuals, lost_residuals_shared_equally, recovered_error_not_rooted],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # At the least-squares fit the derivatives of the SSE for $b$ and for $w$ are zero. So the residuals
 # $e_i$ satisfy $\sum_i e_i = 0$ and $\sum_i x_i e_i = 0$. Move the two known terms to the right of
 # each:
@@ -144,7 +144,7 @@ q2 = Number(
     skip=[22, 37, 38, 81, 86, 95],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Write $S = \sum_i (x_i - \bar x)^2$. Ridge adds $\alpha$ to the denominator of the least-squares
 # slope, so
 #
@@ -220,7 +220,7 @@ q3 = Number(
     mistakes=[lasso_on_raw_slope, lasso_pushed_outward, van_price_unpenalised],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # One unit of $u$ is {{ sd_age:g }} years, so the least-squares weight of $u$ is $z = {{ slope }}
 # \times {{ sd_age:g }} = {{ slope * sd_age:g }}$.
 #
@@ -267,7 +267,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Each reading predicts the other with $R^2 = 0.999^2 \approx 0.998$, so the variance of each weight
 # is multiplied by about $1/(1 - 0.998) = 500$. Raising one weight and lowering the other by as much
 # hardly changes any prediction, so the data cannot choose between such models.
@@ -305,7 +305,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. The two kinds of flat differ in area too. On average the predictions differ by
 #    $3 \times 20 - 12 = 48$, so three-bedroom flats are priced 48,000 dollars *higher*.
 # 2. A weight depends on its feature's units. One standard deviation of area moves the prediction by

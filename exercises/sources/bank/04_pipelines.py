@@ -68,7 +68,7 @@ q1 = Number(
     mistakes=[scaled_before_filling, known_share_applied_to_sd, filling_widens_the_column],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The first step puts {{ mean }} in every gap, which leaves the column's mean at {{ mean }}.
 #
 # The {{ rows - gaps }} known values have squared deviations that add up to ${{ rows - gaps }}
@@ -144,7 +144,7 @@ q2 = Number(
     mistakes=[pool_left_as_indicator, pool_scaled_by_variance, no_pool_taken_as_zero],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The indicator has the mean $p = {{ pools }} / {{ homes }} = {{ pools / homes:g }}$ and the
 # standard deviation
 #
@@ -225,7 +225,7 @@ q3 = Number(
     skip=[42],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The counts add up to {{ sum(counts) }} rows.
 #
 # - *Region.* A row has a single 1, if its level keeps a column. The levels with {{ max(counts) }}
@@ -269,7 +269,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A sound step learns its numbers when it is fitted, and afterwards treats each row by itself. A
 # training median, a ratio within a row and a stored choice of columns all do so.
 #
@@ -306,7 +306,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. The feature's values are divided by 100, so its weight must be multiplied by 100, and its
 #    penalty $\alpha w^2$ by 10,000. The same $\alpha$ is now a far stronger penalty. The rise to
 #    11.5 may be underfitting from that, and says nothing about standardising at a suitable

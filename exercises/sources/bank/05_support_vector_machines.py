@@ -69,7 +69,7 @@ q1 = Number(
     mistakes=[penalty_only_halved, width_without_its_two, penalty_without_its_half],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Penalties.** The width is $2/\|w\|$, so model A has
 # $\|w\| = 2 / {{ width:g }} = {{ 2 / width:g }}$ and the penalty
 # $\frac12\|w\|^2 = {{ 2 / width**2:.4f }}$. Model B has a quarter of that,
@@ -172,7 +172,7 @@ q2 = Number(
     mistakes=[dual_score_without_intercept, intercept_from_the_intruder],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **The dual variables.** A margin below 1 means $\alpha_3 = C = {{ C }}$. The constraint
 # $\sum_i \alpha_i y_i = 0$ then gives $\alpha_2 = {{ C }} - {{ alpha }} = {{ C - alpha:g }}$.
 #
@@ -265,7 +265,7 @@ q3 = Number(
     mistakes=[bumps_of_height_one, bumps_upside_down, bumps_of_plain_distance],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The constraint $\sum_i \alpha_i y_i = 0$ gives both examples the same $\alpha$. So
 #
 # $$f(x) = \alpha\,\bigl(K({{ positive }}, x) - K({{ negative }}, x)\bigr) + b.$$
@@ -314,7 +314,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # For any $w$ and $b$, each hinge loss is now counted twice, and the penalty once. The new objective
 # is $\frac12\|w\|^2 + 2C \sum_i \text{hinge}_i$, with the sum over the original rows. It is the old
 # objective when $2C = 4$, so **$C = 2$**.
@@ -348,7 +348,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. Nothing. Every score is multiplied by 5 and keeps its sign. The boundary $f(x) = 0$ is the
 #    same, and so are the errors on any data.
 # 2. The shortest way to the boundary is along the unit vector $w/\|w\|$. A step of length $t$ that

@@ -62,7 +62,7 @@ q1 = Number(
     skip=[7, 22, 29, 62, 65],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # RMSEs do not add, but sums of squared errors do, and $\text{SSE} = n \times \text{RMSE}^2$.
 #
 # - All the rows: ${{ sum(sizes) }} \times {{ pooled:g }}^2 = {{ sum(sizes) * pooled**2:g }}$.
@@ -144,7 +144,7 @@ q2 = Number(
     mistakes=[mcnemar_one_tail, mcnemar_one_term],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # B is wrong on {{ rows - right_b }} rows. On {{ both_wrong }} of them A is wrong too, so only A is
 # right on $n_A = {{ rows - right_b - both_wrong }}$. Likewise A is wrong on {{ rows - right_a }}
 # rows, so only B is right on $n_B = {{ rows - right_a - both_wrong }}$. The other rows say nothing
@@ -223,7 +223,7 @@ q3 = Number(
     mistakes=[copy_always_in_training, copies_counted_by_people, one_copy_of_each_pair],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The table has {{ people + twice }} rows, and {{ 2 * twice }} of them have a copy. When such a row
 # is held out, its copy is in a training fold with a probability of about ${{ k - 1 }}/{{ k }}$. So
 # the share of rows that are answered from a copy is
@@ -270,7 +270,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Cross-validation with $k$ folds describes a model trained on $n(k - 1)/k$ rows: 60 with two folds,
 # and 108 with ten. Both figures test all 120 rows fairly, and averaging over shuffles has removed
 # the luck of the split.
@@ -306,7 +306,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. The standard error is $\sqrt{0.8 \times 0.2 / 400} = 0.02$, so 84% is indeed two standard
 #    errors above 80%.
 # 2. One time in 40 holds for one classifier named beforehand. All 60 stay below the mark with the

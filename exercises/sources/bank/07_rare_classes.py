@@ -67,7 +67,7 @@ q1 = Number(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The length of the list does not matter, so take 10,000 customers. The precision of a budget is its
 # lift times the base rate.
 #
@@ -145,7 +145,7 @@ q2 = Number(
     mistakes=[alarm_ties_dropped, fpr_as_rest_of_precision],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The alarm finds $tp = {{ recall }} \times {{ faulty }} = {{ recall * faulty:g }}$ faults. It
 # sounds ${{ recall * faulty:g }} / {{ precision }} = {{ recall * faulty / precision:g }}$ times, so
 # $fp = {{ recall * faulty * (1 / precision - 1):g }}$. Among the {{ machines - faulty }} sound
@@ -218,7 +218,7 @@ q3 = Number(
     skip=[19, 81],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Undersampling keeps the share $s = {{ kept }} / {{ negatives }} = {{ kept / negatives:g }}$ of the
 # negatives. For each original member of the group, training therefore sees $p$ positives and
 # $s(1 - p)$ negatives. At a score $f$ between $-1$ and $+1$, their weighted hinge loss is
@@ -266,7 +266,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # With the applicant's features $x$ and the job's $x'$, the score is
 # $w_1 \cdot x + w_2 \cdot x' + b$. For one applicant, $w_1 \cdot x + b$ is a constant. The jobs are
 # therefore ordered by $w_2 \cdot x'$ alone, and **every applicant gets the same order**.
@@ -303,7 +303,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. AUC is the share of pairs of a false and an honest claim in which the false one ranks higher.
 #    Under A, each false claim beats 9,500 of the 10,000 honest ones: 0.95. Under B, 60 beat them
 #    all and 40 beat none: 0.60.

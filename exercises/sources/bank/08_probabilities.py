@@ -78,7 +78,7 @@ q1 = Number(
     mistakes=[step_leaves_intercept, step_taken_uphill, step_without_feature],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Before the step the score is $wx + b = {{ w * x + b:g }}$, so
 # $p = {{ chance_from_score(w * x + b):.4f }}$, and the error is $y - p =
 # {{ error_before_step(w, b, x, y):.4f }}$.
@@ -178,7 +178,7 @@ q2 = Number(
     mistakes=[pooled_without_looking_back, pooled_shares_unweighted, fourth_share_unpooled],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Cases with equal scores are pooled from the start. The five shares of positives are
 # {{ shares_by_score(cases, positives) }}.
 #
@@ -263,7 +263,7 @@ q3 = Number(
     mistakes=[calibration_gaps_unweighted, brier_after_recalibration, calibration_gaps_unsquared],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # In a group with the prediction $p$ and a share $q$ of late parcels, the mean squared error is
 #
 # $$q(1 - p)^2 + (1 - q)p^2 = (p - q)^2 + q(1 - q).$$
@@ -308,7 +308,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # By Bayes' rule, an example's odds are the prior odds times a factor that depends only on how the
 # two classes look. That factor is unchanged. The prior odds go from $0.5/0.5 = 1$ to
 # $0.1/0.9 = 1/9$, so all the odds are divided by 9.
@@ -341,7 +341,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. The expected loss is $L(p) = q(1 - p)^3 + (1 - q)p^3$.
 # 2. Its derivative is $-3q(1 - p)^2 + 3(1 - q)p^2$. That rises from negative at $p = 0$ to positive
 #    at $p = 1$, so its zero is the minimum. There $p^2/(1 - p)^2 = q/(1 - q)$, or

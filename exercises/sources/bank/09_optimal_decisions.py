@@ -62,7 +62,7 @@ q1 = Number(
     skip=[58, 60, 71],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Measure every benefit from the moment just before the decision. The {{ paid }} dollars are spent
 # by then, and appear nowhere. For a faulty laptop that is sold, the price and the refund cancel,
 # which leaves the parts less the handling.
@@ -145,7 +145,7 @@ q2 = Number(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The forecast is ${{ people }} \times {{ mean }} = {{ people * mean:g }}$ dollars. Its error has
 # two independent parts.
 #
@@ -211,7 +211,7 @@ q3 = Number(
     mistakes=[spot_check_rate_given, every_delivery_inspected, successful_inspection_free],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # | Cost | Truth: full | Truth: short |
 # |---|---|---|
 # | **Decision: wave through** | 0 | {{ loss }} |
@@ -262,7 +262,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # With the base rate $\pi$, a response worth $a$ and a letter that costs $c$, the profit per person
 # on the list is $\pi a \sqrt q - cq$. Its derivative is zero at $q = (\pi a / 2c)^2$, where the
 # profit is $cq$.
@@ -297,7 +297,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # | Cost | Truth: healthy | Truth: blight |
 # |---|---|---|
 # | **Decision: leave** | 0 | 100 |

@@ -73,7 +73,7 @@ q1 = Number(
     draw=draw_loan_bands,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The outcomes of the approved are known. For the rejected, go from the approved applicants' odds to
 # theirs, and from odds to a probability by $p = \text{odds}/(1 + \text{odds})$.
 #
@@ -147,7 +147,7 @@ q2 = Number(
     draw=draw_voucher_trial,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A voucher earns only the purchases that it causes. Their probability is the uplift: the chance of
 # buying with a voucher less the chance without. Send one when the margin times the uplift exceeds
 # the cost.
@@ -204,7 +204,7 @@ q3 = Number(
     draw=draw_pipe_register,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # There are ${{ base_rate }} \times {{ buildings }} = {{ base_rate * buildings:.0f }}$ buildings
 # with lead pipes, so the chance that one of them is listed is
 # $c = {{ listed }} / {{ base_rate * buildings:.0f }} = {{ listed / base_rate / buildings:.2f }}$.
@@ -251,7 +251,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # This is covariate shift: $P(x)$ changes and $P(y \mid x)$ does not. Weights tell a model that must
 # be wrong somewhere where to be right. Here the model can be right everywhere, so the unweighted
 # fit is already unbiased in both regions. The weighted fit is unbiased too, but it leans on the few
@@ -281,7 +281,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. The classifier sees only $x$, so its failure suggests that $P(x)$ is unchanged. It says nothing
 #    about $P(y \mid x)$, and a change in that is concept drift. For example, a new supplier's alloy
 #    might give the same readings as the old one, and yet crack at readings that used to be safe.

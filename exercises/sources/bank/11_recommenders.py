@@ -48,7 +48,7 @@ q1 = Number(
     },
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Setting the derivative to zero gives $c_j = S/(n_j + \alpha)$, where $S$ is the sum of
 # $x_{ij} - \mu - b_i$ over the film's $n_j$ ratings. So the old ratings have
 #
@@ -118,7 +118,7 @@ q2 = Number(
     skip=[0, 5, 6, 19, 21, 27, 30, 31, 34, 35, 53, 56, 58, 59, 65, 75, 76, 79, 102],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # With the films frozen, each user is a ridge regression with one weight:
 # $u_i = \sum_j x_{ij} v_j / (\sum_j v_j^2 + \alpha)$. Both sums run over the films that this user
 # rated, so the second film does not enter B's.
@@ -195,7 +195,7 @@ q3 = Number(
     skip=[86, 91],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Multiply each share by its chance. Of all the customers, the proportions who give 1, 3 and 5 stars
 # are {{ shares[0] * chances[0]:.4f }}, {{ shares[1] * chances[1]:.4f }} and
 # {{ shares[2] * chances[2]:.4f }}. Squared error is least at the mean of the given ratings:
@@ -243,7 +243,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A sweep solves one ridge regression for each user and each film. At rank $k$, building them costs
 # about $k^2$ operations per known rating, and solving them about $k^3$ per user or film. All those
 # counts have tripled and $k$ has not changed, so the work triples. The number of cells in the full
@@ -275,7 +275,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. Since $(u_i/t) \cdot (t\,v_j) = u_i \cdot v_j$, no prediction changes, and neither does the
 #    first term. The second becomes $\alpha \sum_i \|u_i\|^2 / t^2$.
 # 2. No. Take the overfitted model that has no penalty, and let $t$ grow. It keeps its predictions,

@@ -57,7 +57,7 @@ q1 = Number(
     skip=[4, 8, 15, 24, 25, 29, 34, 38, 41, 42, 83, 86, 89, 96, 104, 105, 109],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The smoothed probabilities of "agenda" in the two classes are
 #
 # $$\theta_\text{spam} = \frac{ {{ in_spam }} + 1 }{ {{ spam_words }} + {{ vocabulary }} }, \qquad
@@ -120,7 +120,7 @@ q2 = Number(
     skip=[11, 18, 34, 36, 37, 47, 51, 54, 56, 64, 70, 71, 73, 75, 85, 88, 95, 103, 106, 112],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The urn gains a ball at each draw, and a word's own count rises each time that it is drawn. So
 # "comet", "comet" and then some other word has the probability
 #
@@ -214,7 +214,7 @@ q3 = Number(
     skip=[3, 5, 8, 10, 12, 37, 38, 49, 57, 62, 93, 103],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **E step.** For each cluster, multiply its prior by the probabilities of the document's words. The
 # number of orders of the words is the same for both clusters, and cancels. The first cluster's
 # responsibility is its share of the sum.
@@ -257,7 +257,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A word's effect on a score is its weight times its feature. After the change, the old effect needs
 # the weight $w_j/5$, whose penalty is $\frac12 w_j^2/25$. The loss is as before, but relying on
 # this word has become 25 times cheaper, so the best fit generally relies on it more. This is why
@@ -287,7 +287,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. It is a training error. More topics mean more parameters, both in the topics and in each
 #    complaint's shares, so the fit to these words tends to improve even when it is only noise that
 #    is being fitted.

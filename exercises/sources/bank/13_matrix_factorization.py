@@ -53,7 +53,7 @@ q1 = Number(
     skip=[5, 6, 8, 11, 28, 41, 66, 73, 80, 97],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Since $A^\top A\,v_j = \sigma_j^2 v_j$, each step multiplies the part along $v_j$ by $\sigma_j^2$.
 # Rescaling does not change the direction, so only the ratio of the two parts matters. After
 # {{ steps }} steps it is
@@ -142,7 +142,7 @@ q2 = Number(
     draw=draw_points_on_a_line,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # On a line, the border between two clusters is halfway between their centres. Each centre then
 # moves to the mean of its points.
 #
@@ -217,7 +217,7 @@ q3 = Number(
     draw=draw_weighted_chain,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A node's degree is the sum of the weights of its links. So the degrees are {{ weights[0] }},
 # {{ sum(weights[0:2]) }}, {{ sum(weights[1:3]) }}, {{ sum(weights[2:4]) }} and {{ weights[3] }}.
 #
@@ -257,7 +257,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The product $WH$ of an NMF with 10 factors is a matrix of rank at most 10. By the Eckart–Young
 # theorem, the truncated SVD has the least sum of squared errors among all such matrices. So NMF can
 # at best equal it, and the two figures cannot both be right.
@@ -288,7 +288,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. Entry $i$ is $(Lf)_i = d_if_i - \sum_j W_{ij}f_j$. Since $W$ is symmetric, its column $j$ adds
 #    up to $d_j$. So $\sum_i (Lf)_i = \sum_i d_if_i - \sum_j d_jf_j = 0$.
 # 2. Add up all the equations: $\sum_i f_i + 2\lambda \times 0 = \sum_i z_i$. The average of $f$ is

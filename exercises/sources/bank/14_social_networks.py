@@ -49,7 +49,7 @@ q1 = Number(
     skip=[4, 7, 19, 21, 40, 42, 52, 60, 63, 66, 68, 76, 84, 93, 94, 95, 99, 114],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Let $R$ be the share of time spent at the tutors together, so that the students have $1 - R$. The
 # walker reaches a tutor in two ways: by following any link from a student, or by a jump, which
 # lands on a tutor with probability ${{ tutors }}/{{ tutors + students }}$. So
@@ -107,7 +107,7 @@ q2 = Number(
     draw=draw_katz_star,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A walk alternates between the leaves and the hub, so from leaf to leaf it has an even length.
 # There is one walk of 2 steps. Each further pair of steps is a detour from the hub to any of the
 # {{ leaves }} leaves and back. So there are {{ leaves }} walks of 4 steps, ${{ leaves }}^2$ of 6
@@ -174,7 +174,7 @@ q3 = Number(
     skip=[7, 13, 21, 24, 55, 68, 100],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A link inside a group adds 2 to its sum of degrees, and a link that leaves it adds 1. So the sums
 # are
 #
@@ -223,7 +223,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The score is $w \cdot (z_x + z_y) + b = (w \cdot z_x + b) + w \cdot z_y$. For a given member $x$
 # the bracket is a constant, and the sigmoid keeps the order. So everyone's candidates are ranked by
 # $w \cdot z_y$ alone. The model can learn who is sociable, but not who suits whom. For that it
@@ -255,7 +255,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. A positive training example is a link of $G$, so its shortest path has one step and its
 #    nearness is 1. A negative example is not linked in $G$, so its nearness is at most ½. The rule
 #    "a link if nearness is above ¾" therefore makes no training errors. But a removed link is not

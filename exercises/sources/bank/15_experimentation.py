@@ -78,7 +78,7 @@ q1 = Number(
     skip=[8, 26, 31, 32, 58, 74, 92, 93, 96, 105],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Compare the pages within each day. The variance of a day's difference is proportional to
 # $1/n_A + 1/n_B$, so its weight is the inverse, $n_An_B/(n_A + n_B)$.
 #
@@ -162,7 +162,7 @@ q2 = Number(
     draw=draw_price_test,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A visitor brings the margin $m$, the price less the cost, with probability $q$, and otherwise
 # nothing. So the profit from one visitor has the mean $mq$ and the variance $m^2q(1 - q)$.
 #
@@ -232,7 +232,7 @@ q3 = Number(
     draw=draw_holm_p_values,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # There are $m = {{ len(p_values) }}$ comparisons. Holm's rule takes the p-values from the smallest
 # up, compares them with $\alpha/m$, $\alpha/(m - 1)$ and so on, and stops at the first failure.
 #
@@ -274,7 +274,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # This is an A/A test: the coin does nothing, so a valid test would raise an alarm about 5% of the
 # time. The z test supposes one coin for each pupil. Here whole schools move together, and schools
 # differ, so the gap between the groups varies far more than the formula thinks. Analyse the unit
@@ -309,7 +309,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. With 20,000 fair tosses, the count in A has the mean 10,000 and the standard deviation
 #    $\sqrt{20{,}000 \times \frac12 \times \frac12} = 71$. An excess of 300 is 4.2 standard
 #    deviations, which is far too much for chance.

@@ -53,7 +53,7 @@ q1 = Number(
     skip=[91],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # $Q^\pi$ is the value of taking the action once and following $\pi$ afterwards. So first evaluate
 # $\pi$. A worn machine that is always run stays worn:
 #
@@ -139,7 +139,7 @@ q2 = Number(
     draw=draw_customer_log,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # A row's target is $r + \gamma \max_b Q(s', b)$, or just $r$ if the episode ended. Least squares
 # sets each entry to the mean of its rows' targets. No row leads to *new*, so the first two rounds
 # are needed only for *regular*.
@@ -204,7 +204,7 @@ q3 = Number(
     },
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Every step leads to B, whose present value is ${{ feature }}w$. So a row from A has the target
 # $1 + {{ feature }}\gamma w$, and a row from B has the target ${{ feature }}\gamma w$. Least
 # squares through the origin divides the sum of feature times target by the sum of squared features:
@@ -253,7 +253,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # Q-learning moves $Q(s, a)$ towards $r + \gamma \max_b Q(s', b)$. The reward and the next state
 # depend only on $s$ and $a$, and the maximum ignores what the agent does next. So its behaviour
 # decides how often each entry is updated, but not what the entry is moved towards: the method is
@@ -287,7 +287,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. Let $\delta = 0.02$. The next sweeps would change a value by at most $\gamma\delta$,
 #    $\gamma^2\delta$ and so on, and they converge to $V^*$. So the distance is at most
 #    $\gamma\delta + \gamma^2\delta + \dots = \gamma\delta/(1 - \gamma)$, which is

@@ -59,7 +59,7 @@ q1 = Number(
     draw=draw_forest_variances,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The mean of $T$ predictions with the variance $\sigma^2$ and the correlation $\rho$ has the
 # variance $\sigma^2\,(\rho + (1 - \rho)/T)$. The small forest tells us $\rho$:
 #
@@ -130,7 +130,7 @@ q2 = Number(
     draw=draw_two_stumps,
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # After the first round, a wrong row's weight is multiplied by $e^a$ and a right row's by $e^{-a}$.
 # So a wrong row gains on a right one by the factor
 # $e^{2a} = (1 - \varepsilon)/\varepsilon = {{ rows - first_wrong }}/{{ first_wrong }}$, which
@@ -201,7 +201,7 @@ q3 = Number(
     },
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # **Forwards.** The unit gets $z = {{ W }} \times {{ x }} + {{ c }} = {{ W * x + c:.1f }}$, so
 # $h = \tanh z = {{ tiny_network_pass(x, W, c, v, b)["h"]:.4f }}$. The output score is
 # $f = vh + b = {{ tiny_network_pass(x, W, c, v, b)["f"]:.4f }}$, and
@@ -248,7 +248,7 @@ q4 = Choice(
     ],
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # The prior odds are 1, and the posterior odds were $0.75/0.25 = 3$. So at this row the positive
 # class's density is 3 times the negative class's. The copy has the same means and variances, and
 # naive Bayes multiplies in its ratio as if it were independent. The odds become $3 \times 3 = 9$,
@@ -284,7 +284,7 @@ q5 = Written(
     }
 )
 
-# %% [markdown] tags=["model"]
+# %% [markdown] tags=["model-answer"]
 # 1. The score is (value − baseline)/(best − baseline). On problem 1, A scores 1 and B scores 0. On
 #    problem 2, A scores $0.30/0.40 = 0.75$ and B scores 1. The means are 0.875 for A and 0.5 for B.
 #    The plain average treats a point of accuracy alike everywhere, so it is ruled by problem 2,
