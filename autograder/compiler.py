@@ -62,6 +62,7 @@ class Compiler:
         self.asked: dict[str, Asked] = {}
         self.opened: dict[str, set[Path]] = {"code": set(), "grader": set()}  # by kind of cell
         self.settings: dict[str, Any] = {}  # those that grader cells set
+        self.generated: list[Pair] = []  # the cells that keys added
         self.lenders: list[Compiler] = []
         self.last_line = 1
         self._seen: dict[str, Any] = {}
@@ -198,8 +199,10 @@ class Compiler:
             if question.defines and key.signature() is None:
                 handout.name_the_blanks(self.cells, question.variables)
             place = len(self.cells) if place is None else place
-            self.cells[place:place] = key.cells_before(question)
-            self.cells += (after := key.cells_after(question))
+            before, after = key.cells_before(question), key.cells_after(question)
+            self.cells[place:place] = before
+            self.cells += after
+            self.generated += before + after
         section = slice(start, len(self.cells))
         self.asked[name] = Asked(question, title, line, section, key, points > 0, len(after))
 
@@ -241,7 +244,9 @@ class Compiler:
         names |= self.taken_from(path) | {taken.question: name}
         first = min(each.cells.start for each in lender.asked.values())
         is_new = taken.opening and not self.taken_from(path)
-        cells = taking.lent_cells(lender.cells, found.cells, first, self.cells, names, name, is_new)
+        cells = taking.lent_cells(
+            lender.cells, found.cells, first, self.cells, names, name, is_new, lender.generated
+        )
         cells[0] = taking.with_rules(cells[0], getattr(found.question, "forbid", []))
         # Later questions may build on what it defines.
         defined = set().union(*defined_by(cells)) & lender.namespace.keys()
@@ -250,4 +255,5 @@ class Compiler:
         section = slice(len(self.cells), len(self.cells) + len(cells))
         self.cells += cells
         self.lenders.append(lender)
+        self.generated += lender.generated
         self.asked[name] = replace(found, line=line, cells=section)

@@ -48,7 +48,8 @@ def lock(value: Any, rule: Comparison) -> Lock:
         is_whole = np.asarray(value).dtype.kind in "biu" and rule.atol < 0.5
         made |= {"rtol": 0, "atol": 1e-6} if is_whole else {"rtol": rule.rtol, "atol": rule.atol}
         if not is_whole:  # the shifts of a few distinct values would tell them apart
-            shifts = np.floor(np.nan_to_num(_scaled(array, made) / 2 % 1) * SHIFTS) % SHIFTS
+            scaled = np.nan_to_num(_scaled(array, made), posinf=0, neginf=0)
+            shifts = np.floor(scaled / 2 % 1 * SHIFTS) % SHIFTS
             made["shifts"] = base64.b64encode(shifts.astype(np.uint8).tobytes()).decode()
     return made | {"digest": _digest(array, made)}
 

@@ -109,11 +109,12 @@ class _Packer:
             return {"method": value.__name__, "of": owner}, value.__qualname__
         if isinstance(value, FunctionType | type):
             return self._definition(value)
-        if not vars(type(value)).get("__slots__") and type(value).__new__ is object.__new__:
+        is_ordinary = hasattr(value, "__dict__") and type(value).__new__ is object.__new__
+        if is_ordinary and not vars(type(value)).get("__slots__"):
             parts = {"instance": self.pack(type(value)), "state": self.pack(vars(value))}
             is_plain = type(value).__repr__ is object.__repr__
             return parts, f"a {_name(type(value))}" if is_plain else show(value, 200)
-        raise GraderError(f"a {type(value).__name__} is neither plain data nor a function")
+        raise GraderError(f"a {type(value).__name__} is not plain data, nor a function")
 
     def _definition(self, value: Any) -> tuple[dict[str, Any], str]:
         self._allow(value.__qualname__)

@@ -46,6 +46,7 @@ def lent_cells(
     names: Mapping[str, str],
     name: str,
     with_opening: bool,
+    generated: Sequence[Pair],
 ) -> list[Pair]:
     """A question's section, for the taker. `first` is the cell of the lender's first question."""
     (old,) = (theirs for theirs, ours in names.items() if ours == name)
@@ -58,7 +59,7 @@ def lent_cells(
     code = _needed_code([lead, *rest], cells[: section.start], cells[:first], here)
     return [
         Pair(cell.kind, _renamed(cell.blank, names), _renamed(cell.solved, names))
-        if cell.kind == "markdown"
+        if cell.kind == "markdown" and cell not in generated  # which has the new names already
         else cell
         for cell in [lead, *code, *rest]
     ]

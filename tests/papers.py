@@ -19,6 +19,7 @@ from autograder.release import notebook_text
 from autograder.seeds import Edition
 from autograder.source import load_source
 from autograder.submission import Notebook
+from coursekit.course import SOURCES
 
 QUIZ = Path(__file__).parent / "data" / "quiz.py"
 FULL = {"q1": 3, "q2": 2, "q3": 1, "q4": 1, "q5": 2}
@@ -32,6 +33,11 @@ SIGNATURES = {
 @cache
 def quiz():
     return load_source(QUIZ)
+
+
+@cache
+def shipped(name):
+    return load_source(SOURCES / f"{name}.py")
 
 
 def compiled(question, **namespace):

@@ -422,7 +422,7 @@ q2 = Variable(
 # - Set `batch` to the pair `(column, value)` that picks it out, as in `("Roof.Style", "Hip")`.
 # - Set `batch_size` to its number of rows in `sales`, to within 5.
 # - Set `batch_columns` to a list of all the columns that mean something else in it, and no others.
-#   A column that is 0 for nine houses in ten does not count either way.
+#   A column that is 0 for most houses, say more than five in six, does not count either way.
 #
 # The pair and the size earn a quarter of the points each, and nothing counts without the pair. The
 # list earns half, or a quarter if one column is missing or extra.

@@ -921,7 +921,7 @@ q10 = Report(
         "no more than the tests support": 4,
         "shows 20 telling words for each verdict, and discusses the surprises and what the "
         "classifier cannot understand": 4,
-        "sets its accuracy beside another for this corpus, from lesson 12 or a paper, and says "
+        "sets its accuracy beside another for this corpus, as lesson 12 prints it, and says "
         "how far they can be compared": 2,
         "has labelled figures that the text uses, and can be followed by the editor in about "
         "two pages": 3,

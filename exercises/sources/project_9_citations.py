@@ -210,7 +210,7 @@ q1 = Variable(
 #
 # | Column | The score of a pair | What the grader asks |
 # |---|---|---|
-# | `adamic_adar` | Adamic–Adar | each AUC is within 0.02 of its own |
+# | `adamic_adar` | Adamic–Adar | each AUC is within 0.02 of the grader's |
 # | `katz` | Katz's, with any β. You may stop at walks of four links | the mean is within 0.04 |
 # | `dimensions` | your choice, from the papers' social dimensions | the mean is from 0.5 to 0.85 |
 # | `cosine` | the cosine of the papers' words, weighted or not | the mean is within 0.03 |

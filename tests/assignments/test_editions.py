@@ -3,6 +3,7 @@
 from functools import cache
 
 import pytest
+from papers import shipped
 
 from autograder.keys import ChallengeKey, FunctionKey, NumberKey
 from autograder.keys.cases import FRESH
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.parametrize("name", assignment_names())
 def editions_of(name):
     """The public assignment, and a term's."""
     path = SOURCES / f"{name}.py"
-    return load_source(path).assignment, load_source(path, Edition("a")).assignment
+    return shipped(name).assignment, load_source(path, Edition("a")).assignment
 
 
 def keys_of(name, kind):

@@ -5,12 +5,11 @@ import lzma
 from pathlib import Path
 
 import pytest
+from papers import shipped
 
 from autograder.examiner import Examiner
-from autograder.source import load_source
 from autograder.submission import Notebook
 from autograder.written import find_answers
-from coursekit.course import SOURCES
 
 STORED = Path(__file__).parents[1] / "data" / "format_1" / "solved_assignments.json.xz"
 SOLVED = json.loads(lzma.decompress(STORED.read_bytes()))
@@ -18,7 +17,7 @@ SOLVED = json.loads(lzma.decompress(STORED.read_bytes()))
 
 @pytest.mark.parametrize("name", SOLVED)
 def test_a_solved_notebook_still_earns_everything(name):
-    assignment = load_source(SOURCES / f"{name}.py").assignment
+    assignment = shipped(name).assignment
     notebook = Notebook([tuple(cell) for cell in SOLVED[name]])
     with Examiner(assignment) as examiner:
         marks = examiner.examine(notebook).marks.values()

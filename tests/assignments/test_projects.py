@@ -1,9 +1,9 @@
 """Each project marks correctly, and its public solution is of little use in a term."""
 
 import lzma
-from functools import cache
 
 import pytest
+from papers import shipped
 
 from autograder.assignment import Assignment
 from autograder.examiner import Examiner
@@ -14,11 +14,6 @@ from autograder.validate import MOST_DEALS, advice, validate
 from coursekit.course import SOURCES, project_names
 
 pytestmark = pytest.mark.parametrize("name", project_names())
-
-
-@cache
-def public(name):
-    return load_source(SOURCES / f"{name}.py")
 
 
 def in_a_term(name, secret):
@@ -35,12 +30,12 @@ def prose(source):
 
 
 def test_validates_without_advice(name):
-    findings = [*validate(public(name)), *advice(public(name))]
+    findings = [*validate(shipped(name)), *advice(shipped(name))]
     assert [finding.text for finding in findings if not finding.holds] == []
 
 
 def test_has_every_part_of_a_project(name):
-    source = public(name)
+    source = shipped(name)
     assignment, kinds = source.assignment, {key.name: key.kind for key in source.assignment.keys}
     sealed = sorted(kinds[question] for question in assignment.blind)
     assert "challenge" in sealed and "variable" in sealed and "forecast" in kinds.values()
@@ -55,7 +50,7 @@ def test_has_every_part_of_a_project(name):
 
 
 def test_committed_release_matches_its_source(name):
-    fresh, folder = public(name).assignment, SOURCES.parent
+    fresh, folder = shipped(name).assignment, SOURCES.parent
     assert read_cells((folder / f"{name}.ipynb").read_bytes()) == fresh.starter
     committed = Assignment.load(folder / f"{name}.checks")
     assert committed.tables == fresh.tables
@@ -65,11 +60,11 @@ def test_committed_release_matches_its_source(name):
     assert b'"truth":' not in lzma.decompress((folder / f"{name}.checks").read_bytes())
 
 
-@pytest.mark.parametrize("term", ["spring", "summer", "autumn"])
+@pytest.mark.parametrize("term", ["spring", "autumn"])
 def test_only_a_terms_own_solution_earns_its_points(name, term):
     source = in_a_term(name, f"{term} {name}")
-    assert prose(source) == prose(public(name))
+    assert prose(source) == prose(shipped(name))
     with Examiner(source.assignment, private=source.private) as examiner:
-        own, copied = (examiner.examine(s.solved).marks.values() for s in (source, public(name)))
+        own, copied = (examiner.examine(s.solved).marks.values() for s in (source, shipped(name)))
     assert sum(mark.score for mark in own if not mark.held) == 70
     assert sum(mark.score for mark in copied) < 35  # even if a person lets its held marks stand

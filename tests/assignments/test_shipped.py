@@ -2,16 +2,15 @@
 
 import json
 import runpy
-from functools import cache
 from pathlib import Path
 
 import pytest
+from papers import shipped
 
 from autograder.answers import collect
 from autograder.assignment import Assignment
 from autograder.keys import ChallengeKey, FunctionKey
 from autograder.keys.base import mark_here
-from autograder.source import load_source
 from autograder.submission import read_cells
 from autograder.validate import advice, validate
 from coursekit.course import SOURCES, assignment_names
@@ -19,22 +18,17 @@ from coursekit.course import SOURCES, assignment_names
 pytestmark = pytest.mark.parametrize("name", assignment_names())
 
 
-@cache
-def source_of(name):
-    return load_source(SOURCES / f"{name}.py")
-
-
 def test_validates(name):
-    assert [finding.text for finding in validate(source_of(name)) if not finding.holds] == []
+    assert [finding.text for finding in validate(shipped(name)) if not finding.holds] == []
 
 
 def test_validate_has_no_advice(name):
-    assert [note.text for note in advice(source_of(name))] == []
+    assert [note.text for note in advice(shipped(name))] == []
 
 
 def test_a_differently_built_solution_earns_full_marks(name):
     namespace = runpy.run_path(str(Path(__file__).parent / "second_solutions" / f"{name}.py"))
-    assignment = source_of(name).assignment
+    assignment = shipped(name).assignment
     for key in assignment.with_practice().keys:
         is_optional = isinstance(key, ChallengeKey) or key in assignment.practice
         if isinstance(key, FunctionKey) or (is_optional and key.answer in namespace):
@@ -47,7 +41,7 @@ def test_a_differently_built_solution_earns_full_marks(name):
 
 
 def test_has_enough_questions_and_diagnoses(name):
-    assignment = source_of(name).assignment
+    assignment = shipped(name).assignment
     coded = [key for key in assignment.keys if isinstance(key, FunctionKey | ChallengeKey)]
     assert len(assignment.automatic) >= 6 and assignment.written
     assert 2 * len(coded) >= len(assignment.automatic) or name == "01_introduction"
@@ -56,7 +50,7 @@ def test_has_enough_questions_and_diagnoses(name):
 
 
 def test_committed_release_matches_its_source(name):
-    source, folder = source_of(name), SOURCES.parent
+    source, folder = shipped(name), SOURCES.parent
     assert read_cells((folder / f"{name}.ipynb").read_bytes()) == source.assignment.starter
     committed = Assignment.load(folder / f"{name}.checks").with_practice()
     released = source.assignment.released().with_practice()

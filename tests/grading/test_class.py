@@ -125,7 +125,7 @@ def test_feedback_has_diagnoses_and_own_work_but_no_secrets(book):
             secret in page(book, student)
             for secret in ("987654", "if len(x) else", "Mentions order")
         )
-    assert "<script" not in page(book, "=1+1") and page(book, "=1+1").count("&lt;script") == 5
+    assert "<script" not in page(book, "=1+1") and page(book, "=1+1").count("&lt;script") == 6
 
 
 def test_the_report(book):

@@ -1,7 +1,6 @@
 """Each kind of question, as the author's guide shows it."""
 
 import lzma
-import os
 import re
 import subprocess
 import sys
@@ -273,17 +272,17 @@ def test_a_fault_in_a_question_is_named(solution, question, words):
         asking(solution, f"q1 = {question}", TABLE)
 
 
-def test_check_nbval_and_grade_agree_on_every_kind(tmp_path):
+def test_check_nbval_and_grade_agree_on_every_kind(tmp_path, monkeypatch):
     """For a notebook with right answers, and one with answers that `check` finds wanting."""
     wanting = {name: code for name, code, points, status, _ in ANSWERS[::-1] if status == "partial"}
     wanting |= {"q2": ANSWERS[0][1], "q5": "line = Ridge().fit(times, accel)"}
     papers = {"student-01": answered(guide()), "student-02": answered(guide(), **wanting)}
     in_jupyter = {}
+    monkeypatch.delenv("AUTOGRADER_SILENT", raising=False)
     for student, cells in papers.items():
         path = release(guide(), tmp_path / "in" / student)
         notebook = nbformat.reads(notebook_text(cells), 4)
-        environment = {name: v for name, v in os.environ.items() if name != "AUTOGRADER_SILENT"}
-        nbclient.execute(notebook, cwd=path.parent, env=environment)
+        nbclient.execute(notebook, cwd=path.parent)
         nbformat.write(notebook, path)
         shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
         assert not any("image/png" in data for data in shown)
@@ -303,7 +302,7 @@ def test_check_nbval_and_grade_agree_on_every_kind(tmp_path):
         text=True,
     ).stdout
     tables = re.findall(r"score: (student-\d+)(.*?)Total", printed, re.DOTALL)
-    row = re.compile(r"^(q\d+)\..*  (solved|partial|wrong|recorded|held) ", re.M)
+    row = re.compile(r"^(q\d+)\..*  (solved|partial|wrong|recorded|held)\b", re.M)
     assert {student: dict(row.findall(table)) for student, table in tables} == in_jupyter
 
     grade_here([tmp_path / "in"], tmp_path / "out", guide())

@@ -101,7 +101,7 @@ def test_a_paper_is_built_by_naming_questions(tmp_path):
     here("exam", tmp_path / "resit", "7.2,", "03.4", "16.5")
     assignment = load_source(tmp_path / "resit.py").assignment
     assert [key.title for key in assignment.keys] == [listed[n] for n in ("7.2", "3.4", "16.5")]
-    assert assignment.sealed
+    assert assignment.sealed and assignment.starter[-1][1].startswith("**Your answer to q3**")
     for name, numbers, words in [
         ("resit", ["1.1"], "already exists"),
         ("other", ["1.6"], "no question '1.6'"),

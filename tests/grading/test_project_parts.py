@@ -128,7 +128,7 @@ def test_a_hand_out_has_the_rubric_and_no_finding_or_label(tmp_path):
     assert "says how the code was found" in text and "Sorting" not in text
     keys = {key["name"]: key for key in json.loads(lzma.decompress(checks))["keys"]}
     assert keys["q1"]["kind"] == keys["q2"]["kind"] == "sealed"
-    assert source.namespace["coded"] not in json.dumps(keys["q1"])
+    assert source.assignment.released().keys[0] == project().assignment.released().keys[0]
     assert "truth" not in json.dumps(keys) and keys["q3"]["challenge"] is None
 
 
