@@ -77,7 +77,7 @@
 # | `hours_…` | twelve columns: hours watched in the past month, by kind of programme |
 # | `cost_offer_stays` | the cost in dollars of an offer, if this customer was going to stay |
 # | `cost_offer_leaves` | its expected cost if they were going to leave, all losses included |
-# | `cost_no_offer_leaves` | the cost if they get no offer and leave. Staying without one costs nothing |
+# | `cost_no_offer_leaves` | the cost if they get no offer and leave. Staying would cost nothing |
 # | `left` | 1 if the customer left in the following month |
 #
 # Credit: Correa Bahnsen, Aouada and Ottersten 2015, by way of empulse; no terms are stated.
