@@ -65,4 +65,5 @@ def with_fields(text: str, values: Mapping[str, Any]) -> str:
         except Exception as error:
             raise GraderError(f"{field[0]} cannot be filled in: {error}") from error
 
-    return FIELD.sub(filled, text)
+    # A number and a full stop at the start of a line would begin a list.
+    return FIELD.sub(filled, re.sub(r"(?<=\S)\n *(?=\{\{ [^}]+ \}\}[.)]\s)", " ", text))

@@ -139,6 +139,8 @@ class _Packer:
                     reads.setdefault(name, function.__globals__[name])
         parts["reads"] = self.pack({name: v for name, v in reads.items() if v is not value})
         data = {n: v for n, v in reads.items() if not callable(v) and type(v) is not ModuleType}
+        # A set is shown in another order at each run, which would make every result out of date.
+        data = {n: v for n, v in data.items() if '{"set":' not in json.dumps(encode(v))}
         data |= _defaults(value)
         where = ", ".join(f"{name} = {show(item, 80)}" for name, item in data.items())
         return parts, f"{text}  # {where}" if where else text

@@ -662,9 +662,9 @@ def follows_from_them(timings, seconds_at_scale):
 @mistake(
     "That grows with the square of the data. The cost follows the known ratings, not the table."
 )
-def squared(timings):
-    n, seconds = timings.iloc[-1]
-    return timings, seconds * (1e8 / n) ** 2
+def squared():
+    n = np.array([5_000, 10_000, 20_000, 40_000])  # real timings would change the key at each run
+    return pd.DataFrame({"n_ratings": n, "seconds": n / 1e5}), 0.4 * (1e8 / n[-1]) ** 2
 
 
 q5 = Variable(

@@ -97,6 +97,7 @@ def test_a_known_value_must_be_a_literal(value):
 def test_fields_are_filled_and_formulas_are_left():
     text = r"$\frac{{a}}{ {{ a }} }$ is {{ a / 3:.2f }}, {{ b[1:] }} and {{ 0.1 + 0.2 }}"
     assert with_fields(text, {"a": 2, "b": "xy"}) == r"$\frac{{a}}{ 2 }$ is 0.67, y and 0.3"
+    assert with_fields("It is\n{{ a }}. So.", {"a": 2}) == "It is 2. So."
 
 
 @pytest.mark.parametrize(
