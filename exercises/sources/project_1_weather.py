@@ -58,8 +58,6 @@
 # | `inches` | rain or melted snow in that hour |
 
 # %% tags=["grader"]
-# The students' cell needs imports of its own.
-# ruff: noqa: F811
 import io
 
 import numpy as np

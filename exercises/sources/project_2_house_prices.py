@@ -86,8 +86,6 @@
 # | `Surveyor`, `Office`, `Form`, `Clerk` | codes from the city's filing system |
 
 # %% tags=["grader"]
-# The students' cell needs imports of its own.
-# ruff: noqa: F811
 import io
 
 import numpy as np

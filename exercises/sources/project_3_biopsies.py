@@ -52,8 +52,6 @@
 # you a fresh copy. Malignant is the positive class.
 
 # %% tags=["grader"]
-# The students' cell needs imports of its own.
-# ruff: noqa: F811
 import io
 
 import numpy as np

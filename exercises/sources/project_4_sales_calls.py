@@ -59,8 +59,6 @@
 # first: what you find in a later one may send you back to an earlier one.
 
 # %% tags=["grader"]
-# The students' cell repeats these imports.
-# ruff: noqa: F811
 import io
 
 import numpy as np

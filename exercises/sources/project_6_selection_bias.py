@@ -58,8 +58,6 @@
 # must not use the course's bundled copy, in `coursekit.datasets`, anywhere in this project.
 
 # %% tags=["grader"]
-# The students' cell needs imports of its own.
-# ruff: noqa: F811
 import io
 
 import numpy as np

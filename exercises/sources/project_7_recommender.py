@@ -53,7 +53,6 @@
 # (`coursekit.datasets`) must not be used in this project.
 
 # %% tags=["grader"]
-# ruff: noqa: F811  (the students' cell needs its own imports)
 import io
 
 import numpy as np

@@ -38,7 +38,6 @@
 # pandas, scipy and matplotlib.
 
 # %% tags=["grader"]
-# ruff: noqa: F811  (the students' cell has its own imports)
 from collections import Counter
 from functools import cache
 

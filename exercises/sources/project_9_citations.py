@@ -50,7 +50,6 @@
 # `coursekit.datasets` or through `cora_network`, anywhere in this project.
 
 # %% tags=["grader"]
-# ruff: noqa: F811  (the students' cell has its own imports)
 import numpy as np
 import pandas as pd
 
