@@ -34,6 +34,8 @@ class Results:
     def __init__(self, path: Path, assignment: Assignment) -> None:
         self.path, self.keys = path, assignment.automatic
         self.sealed = {key.name for key in self.keys if assignment.is_sealed(key)}
+        if assignment.blind:  # a milestone's hidden properties may know what was planted
+            self.sealed |= {key.name for key in self.keys if getattr(key, "hidden", None)}
         self.is_exam = assignment.sealed
         self.marks = {
             key.name: Mark(key.name, "stopped", 0, "", held=UNFINISHED) for key in self.keys

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from guide import source_from
 from IPython.core.interactiveshell import InteractiveShell
-from papers import grade_here, grades, here, save
+from papers import grade_here, grades, here, save, shipped
 
 from autograder import GraderError, secret_order, secret_rng
 from autograder.classroom.gradescope import Results
@@ -210,6 +210,18 @@ def test_gradescope_shows_only_the_practice_score(tmp_path):
     ]
     assert marks["q2"].value != practice
     assert "visible" not in {test["visibility"] for test in saved["tests"]}
+
+
+def test_gradescope_withholds_a_milestone_that_could_confirm_a_finding(tmp_path):
+    assignment = shipped("project_8_reviews").assignment
+    results = Results(tmp_path / "results.json", assignment)
+    results.write()
+    tests = json.loads(results.path.read_text())["tests"]
+    assert [test["name"][:2] for test in tests if test["visibility"] == "visible"] == [
+        "q4",
+        "q5",
+        "q6",
+    ]
 
 
 def ranked(errors, lower_is_better=True):
