@@ -3,16 +3,20 @@
 import json
 import pkgutil
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
 
 from autograder.answers import Reply, Request, collect
 from autograder.cells import SAMPLE_ID, Cell, Pair
 from autograder.errors import GraderError
 from autograder.guard import defined_as
 from autograder.seeds import Edition
+from autograder.values import decode
 
 Asking = TypeVar("Asking", bound="Question")
 KINDS: dict[str, type["Key"]] = {}
@@ -271,6 +275,20 @@ def part_of(outcome: dict[str, Any], part: str) -> dict[str, Any]:
     if part and isinstance(parts, dict) and part in parts:
         return outcomes_of({"outcomes": [parts[part]]}, 1)[0]
     return outcome
+
+
+def value_in(outcome: dict[str, Any]) -> Any:
+    with suppress(Exception):  # an error, or whatever a student's process sent
+        return decode(outcome["value"])
+    return None
+
+
+def satisfied(test: Any, /, *args: Any, **kwargs: Any) -> bool:
+    try:
+        with np.errstate(all="ignore"):
+            return bool(np.all(test(*args, **kwargs)))
+    except Exception:  # a result that cannot even be tested
+        return False
 
 
 def is_stub(outcomes: Sequence[dict[str, Any]]) -> bool:

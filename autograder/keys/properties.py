@@ -5,14 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
-import numpy as np
-
 from autograder import probes
 from autograder.answers import call
 from autograder.compare import Comparison, Outcome
 from autograder.diagnosis import Cause
 from autograder.keys import showing
-from autograder.keys.base import Finding, Key, Setting, mark_here, require
+from autograder.keys.base import Finding, Key, Setting, mark_here, require, satisfied
 from autograder.keys.cases import Expectation, Function
 from autograder.keys.function import FunctionKey, Run
 from autograder.keys.sealed import SealedKey
@@ -27,14 +25,6 @@ TRIALS = 5  # in which `validate` must see the solution pass
 def packed(must: Property, setting: Setting) -> dict[str, Any]:
     require(isinstance(must, Property), "a property lacks @must")
     return {"name": must.name, "text": must.text, "test": pack(must.test, setting.withheld)}
-
-
-def satisfied(test: Any, /, *args: Any, **kwargs: Any) -> bool:
-    try:
-        with np.errstate(all="ignore"):
-            return bool(np.all(test(*args, **kwargs)))
-    except Exception:  # a result that cannot even be tested
-        return False
 
 
 @dataclass

@@ -10,7 +10,16 @@ from typing import Any, Self
 import numpy as np
 
 from autograder.answers import Reply, Request
-from autograder.keys.base import Key, Mark, broken_rule, is_stub, outcomes_of, part_of
+from autograder.keys.base import (
+    Key,
+    Mark,
+    broken_rule,
+    is_stub,
+    outcomes_of,
+    part_of,
+    satisfied,
+    value_in,
+)
 from autograder.keys.forms import (
     NO_ID,
     interval_fault,
@@ -41,10 +50,8 @@ def unmet_form(forms: list[dict[str, Any]], values: dict[str, Any]) -> str:
     for must in forms:
         test = unpack(must["test"])
         names = inspect.signature(test).parameters.keys() & values.keys()
-        with suppress(Exception), np.errstate(all="ignore"):  # an error means no
-            if np.all(test(**{name: as_arrays(values[name]) for name in names})):
-                continue
-        return must["text"]
+        if not satisfied(test, **{name: as_arrays(values[name]) for name in names}):
+            return must["text"]
     return ""
 
 
@@ -53,12 +60,6 @@ def _length(outcome: Reply) -> int | None:
         return len(decode(outcome["value"]))
     except Exception:  # whatever a student's process sent
         return None
-
-
-def _value_of(outcome: Reply) -> Any:
-    with suppress(Exception):  # whatever a student's process sent
-        return decode(outcome["value"])
-    return None
 
 
 def _remark(predictions: Any) -> str:
@@ -124,10 +125,10 @@ class SealedKey(Key):
             return self._zero("wrong", fault)
         if forms := self.given.get("forms"):
             read = parts or {"result": outcome}
-            values = {name: _value_of(part) for name, part in read.items()}
+            values = {name: value_in(part) for name, part in read.items()}
             if unmet := unmet_form(forms, values):
                 return self._zero("wrong", f"The form is not right yet: {unmet}")
-        remark = _remark(_value_of(outcome)) if self.given.get("length") else ""
+        remark = _remark(value_in(outcome)) if self.given.get("length") else ""
         return Mark(self.name, "recorded", self.points, RECORDED + remark)
 
     def _fault(self, outcome: Reply) -> str:

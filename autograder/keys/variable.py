@@ -7,14 +7,13 @@ import copy
 import inspect
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
 from autograder import probes
 from autograder.answers import Reply, Request
-from autograder.compare import FREEDOMS, Comparison, Outcome
+from autograder.compare import FREEDOMS, Comparison
 from autograder.diagnosis import Cause
 from autograder.keys import showing
 from autograder.keys.base import (
@@ -29,8 +28,10 @@ from autograder.keys.base import (
     outcomes_of,
     part_of,
     require,
+    satisfied,
+    value_in,
 )
-from autograder.keys.properties import packed, satisfied
+from autograder.keys.properties import packed
 from autograder.keys.sealed import SealedKey, form_of, unmet_form
 from autograder.keys.targets import Target, fault_in, holds, parts_of, target_for
 from autograder.portable import pack, unpack
@@ -248,7 +249,7 @@ class VariableKey(Key):
         if failed := next((parts[name] for name in self.variables if "error" in parts[name]), None):
             details = [("error", showing.outcome_text(failed))]
             return self._zero("wrong", f"`{self.answer}` could not be read.", details=details)
-        values = {name: _value_in(part) for name, part in parts.items()}
+        values = {name: value_in(part) for name, part in parts.items()}
         answer = self.answer_in(values)
         own = self._own_targets(values)
         verdicts, followed = self._verdicts(answer, values, own[:1])
@@ -327,9 +328,3 @@ def _snapshot(value: Any) -> Any:
         return copy.deepcopy(value)
     except Exception:  # such as a module
         return value
-
-
-def _value_in(outcome: Outcome) -> Any:
-    with suppress(Exception):  # an error, or whatever a student's process sent
-        return decode(outcome["value"])
-    return None
