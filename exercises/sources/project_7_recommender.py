@@ -474,7 +474,7 @@ def plot_errors(table):
     for column, name in NAMES.items():
         ax.plot(table["k"], table[column], "o-", label=name)
     ax.set(xlabel="Rank", ylabel="Error (stars)")
-    ax.legend()
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 
