@@ -174,14 +174,14 @@ class VariableKey(Key):
             name = wrong.function.__name__
             result = applied(wrong.function, named)
             question.wrong_answers[name] = found = self._spread(result)
-            read = self.read_from(setting.namespace | found)
+            read = self.read_from(setting.namespace | found, self.variables)
             target = self._target(self.answer_in(read))
             self.mistakes.append(wrong.record() | {"target": target})
 
-    def read_from(self, namespace: Values) -> Values:
+    def read_from(self, namespace: Values, only: Sequence[str] = ()) -> Values:
         """As the values would arrive from a student's notebook."""
         parts = unpack(self.probe)(None, **{n: namespace[n] for n in self.uses})
-        values = {name: encode(read()) for name, read in parts.items()}
+        values = {name: encode(parts[name]()) for name in only or parts}
         for name, value in values.items():
             require(
                 '{"opaque":' not in json.dumps(value),
@@ -261,7 +261,8 @@ class VariableKey(Key):
         if all(verdicts.values()):
             return self._share(share, self._praise(followed, hidden), groups=groups)
         failing = [name for name, verdict in verdicts.items() if not verdict]
-        details = self._yours(values, failing)
+        errors = [showing.outcome_text(part) for part in parts.values() if "error" in part]
+        details = self._yours(values, failing) + [("error", text) for text in errors[:1]]
         message = (
             showing.standing(list(verdicts), failing)
             if len(verdicts) > 1

@@ -791,11 +791,13 @@ q8 = Variable(
 # %% [markdown]
 # ## q9. Learning by heart
 #
-# How deep should the tree be? Set `depth_figure` to a figure with one panel and two curves: the
-# tree's training error and its validation error against `max_depth`. As in q8, they are shares of
-# the labelled rows of your two sets; do not round them. Use the same six or more depths for both,
+# How deep should the tree be? Take the tree and the `inputs` of q8, and change only its
+# `max_depth`. Set `depth_figure` to a figure with one panel and two curves: the training error and
+# the validation error, as in q8, against `max_depth`. Use the same six or more depths for both,
 # from 1 to a depth at which the training error is under 0.01. Label both axes, and name the curves
 # in a legend, with the words "training" and "validation".
+#
+# `check` trains the tree again at some of your depths, and must get your errors to within 0.005.
 
 # %%
 # BEGIN SOLUTION
@@ -825,23 +827,34 @@ def two_curves(panels):
     return *curves[0], *others[-1]
 
 
-def is_error_on(points, count):
-    """Whether each point is a whole number of nights out of `count`, and most nights are right."""
-    shares = points[:, 1]
-    is_whole = abs(shares - np.round(shares * count) / count) <= 0.00051
-    return is_whole.all() and shares.min() >= 0 and np.median(shares) < 0.5
+def retrained(depth_figure, inputs, learners, wet, part):
+    """Whether q8's tree has the plotted errors, at up to five of the depths."""
+    from autograder.figures import read
+    from coursekit.base import clone
+    from coursekit.model_selection import fit_on_rows
+
+    y, sets = as_labels(wet), as_words(part)
+    rows = [np.flatnonzero((sets == s) & ~np.isnan(y)) for s in ("training", "validation")]
+    low, _, high, _ = two_curves(read(depth_figure))
+    y, verdicts = np.nan_to_num(y).astype(int), []
+    for depth, error in low[:: len(low) // 5 + 1]:
+        model = tree = clone(learners["tree"])
+        while hasattr(tree, "steps"):
+            tree = tree.steps[-1][1]
+        tree.max_depth = round(depth)
+        is_wrong = fit_on_rows(model, inputs, y, rows[0]).predict(inputs) != y
+        plotted = sorted([error, np.interp(depth, *high.T)])
+        found = sorted(is_wrong[each].mean() for each in rows)
+        verdicts.append(np.allclose(plotted, found, rtol=0, atol=0.00501))
+    return all(verdicts)
 
 
 @must(
-    "The two curves of its one panel are the unrounded shares of wrong predictions, on the "
-    "labelled rows of your training and validation sets."
+    "The two curves of its one panel are the shares of wrong predictions that the tree of q8 gets "
+    "at those depths, on the labelled rows of your training and validation sets."
 )
-def has_both_errors(depth_figure, wet, part):
-    low, _, high, _ = two_curves(depth_figure)
-    sets = as_words(part)[~np.isnan(as_labels(wet))]
-    n, m = np.sum(sets == "training"), np.sum(sets == "validation")
-    fits = any(is_error_on(low, a) and is_error_on(high, b) for a, b in [(n, m), (m, n)])
-    return fits and not np.array_equal(low, high)
+def has_both_errors(is_repeated):
+    return is_repeated
 
 
 @must("Both curves use the same six or more depths.")
@@ -897,6 +910,7 @@ def accuracy_drawn():
 q9 = Figure(
     "depth_figure",
     points=4,
+    probes={"is_repeated": retrained},
     properties=[has_both_errors, same_depths, from_a_stump, deep_enough, labelled, curves_named],
     mistakes=[training_alone, accuracy_drawn],
 )

@@ -574,12 +574,18 @@ q4 = sealed(
 # %% [markdown]
 # ## q5. How much penalty?
 #
-# Take a ridge regression of log price on columns of your choice, recoded as you like. Set
-# `penalty_figure` to a figure with one panel and two curves: its training error and its
-# cross-validated error, against the penalty α on a logarithmic axis. Use the same six or more
-# penalties for both. They must start so weak that the training error rises by under 0.02 from the
-# first to the second, and end so strong that it is between 0.3 and 0.5, with the other curve within
-# 0.1 of it. Label both axes, and name the curves in a legend.
+# Take a ridge regression of log price, as lesson 3's `Ridge(alpha)` fits it, on columns of your
+# choice. Set `ridge_inputs` to the numbers that it gets: those columns, recoded and scaled as you
+# like, with a row for each of the 1,400 houses in the order in which they were handed out.
+#
+# Set `penalty_figure` to a figure with one panel and two curves, against the penalty α on a
+# logarithmic axis: the training error on all the rows, and the cross-validated error on the `folds`
+# of q1. Use the same six or more penalties for both. They must start so weak that the training
+# error rises by under 0.02 from the first to the second, and end so strong that it is above 0.3.
+# Label both axes, and name the curves in a legend.
+#
+# `check` fits the regressions again, and must get your errors to within 0.01. That leaves room for
+# a recoding that you learn afresh in each fold.
 
 # %%
 # BEGIN SOLUTION
@@ -640,10 +646,11 @@ class Forward(Transformer):
 # The tenth column is the one that says which rows to repair.
 prepared = prepare(sales, list(sales.columns.drop(["price", too_late])))
 nine = Forward(9).fit(prepared, log_price).columns_
-features = standard_recipe().fit_transform(prepared[nine])
+ridge_inputs = standard_recipe().fit_transform(prepared[nine])
 alphas = 10.0 ** np.arange(-2, 6)
-held_out = ridge_cv(features, log_price, alphas, folds)
-fitted = [rmse(log_price, Ridge(a).fit(features, log_price).predict(features)) for a in alphas]
+held_out = ridge_cv(ridge_inputs, log_price, alphas, folds)
+ridges = [Ridge(alpha).fit(ridge_inputs, log_price) for alpha in alphas]
+fitted = [rmse(log_price, ridge.predict(ridge_inputs)) for ridge in ridges]
 
 penalty_figure, ax = plt.subplots()
 ax.semilogx(alphas, fitted, "o--", label="training")
@@ -651,41 +658,64 @@ ax.semilogx(alphas, held_out.rmse, "o-", label="cross-validated")
 ax.set(xlabel="Penalty α", ylabel="RMSE of log price")
 ax.legend()
 plt.show()
+#!> ridge_inputs = None
 # END SOLUTION
 
 
 # %% tags=["grader"]
-def two_curves(panels):
-    """The lowest and the highest, each as rows of (penalty, error)."""
+def curves_in(panels):
+    """Each as rows of (penalty, error)."""
     (panel,) = panels
-    curves = [np.asarray(each) for each in panel["series"] if len(each) >= 6]
-    curves.sort(key=lambda each: each[:, 1].mean())
-    return curves[0], curves[-1]
+    return [np.asarray(each) for each in panel["series"] if len(each) >= 6]
+
+
+def refitted(penalty_figure, ridge_inputs, pairs):
+    """The plotted curve that is the error on these (train, test) pairs, if there is one."""
+    from autograder.figures import read
+    from coursekit.linear import ridge_path
+
+    X = ridge_inputs.toarray() if hasattr(ridge_inputs, "toarray") else ridge_inputs
+    X, y, gaps = np.asarray(X, float), np.log(PRICES), {}
+    if X.ndim != 2 or len(X) != len(y):
+        raise ValueError("`ridge_inputs` must be a table of numbers with 1,400 rows")
+    curves = curves_in(read(penalty_figure))
+    for n, (alphas, plotted) in enumerate(curve.T for curve in curves):
+        misses = []
+        for train, test in pairs:
+            W, b = ridge_path(X[train], y[train], alphas)
+            misses.append(y[test, None] - X[test] @ W.T - b)
+        gaps[n] = abs(np.sqrt(np.mean(np.vstack(misses) ** 2, axis=0)) - plotted).max()
+    return next((curves[n] for n in sorted(gaps, key=gaps.get) if gaps[n] <= 0.01), None)
+
+
+def training_curve(penalty_figure, ridge_inputs):
+    return refitted(penalty_figure, ridge_inputs, [(np.arange(len(PRICES)),) * 2])
+
+
+def held_out_curve(penalty_figure, ridge_inputs, folds):
+    return refitted(penalty_figure, ridge_inputs, folds)
 
 
 # A figure's card shows the points for a property named `data`, and the scales for `scales`.
-@must("One panel has two different curves of RMSE of log price, over the same six or more α.")
-def data(penalty_figure):
-    low, high = two_curves(penalty_figure)
-    is_pair = np.allclose(low[:, 0], high[:, 0]) and not np.allclose(low[:, 1], high[:, 1])
-    # Under the strongest penalty both are near the error of a constant, and cannot be far above it.
-    return is_pair and 0 < low[0, 1] < low[-1, 1] < 0.5 and abs(high[-1, 1] - low[-1, 1]) < 0.1
+@must("A curve of six or more points is the training error of a ridge fit to `ridge_inputs`.")
+def data(training):
+    return training is not None
 
 
-def training_errors(panels):
-    """Whichever of the two never falls, as a training error does not."""
-    errors = [curve[:, 1] for curve in two_curves(panels)]
-    return [each for each in errors if (np.diff(each) > -1e-3).all()]
+@must("A second curve, over the same penalties, is that model's error on your `folds`.")
+def both_curves(penalty_figure, training, validation):
+    errors = {tuple(curve[:, 1]) for curve in curves_in(penalty_figure)}
+    return len(errors) >= 2 and np.allclose(training[:, 0], validation[:, 0])
 
 
 @must("The training error rises by under 0.02 between the first two penalties. Start weaker.")
-def starts_level(penalty_figure):
-    return any(errors[1] - errors[0] < 0.02 for errors in training_errors(penalty_figure))
+def starts_level(training):
+    return training[1, 1] - training[0, 1] < 0.02
 
 
 @must("The training error grows with the penalty to above 0.3. End with a stronger one.")
-def ends_high(penalty_figure):
-    return any(errors[-1] > 0.3 for errors in training_errors(penalty_figure))
+def ends_high(training):
+    return training[-1, 1] > 0.3
 
 
 @must("The axis of penalties is logarithmic.")
@@ -722,7 +752,8 @@ def linear_axis():
 q5 = Figure(
     "penalty_figure",
     points=5,
-    properties=[data, ends_high, starts_level, scales, labelled],
+    probes={"training": training_curve, "validation": held_out_curve},
+    properties=[data, both_curves, ends_high, starts_level, scales, labelled],
     mistakes=[training_alone, linear_axis],
 )
 
@@ -979,7 +1010,7 @@ def priced_alone(tried):
 
 @mistake("Those are the names of derived features. List the raw columns that they come from.")
 def derived_names():
-    return list(features)
+    return list(ridge_inputs)
 
 
 q7 = Variable(

@@ -214,8 +214,8 @@ customers = raw_data("customers")
 #
 # They should have an AUC of at least 0.72, and be calibrated: over ten bins of equal width, the
 # mean gap of lesson 8 is at most 0.06. An AUC under 0.55 earns nothing. Nor does one over 0.9,
-# which means that the model saw the answers. `check` cannot see a milder case of that, but your
-# forecast in q6 would suffer from it.
+# which means that the model saw the answers, or one that owes nothing to the people's columns.
+# `check` cannot see a milder case of that, but your forecast in q6 would suffer from it.
 
 # %%
 # BEGIN SOLUTION
@@ -250,11 +250,16 @@ def by_row(values):
     return np.asarray(values, dtype=float).ravel()
 
 
-@must("`p_file` is one probability for each row, with an AUC from 0.55 to 0.9.")
+# Among those who gave nothing, the label cannot be what links a probability to a column.
+NON_DONORS = sent_people[~DONORS].select_dtypes("number").drop(columns=["gave", "gift"]).rank()
+
+
+@must("`p_file` is a model's probability for each row, with an AUC from 0.55 to 0.9.")
 def honest_probabilities(p_file):
     p = by_row(p_file)
     is_probability = ((p >= 0) & (p <= 1)).all() and len(set(p)) > 2
-    return is_probability and 0.55 <= roc_auc(GAVE, p) <= 0.9
+    follows = NON_DONORS.corrwith(pd.Series(p)[~DONORS].rank()).abs().max() > 0.13
+    return is_probability and follows and 0.55 <= roc_auc(GAVE, p) <= 0.9
 
 
 @must("The AUC is from 0.72 to 0.9.")

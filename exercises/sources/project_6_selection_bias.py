@@ -415,8 +415,16 @@ q3 = Variable(
 # ## q4. More labels, or better ones?
 #
 # The trial was costly, and the head of lending wonders whether ordinary approvals would have
-# taught as much. Choose one learner, with no weights or corrections, and measure its log loss
-# (natural logarithm) on trial rows that it was not fitted to. Set `curve` to a DataFrame:
+# taught as much. Choose one learner, with no weights or corrections. Fit it to samples of several
+# sizes, and measure its log loss (natural logarithm) on trial rows that it was not fitted to. Keep
+# a record of the experiment:
+#
+# - `curve_inputs`: what the learner gets, with a row for each of the 20,000 applicants;
+# - `curve_learner`: a model with `fit` and `predict_proba`, which may be a pipeline;
+# - `runs`: a list with an entry `(train, test, loss)` for each fit. The first two are row numbers
+#   in the order of q2, and each `test` has at least 100.
+#
+# Then set `curve` to a DataFrame of the mean losses in `runs`, to three decimals or more:
 #
 # | Column | Holds |
 # |---|---|
@@ -425,12 +433,9 @@ q3 = Variable(
 # | `trial` | the loss when they are drawn from the trial; NaN where it has too few rows |
 #
 # Use five or more sizes, from 100 or fewer to 3,000 or more. Give a `trial` loss at three or more
-# of them, of which the largest is from 500 to 1,000 rows. Average over enough folds or draws for
-# the trend to show.
-#
-# `check` cannot repeat your experiment, so it asks only that the losses are plausible. `trial` must
-# end lower than it starts, between 0.22 and 0.5. `ordinary` must vary, and end between 0.44 and 1.5
-# and above the end of `trial`. Keep the code that computes them: the report's marker looks for it.
+# of them, of which the largest is from 500 to 900 rows. Average over enough runs for the trend to
+# show: `trial` must end lower than it starts. `check` repeats a few of your runs, and must get
+# their losses to within 0.005.
 
 # %%
 # BEGIN SOLUTION
@@ -438,18 +443,30 @@ from coursekit.linear import LogisticRegression
 from coursekit.metrics import log_loss
 from coursekit.model_selection import k_fold
 
-rng = np.random.default_rng(0)
+curve_inputs, curve_learner = X, LogisticRegression()
+
+
+def run(train, test):
+    chances = curve_learner.fit(X[train], high[train]).predict_proba(X[test])[:, 1]
+    return train, test, log_loss(high[test], chances)
+
+
+def mean_losses(runs):
+    found = [(len(a), "trial" if in_trial[a[0]] else "ordinary", loss) for a, _, loss in runs]
+    table = pd.DataFrame(found, columns=["size", "source", "loss"])
+    return table.pivot_table("loss", "size", "source").reset_index()
+
+
+rng, runs = np.random.default_rng(0), []
 trial_rows, ordinary_rows = np.flatnonzero(in_trial), np.flatnonzero(seen & ~in_trial)
-losses = []
 for train, test in k_fold(len(trial_rows), 5):
-    held_out = trial_rows[test]
-    for source, rows in [("ordinary", ordinary_rows), ("trial", trial_rows[train])]:
-        rows = rng.permutation(rows)
-        for size in [size for size in [50, 100, 200, 400, 800, 1600, 4000] if size <= len(rows)]:
-            fitted = LogisticRegression().fit(X[rows[:size]], high[rows[:size]])
-            loss = log_loss(high[held_out], fitted.predict_proba(X[held_out])[:, 1])
-            losses.append({"size": size, "source": source, "loss": loss})
-curve = pd.DataFrame(losses).pivot_table("loss", "size", "source").reset_index()
+    for rows in map(rng.permutation, [ordinary_rows, trial_rows[train]]):
+        sizes = [size for size in [50, 100, 200, 400, 800, 1600, 4000] if size <= len(rows)]
+        runs += [run(rows[:size], trial_rows[test]) for size in sizes]
+curve = mean_losses(runs)
+#!> curve_inputs = None
+#!> curve_learner = None
+#!> runs = None
 # END SOLUTION
 
 
@@ -461,9 +478,51 @@ def points_of(curve, source):
     return table[["size", source]].astype(float).dropna().sort_values("size").to_numpy().T
 
 
-@must("The last `trial` loss in `curve` is from 0.22 to 0.5, as a log loss on held-out rows is.")
-def trial_is_held_out(curve):
-    return 0.22 < points_of(curve, "trial")[1][-1] < 0.5
+def runs_tried(runs, curve_inputs, curve_learner):
+    from coursekit.metrics import log_loss
+    from coursekit.model_selection import fit_on_rows
+    from coursekit.validation import take_rows
+
+    if np.shape(curve_inputs)[0] != len(was_high):
+        raise ValueError("`curve_inputs` must have a row for each of the 20,000 applicants")
+    y = was_high.astype(int)
+    runs = [(np.asarray(a, int), np.asarray(b, int), float(loss)) for a, b, loss in runs]
+    pools = {"ordinary": was_approved & ~in_the_trial, "trial": in_the_trial}
+    losses, repeats = {}, []
+    for source, pool in pools.items():
+        own = sorted((each for each in runs if pool[each[0]].all()), key=lambda each: len(each[0]))
+        by_size = pd.Series([loss for *_, loss in own]).groupby([len(each[0]) for each in own])
+        losses[source] = by_size.mean().to_dict()
+        for train, test, loss in own[len(own) // 2 :][:1] + own[-1:]:
+            model = fit_on_rows(curve_learner, curve_inputs, y, train)
+            chances = model.predict_proba(take_rows(curve_inputs, test))[:, 1]
+            repeats.append(abs(log_loss(y[test], chances) - loss) <= 0.00501)
+    is_fair = all(
+        in_the_trial[b].all() and len(np.setdiff1d(b, a)) == len(b) >= 100 for a, b, _ in runs
+    )
+    return losses | {"repeats": bool(repeats) and all(repeats), "held out": is_fair}
+
+
+@must(
+    "A copy of `curve_learner`, fitted to those rows of `curve_inputs`, gets the loss that `runs` "
+    "records. Each `train` is all from the trial, or all from the other approvals."
+)
+def can_be_repeated(tried):
+    return tried["repeats"]
+
+
+@must("Each loss in `curve` is the mean of the `runs` of that size and that source.")
+def follows_the_runs(curve, tried):
+    return all(
+        abs(tried[source][size] - loss) <= 0.001
+        for source in ["ordinary", "trial"]
+        for size, loss in points_of(curve, source).T
+    )
+
+
+@must("Every run is tested on 100 or more trial rows, of which it was fitted to none.")
+def judged_on_the_trial(tried):
+    return tried["held out"]
 
 
 @must("`ordinary` has a loss at five or more sizes, from 100 or fewer to 3,000 or more.")
@@ -472,45 +531,37 @@ def ordinary_sizes(curve):
     return len(set(sizes)) >= 5 and sizes[0] <= 100 and sizes[-1] >= 3000
 
 
-@must("`trial` has a loss at three or more sizes, of which the largest is from 500 to 1,000.")
+@must("`trial` has a loss at three or more sizes, of which the largest is from 500 to 900.")
 def trial_sizes(curve):
     sizes, _ = points_of(curve, "trial")
-    return len(set(sizes)) >= 3 and 500 <= sizes[-1] <= 1000
+    return len(set(sizes)) >= 3 and 500 <= sizes[-1] <= 900
 
 
-@must("The `trial` loss ends lower than it starts. If it does not, average over more draws.")
+@must("The `trial` loss ends lower than it starts. If it does not, average over more runs.")
 def trial_learns(curve):
     _, losses = points_of(curve, "trial")
     return losses[0] > losses[-1]
 
 
-@must(
-    "In `curve`, the column `ordinary` ends above `trial`, at 0.44 to 1.5, as it does when the "
-    "model is fitted to ordinary approvals alone and scored on the trial."
-)
-def judged_on_the_trial(curve):
-    ordinary, trial = (points_of(curve, source)[1] for source in ["ordinary", "trial"])
-    return max(0.44, trial[-1]) < ordinary[-1] < 1.5 and np.ptp(ordinary) > 0
-
-
-@mistake(
-    "`ordinary` is scored on other ordinary approvals, which share the training rows' bias.",
-    credit=0.5,
-)
-def judged_on_its_own_kind():
-    test, own = ordinary_rows[-1000:], []
-    for size in curve["size"]:
-        train = ordinary_rows[:-1000][:size]
-        fitted = LogisticRegression().fit(X[train], high[train])
-        own.append(log_loss(high[test], fitted.predict_proba(X[test])[:, 1]))
-    return curve.assign(ordinary=own)
+@mistake("Each of your losses is the best of its runs, which flatters it. Take their mean.")
+def best_of_each():
+    kinds = len(runs) // 5
+    return mean_losses([min(runs[n::kinds], key=lambda each: each[2]) for n in range(kinds)])
 
 
 q4 = Variable(
     "curve",
-    points=3,
-    properties=[judged_on_the_trial, trial_is_held_out, ordinary_sizes, trial_sizes, trial_learns],
-    mistakes=[judged_on_its_own_kind],
+    points=4,
+    probes={"tried": runs_tried},
+    properties=[
+        can_be_repeated,
+        follows_the_runs,
+        judged_on_the_trial,
+        ordinary_sizes,
+        trial_sizes,
+        trial_learns,
+    ],
+    mistakes=[best_of_each],
 )
 
 # %% [markdown]
@@ -539,7 +590,7 @@ def has_two_curves(curve):
 
 q5 = Figure(
     "curve_figure",
-    points=4,
+    points=3,
     rule=lambda curve: [points_of(curve, "ordinary"), points_of(curve, "trial")],
     when=[has_two_curves],
     labels={"x": "size|row", "y": "loss", "legend": "trial"},
@@ -923,7 +974,7 @@ q10 = Report(
         "states the screen, and shows in a labelled figure the evidence for each minimum": 5,
         "says which labels are a fair sample and which are not, with numbers that test this": 5,
         "explains the lists' estimates: the method, its assumption and the margin of error": 4,
-        "reads learning curves that its code computes: what more labels of each kind would buy": 4,
+        "reads the learning curves: what more labels of each kind would buy": 4,
         "describes the final model, and compares it with one that ignores the selection": 3,
         "derives the forecast and its width from held-out rows that stand for all applicants": 3,
         "advises what to record or randomise next year, and names a limit of the work": 2,

@@ -337,26 +337,24 @@ q1 = Function(
 # %% [markdown]
 # ## q2. Error by rank
 #
-# How much does taste add to the biases, and how many factors does it take? Set `by_rank` to a
-# DataFrame with one row for each of at least five ranks, among them 0 and one of 10 or more, and
-# these columns:
+# How much does taste add to the biases, and how many factors does it take? Hold some ratings out,
+# and fit your `factorise` to the rest at several ranks. Set
+#
+# - `rank_train` and `rank_valid` to the two parts, as DataFrames like `ratings`. The first has at
+#   least 25,000 rows, the second at least 2,000, and no rating is in both;
+# - `rank_penalties` to the pair `(alpha, bias_alpha)` that you use at every rank;
+# - `by_rank` to a DataFrame with one row for each of at least five ranks, among them 0 and one of
+#   10 or more, and these columns:
 #
 # | Column | Holds |
 # |---|---|
 # | `k` | the rank |
-# | `train_rmse` | the RMSE, in stars, on the ratings that the model was fitted to |
-# | `valid_rmse`, `valid_mae` | the RMSE and the mean absolute error on other ratings |
+# | `train_rmse` | the RMSE, in stars, on `rank_train` |
+# | `valid_rmse`, `valid_mae` | the RMSE and the mean absolute error on `rank_valid` |
 #
-# The way to validate and the penalties are yours. Your table must show that:
-#
-# - the errors have sizes that these ratings can give: both RMSEs at rank 0, and the best
-#   `valid_rmse`, are between 0.75 and 1.1, and each MAE is 67% to 87% of its RMSE;
-# - `train_rmse` is lower at the highest rank than at rank 0;
-# - at some rank, `valid_rmse` is over 0.03 above `train_rmse`, as it is on unseen ratings;
-# - some rank beats rank 0 by at least 0.003 in `valid_rmse`.
-#
-# Compute the table in the notebook. `check` can tell only that it is plausible, but the report's
-# marks for it need the code that made it.
+# Choose the penalties so that some rank beats rank 0 by at least 0.003 in `valid_rmse`. `check`
+# runs your `factorise` again at rank 0 and at your best rank, and must get your errors to within
+# 0.01. You may keep predictions between 0.5 and 5, or not.
 #
 # For q2 to q5, `ratings` as it came will do. You will look for its faults in q6 to q8, and need not
 # come back: these four questions earn the same points with or without them.
@@ -380,10 +378,10 @@ def estimate(model, pairs):
     return np.clip(mu + b[i] + c[j] + (U[i] * V[j]).sum(axis=1), 0.5, 5)
 
 
-def errors_by_rank(train, valid, alpha=12, ranks=(0, 1, 2, 5, 10)):
+def errors_by_rank(train, valid, ranks=(0, 1, 2, 5, 10), sweeps=8):
     lines = []
     for k in ranks:
-        model = fit(train, k, alpha)
+        model = fit(train, k, sweeps=sweeps)
         fitted, held_out = estimate(model, train), estimate(model, valid)
         errors = [measure(valid["stars"], held_out) for measure in (rmse, mae)]
         lines.append([k, rmse(train["stars"], fitted), *errors])
@@ -394,7 +392,12 @@ def split(log):
     return [log.iloc[rows] for rows in holdout_split(len(log), test_share=0.2)]
 
 
-by_rank = errors_by_rank(*split(ratings))
+rank_train, rank_valid = split(ratings)
+rank_penalties = 12, 5
+by_rank = errors_by_rank(rank_train, rank_valid, sweeps=15)  # as many as `factorise` makes
+#!> rank_train = None
+#!> rank_valid = None
+#!> rank_penalties = None
 # END SOLUTION
 
 
@@ -405,11 +408,44 @@ def in_rank_order(by_rank):
     return table[["k", "train_rmse", "valid_rmse", "valid_mae"]].astype(float).sort_values("k")
 
 
-@must("The four columns of `by_rank` hold errors of the sizes that the question gives.")
-def a_table_of_errors(by_rank):
-    _, train, valid, absolute = in_rank_order(by_rank).to_numpy().T
-    is_likely = all(0.75 < error < 1.1 for error in (train[0], valid[0], valid.min()))
-    return is_likely and np.all(abs(absolute / valid - 0.77) < 0.1)
+def refitted(by_rank, factorise, rank_train, rank_valid, rank_penalties):
+    """At rank 0 and at the best rank, whether each of the three errors comes out as stated."""
+    table, n, verdicts = in_rank_order(by_rank), len(rank_train), []
+    both = pd.concat([rank_train, rank_valid])
+    i, j = (pd.factorize(both[name], sort=True)[0] for name in ("member", "film"))
+    stars, shape = both["stars"].to_numpy(float), (i.max() + 1, j.max() + 1)
+    for k, *stated in table.to_numpy()[sorted({0, table["valid_rmse"].argmin()})]:
+        fit = factorise(i[:n], j[:n], stars[:n], shape, int(k), *rank_penalties)
+        b, c, U, V = arrays_in(fit)
+        guess = stars[:n].mean() + b[i] + c[j] + (U[i] * V[j]).sum(axis=1)
+        train, valid = np.split(np.clip(guess, 0.5, 5) - stars, [n])
+        found = np.sqrt(np.mean(train**2)), np.sqrt(np.mean(valid**2)), np.mean(abs(valid))
+        verdicts.append(np.allclose(found, stated, rtol=0, atol=0.01))
+    return all(verdicts)
+
+
+def parts_read(rank_train, rank_valid):
+    """How many different ratings are in each part, and how many in both."""
+    train, valid = (set(zip(rows["member"], rows["film"])) for rows in (rank_train, rank_valid))
+    return len(train), len(valid), len(train & valid)
+
+
+@must(
+    "Fitted to `rank_train` with `rank_penalties`, your `factorise` gets the three errors that "
+    "`by_rank` gives, at its lowest rank and at its best."
+)
+def can_be_repeated(is_repeated):
+    return is_repeated
+
+
+@must("`rank_train` has at least 25,000 ratings, and `rank_valid` at least 2,000.")
+def enough_ratings(sizes):
+    return sizes[0] >= 25_000 and sizes[1] >= 2000
+
+
+@must("No rating is in both `rank_train` and `rank_valid`.")
+def held_out(sizes):
+    return sizes[2] == 0
 
 
 @must("`by_rank` has one row for each of five or more ranks, which run from 0 to at least 10.")
@@ -418,39 +454,23 @@ def enough_ranks(by_rank):
     return k.is_unique and len(k) >= 5 and k.min() == 0 and k.max() >= 10
 
 
-@must("`train_rmse` is lower at the highest rank than at rank 0.")
-def factors_fit(by_rank):
-    train = in_rank_order(by_rank)["train_rmse"]
-    return train.iloc[-1] < train.iloc[0]
-
-
-@must("At some rank, `valid_rmse` is over 0.03 above `train_rmse`, as it is on unseen ratings.")
-def held_out(by_rank):
-    table = in_rank_order(by_rank)
-    return (table["valid_rmse"] - table["train_rmse"]).max() > 0.03
-
-
 @must("Some rank beats rank 0 by 0.003 in `valid_rmse`. If none does, look at the penalty.")
 def taste_helps(by_rank):
     valid = in_rank_order(by_rank)["valid_rmse"]
     return valid.min() <= valid.iloc[0] - 0.003
 
 
-@mistake("The model was fitted to all the ratings, and so has seen those that validate it.")
-def seen_before():
-    return errors_by_rank(given, split(given)[1], ranks=(0, 1, 2, 3, 10))
-
-
-@mistake("With so weak a penalty, every factor learns noise.")
-def weak_penalty():
-    return errors_by_rank(*split(given), alpha=0.1, ranks=(0, 3, 4, 5, 10))
+@mistake("Those are mean squared errors. Take their roots.")
+def no_roots():
+    return by_rank.assign(**by_rank[["train_rmse", "valid_rmse"]] ** 2)
 
 
 q2 = Variable(
     "by_rank",
     points=4,
-    properties=[a_table_of_errors, enough_ranks, factors_fit, held_out, taste_helps],
-    mistakes=[seen_before, weak_penalty],
+    probes={"is_repeated": refitted, "sizes": parts_read},
+    properties=[can_be_repeated, enough_ratings, held_out, enough_ranks, taste_helps],
+    mistakes=[no_roots],
 )
 
 # %% [markdown]
@@ -591,11 +611,14 @@ q4 = Variable(
 # %% [markdown]
 # ## q5. A hundred million ratings
 #
-# Measure how the time that your method takes to fit grows with the data. Set `timings` to a
-# DataFrame with the columns `n_ratings` and `seconds`, for at least four sizes, the largest at
-# least eight times the smallest, and large enough for the times to differ. How you make data of
-# each size is yours to choose, and to defend in the report, whose marks for the timings need the
-# code that measured them.
+# Measure how the time that your method takes to fit grows with the data. Write `seconds_to_fit(n)`.
+# It makes a set of about `n` ratings, to within a factor of 2, calls your `factorise` on them, and
+# returns the seconds that the call took. How you make data of each size is yours to choose, and to
+# defend in the report. `check` tries the function once, with a stand-in for `factorise`.
+#
+# With it, set `timings` to a DataFrame with the columns `n_ratings` and `seconds`, for at least
+# four sizes, the largest at least eight times the smallest, and large enough for the times to
+# differ.
 #
 # Set `seconds_at_scale` to your estimate of the seconds that one such fit would take on 100 million
 # ratings, on the same machine, if memory were no limit. Speed earns no points. `check` extends your
@@ -608,22 +631,26 @@ q4 = Variable(
 # BEGIN SOLUTION
 from time import process_time
 
+part = ratings[ratings["film"] % 8 == 0]
 
-def seconds_to_fit(copies, part):
-    """Copies with ids of their own, so that members and films grow with the ratings."""
+
+def seconds_to_fit(n):
+    """Copies of a part, with ids of their own, so that members and films grow with the ratings."""
+    copies = max(1, round(n / len(part)))
     rows, columns = (part[name].factorize()[0] for name in ("member", "film"))
-    n, m = rows.max() + 1, columns.max() + 1
+    height, width = rows.max() + 1, columns.max() + 1
     copy = np.repeat(np.arange(copies), len(part))
-    rows, columns = np.tile(rows, copies) + n * copy, np.tile(columns, copies) + m * copy
+    rows, columns = np.tile(rows, copies) + height * copy, np.tile(columns, copies) + width * copy
     stars, started = np.tile(part["stars"], copies), process_time()
-    als(rows, columns, stars, (n * copies, m * copies), 10, 12, 5, sweeps=8)
-    return len(stars), process_time() - started
+    factorise(rows, columns, stars, (height * copies, width * copies), 10, 12, 5)
+    return process_time() - started
 
 
-part = ratings[ratings["film"] % 4 == 0]
-timings = pd.DataFrame(
-    [seconds_to_fit(n, part) for n in (1, 2, 4, 8)], columns=["n_ratings", "seconds"]
-)
+timings = pd.DataFrame({"n_ratings": len(part) * np.array([1, 2, 4, 8])})
+timings["seconds"] = timings["n_ratings"].map(seconds_to_fit)
+#!> def seconds_to_fit(n):
+#!>     raise NotImplementedError
+#!> timings = None
 seconds_at_scale = 1e8 * timings["seconds"].iloc[-1] / timings["n_ratings"].iloc[-1]
 # END SOLUTION
 
@@ -634,6 +661,43 @@ def sizes_and_times(timings):
     table = table if "n_ratings" in table else table.reset_index()
     times = table[["n_ratings", "seconds"]].astype(float).groupby("n_ratings")["seconds"].median()
     return times.index.to_numpy(), times.to_numpy()
+
+
+def timer_tried(timings, seconds_to_fit, factorise):
+    """With a `factorise` that only keeps busy, so that the machine's speed decides nothing."""
+    import inspect
+    from time import perf_counter, process_time
+
+    sizes, notebook = [], inspect.unwrap(factorise).__globals__
+
+    def stand_in(rows, columns, stars, shape, rank, *args, **kwargs):
+        sizes.append(len(stars))
+        until = process_time() + 0.05
+        while process_time() < until:
+            pass
+        return tuple(np.zeros(size) for size in (*shape, (shape[0], rank), (shape[1], rank)))
+
+    n = int(sizes_and_times(timings)[0][0])
+    notebook["factorise"], started = stand_in, np.array([perf_counter(), process_time()])
+    try:
+        stated = float(seconds_to_fit(n))
+    finally:
+        notebook["factorise"] = factorise
+    spent = max([perf_counter(), process_time()] - started)
+    return {
+        "is timed": bool(sizes) and 0.02 <= stated <= spent + 0.05,
+        "has the size": bool(sizes) and n / 2 <= sizes[-1] <= 2 * n,
+    }
+
+
+@must("`seconds_to_fit` calls `factorise`, and returns the seconds that the call took.")
+def times_a_fit(timer):
+    return timer["is timed"]
+
+
+@must("`seconds_to_fit(n)` gives `factorise` between n/2 and 2n ratings.")
+def of_that_size(timer):
+    return timer["has the size"]
 
 
 @must("`timings` has `seconds` that vary over four or more values of `n_ratings`.")
@@ -669,7 +733,8 @@ def squared():
 q5 = Variable(
     ["timings", "seconds_at_scale"],
     points=4,
-    properties=[measurements, far_apart, follows_from_them],
+    probes={"timer": timer_tried},
+    properties=[times_a_fit, of_that_size, measurements, far_apart, follows_from_them],
     mistakes=[squared],
 )
 
@@ -1069,13 +1134,12 @@ q11 = Report(
         "validated RMSE in stars": 4,
         "shows the evidence for the app's fault, and states its rule and what was done about it": 4,
         "shows how the paid accounts were told from genuine ones, and what harm they did": 4,
-        "shows error by rank, as the notebook's code computed it, in a labelled figure, and "
-        "justifies the chosen rank from it": 3,
+        "shows error by rank in a labelled figure, and justifies the chosen rank from it": 3,
         "lists the method's design choices, and tests one besides the rank by experiment": 4,
         "shows what the model has learned through named films whose vectors are near, and says "
         "why a single factor has no meaning of its own": 4,
-        "plots timings that the notebook's code measured, explains how the cost grows, and names "
-        "what would limit a fit to 100 million ratings": 4,
+        "plots the timings, defends how their data was made, explains how the cost grows, and "
+        "names what would limit a fit to 100 million ratings": 4,
         "says how the forecast was made, and why it may not hold for films that members did not "
         "choose to rate": 3,
     }
@@ -1154,8 +1218,9 @@ near_gap, any_gap = np.nanmean(abs(years - years[closest])), np.nanmean(abs(year
 # not name single factors: they can all be rotated without changing a prediction. Only the likeness
 # between films is firm.
 #
-# **A hundred million ratings.** I timed fits to copies of a quarter of the catalogue, each with its
-# own members and films (Figure 3). A round costs about rank² steps for each rating and rank³ for
+# **A hundred million ratings.** I timed fits of 15 rounds to copies of an eighth of the catalogue,
+# each with its own members and films (Figure 3).
+# A round costs about rank² steps for each rating and rank³ for
 # each member or film, so time should grow in proportion to the data.
 # {{ timings["n_ratings"].iloc[-1]:,d }} ratings took {{ timings["seconds"].iloc[-1]:.2f }} seconds,
 # which makes about {{ seconds_at_scale / 60:.0f }} minutes for the chain. That reaches

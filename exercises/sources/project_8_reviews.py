@@ -365,10 +365,17 @@ q2 = sealed(
 # lesson 12 will do, or one from a rough search.
 #
 # Each prediction comes from a model that did not learn from that review, and all four columns use
-# the same folds. `check` asks that each column is at least 65% accurate but not perfect, and that
-# no two are identical. It cannot tell whether your experiment is free of leaks, which the report
-# must show. One share of the points is left to grading: no column may be more accurate than an
-# experiment without leaks could be.
+# the same folds. So that the experiment can be repeated, set also
+#
+# - `base_inputs` to what your classifier gets, as counts or as texts, for each row of `contest`;
+# - `base_model` to that classifier, which may be a pipeline;
+# - `contest_folds` to a list of `(train, test)` pairs of positions in `contest`.
+#
+# `check` trains a copy of `base_model` on the first fold, and must get 98% of its predictions in
+# `base`. It also asks that each column is at least 65% accurate but not perfect, and that no two
+# are identical. It cannot tell whether the reviews are free of leaks, which the report must show.
+# One share of the points is left to grading: no column may be more accurate than an experiment
+# without leaks could be.
 
 # %%
 # BEGIN SOLUTION
@@ -404,6 +411,10 @@ contest = single[["id", "label"]].assign(
     stemmed=cross_val_predict(base, X @ to_stems, y, folds),
     reweighted=cross_val_predict(classifier(text.BinaryCounts(), C=0.1), X, y, folds),
 )
+base_inputs, base_model, contest_folds = X, base, folds
+#!> base_inputs = None
+#!> base_model = None
+#!> contest_folds = None
 # END SOLUTION
 
 # %% tags=["grader"]
@@ -419,6 +430,32 @@ def with_truth(contest):
 def accuracies(contest):
     rows, truth = with_truth(contest)
     return (rows[["base", *VARIANTS]].to_numpy(str) == truth[:, None]).mean(axis=0)
+
+
+def predictions_for(model, base_inputs, labels, fold):
+    """Of a copy that learns from the fold's training rows: for those, and for its test rows."""
+    from coursekit.model_selection import fit_on_rows
+    from coursekit.validation import take_rows
+
+    train, test = (np.arange(len(labels))[rows] for rows in fold)
+    if np.isin(test, train).any():
+        raise ValueError("a pair in `contest_folds` has a row in both `train` and `test`")
+    fitted = fit_on_rows(model, base_inputs, labels, train)
+    return [fitted.predict(take_rows(base_inputs, rows)) for rows in (train, test)]
+
+
+def base_agreement(contest, base_inputs, base_model, contest_folds):
+    labels, fold = contest["label"].to_numpy(str), contest_folds[0]
+    _, found = predictions_for(base_model, base_inputs, labels, fold)
+    return np.mean(found == contest["base"].to_numpy(str)[fold[1]]) * (len(found) >= 30)
+
+
+@must(
+    "Trained on the first of `contest_folds`, a copy of `base_model` gives its 30 or more test "
+    "rows of `base_inputs` the predictions that are in `base`."
+)
+def can_be_repeated(agreement):
+    return agreement >= 0.98
 
 
 @must(
@@ -466,7 +503,14 @@ def out_of_line(contest):
 q3 = Variable(
     "contest",
     points=6,
-    properties=[held_out_predictions, enough_reviews, own_labels, four_classifiers],
+    probes={"agreement": base_agreement},
+    properties=[
+        can_be_repeated,
+        held_out_predictions,
+        enough_reviews,
+        own_labels,
+        four_classifiers,
+    ],
     hidden=[believable],
     mistakes=[training_predictions, out_of_line],
 )
@@ -532,33 +576,42 @@ q4 = Step(
 # ## q5. How strong a penalty?
 #
 # There are far more words than reviews. Show what the penalty does to an SVM or a logistic
-# regression. Set `penalty` to a DataFrame with one row for each of at least five values of `C`, the
-# largest at least 1,000 times the smallest. Its columns are `C`, `train` and `validation`: the last
-# two are the accuracy, from 0 to 1, on reviews that the model learned from and on reviews that it
-# did not. Take both from the same fitted model, or average both over the same folds.
+# regression. Write `with_penalty(C)`, which returns such a model, not yet fitted, for the
+# `base_inputs` of q3.
 #
-# Go far enough both ways. At the largest `C`, `train` should be at least 0.98, and `validation`
-# should be above 0.6 and below `train`. At the smallest, `train` should be at least 0.01 lower than
-# at the largest.
+# Set `penalty` to a DataFrame with one row for each of at least five values of `C`, the largest at
+# least 1,000 times the smallest. Its columns are `C`, `train` and `validation`: the last two are
+# the accuracy, from 0 to 1, on the training rows and on the test rows of `contest_folds`. Use the
+# first fold, or the mean of them all. `check` repeats two of your rows, and must agree to within
+# 0.01.
+#
+# Go far enough both ways. At the largest `C`, `train` should be at least 0.98. At the smallest, it
+# should be at least 0.01 lower than that.
 #
 # Two things may surprise you, and neither is an error:
 #
 # - **At small `C`, both accuracies can drop to about 0.5.** The penalty shrinks the weights and not
 #   the intercept, so the model ends up giving every review the verdict that was commoner in
-#   training, even if only by a few reviews. This is underfitting. Exactly balanced training rows
-#   escape it, so a `train` from one fit and a `validation` from others can look like overfitting.
+#   training, even if only by a few reviews. This is underfitting.
 # - **At large `C`, `validation` may level off and never fall.** With so many words, the model soon
 #   fits every training review, and a still weaker penalty hardly changes its verdicts. Any `C` on
 #   the level part is a sound choice.
 
+
 # %%
 # BEGIN SOLUTION
+def with_penalty(C):
+    return classifier(text.TfIdf("log"), C)
+
+
 fit_on, test_on = folds[0]
 curve = []
 for C in [0.01, 0.1, 1, 10, 100]:
-    fitted = classifier(text.TfIdf("log"), C).fit(X[fit_on], y[fit_on])
+    fitted = with_penalty(C).fit(X[fit_on], y[fit_on])
     curve.append((C, fitted.score(X[fit_on], y[fit_on]), fitted.score(X[test_on], y[test_on])))
 penalty = pd.DataFrame(curve, columns=["C", "train", "validation"])
+#!> def with_penalty(C):
+#!>     raise NotImplementedError
 # END SOLUTION
 
 
@@ -568,10 +621,30 @@ def by_c(penalty):
     return rows[["C", "train", "validation"]].astype(float).sort_values("C").to_numpy().T
 
 
-@must("In the row of `penalty` with the largest `C`, 0.6 < `validation` < `train` ≤ 1.")
-def a_curve(penalty):
-    _, train, validation = by_c(penalty)
-    return 1 >= train[-1] > validation[-1] > 0.6
+def refitted(penalty, with_penalty, contest, base_inputs, contest_folds):
+    """Whether the middle row and the last come out as stated."""
+    labels, rows = contest["label"].to_numpy(str), by_c(penalty).T
+
+    def accuracies_on(fold, C):
+        found = predictions_for(with_penalty(C), base_inputs, labels, fold)
+        return [np.mean(each == labels[used]) for each, used in zip(found, fold)]
+
+    def agrees(folds, C, *stated):
+        found = np.mean([accuracies_on(fold, C) for fold in folds], axis=0)
+        return np.allclose(found, stated, rtol=0, atol=0.0101)
+
+    return any(
+        all(agrees(folds, *rows[n]) for n in (len(rows) // 2, -1))
+        for folds in (contest_folds[:1], contest_folds)
+    )
+
+
+@must(
+    "`with_penalty(C)` gets the two accuracies that `penalty` gives for that `C`, on the first of "
+    "`contest_folds` or on average over them all."
+)
+def a_curve(is_repeated):
+    return is_repeated
 
 
 @must("`penalty` has one row each for at least five values of `C`.")
@@ -611,6 +684,7 @@ def nothing_held_out(penalty):
 q5 = Variable(
     "penalty",
     points=4,
+    probes={"is_repeated": refitted},
     properties=[a_curve, five_values, wide_range, weak_end, strong_end],
     mistakes=[error_rates, nothing_held_out],
 )

@@ -202,10 +202,13 @@ q1 = Variable(
 # fold may be at most 1.5 times the smallest.
 #
 # - Set `held_out` to a list with an entry per fold: its links, as an array with two columns of ids.
-# - Set `fold_aucs` to a DataFrame with a row per fold, in the same order, and the four columns
-#   below. Each entry is the AUC with which the score, knowing only the other folds' links, tells
-#   the fold's links from unlinked pairs. Draw those uniformly at random from all the pairs that the
-#   index does not link, at least as many as the fold has links.
+# - Set `fold_scores` to a list with a DataFrame per fold, in the same order. It has the fold's
+#   links, and at least as many unlinked pairs, drawn uniformly at random from all that the index
+#   does not link. Its columns are `a`, `b` and the four scores below, each of which knows only the
+#   other folds' links.
+# - Set `fold_aucs` to a DataFrame with a row per fold and the same four columns. Each entry is the
+#   AUC with which that score tells the fold's links from its unlinked pairs, to three decimals or
+#   more.
 #
 # | Column | The score of a pair | What the grader asks |
 # |---|---|---|
@@ -214,9 +217,9 @@ q1 = Variable(
 # | `dimensions` | your choice, from the papers' social dimensions | the mean is from 0.5 to 0.85 |
 # | `cosine` | the cosine of the papers' words, weighted or not | the mean is within 0.03 |
 #
-# The grader repeats all but `dimensions` on your folds. AUCs that are the same in every fold do not
-# count. Using every link earns full marks. If q6 makes you distrust some links, you may come back
-# and leave out up to a third of the index: such a link is then in no fold and in no training graph.
+# The grader repeats all but `dimensions` on your folds, with unlinked pairs of its own. Using every
+# link earns full marks. If q6 makes you distrust some links, you may come back and leave out up to
+# a third of the index: such a link is then in no fold and in no training graph.
 
 # %%
 # BEGIN SOLUTION
@@ -236,7 +239,7 @@ def short_katz(graph, pairs, beta=0.05):
     return (one + two + two @ (one + two))[pairs[:, 0], pairs[:, 1]]
 
 
-def four_aucs(split):
+def four_scores(split):
     graph, pairs = split.visible, split.pairs
     Z = networks.social_dimensions(graph, 10)
     scores = {
@@ -245,12 +248,18 @@ def four_aucs(split):
         "dimensions": networks.pair_features(Z, pairs).sum(axis=1),
         "cosine": networks.cosines(words, pairs),
     }
-    return {name: roc_auc(split.y, score) for name, score in scores.items()}
+    return pd.DataFrame(pairs, columns=["a", "b"]).assign(**scores)
 
 
 splits = networks.link_folds(A, 5, absent_each=3)
 held_out = [split.hidden for split in splits]
-fold_aucs = pd.DataFrame(map(four_aucs, splits))
+fold_scores = [four_scores(split) for split in splits]
+fold_aucs = pd.DataFrame(
+    {name: roc_auc(split.y, table[name]) for name in table.columns[2:]}
+    for split, table in zip(splits, fold_scores)
+)
+#!> held_out = None
+#!> fold_scores = None
 # END SOLUTION
 
 # %% tags=["grader"]
@@ -291,6 +300,28 @@ def even_folds(held_out):
     return len(sizes) > 1 and max(sizes) <= 1.5 * min(sizes)
 
 
+def backed_columns(held_out, fold_scores, fold_aucs):
+    """The columns of `fold_aucs` that follow from the scores in `fold_scores`."""
+    from coursekit.metrics import roc_auc
+
+    found = []
+    for fold, table in zip(folds_in(held_out), fold_scores, strict=True):
+        is_link = np.isin(np.sort(table[["a", "b"]].to_numpy(int)) @ [2708, 1], fold @ [2708, 1])
+        found.append({name: roc_auc(is_link, table[name]) for name in SCORES if name in table})
+    gaps = {name: aucs - aucs_of(fold_aucs, name) for name, aucs in pd.DataFrame(found).items()}
+    return [name for name in gaps if abs(gaps[name]).max() <= 0.001]
+
+
+@must("In at least one column, `fold_aucs` holds the AUCs of the scores in `fold_scores`.")
+def some_scores(backed):
+    return len(backed) > 0
+
+
+@must("In all four columns, `fold_aucs` holds the AUCs of the scores in `fold_scores`.")
+def all_scores(backed):
+    return len(backed) == len(SCORES)
+
+
 def errors_in(name, held_out, fold_aucs, score):
     """By how much each fold's AUC exceeds the one that `score(graph, pairs)` gets."""
     from coursekit.metrics import roc_auc
@@ -302,8 +333,7 @@ def errors_in(name, held_out, fold_aucs, score):
         graph = adjacency_matrix(np.vstack(folds[:n] + folds[n + 1 :]), 2708)
         scores = score(graph, np.vstack([fold, absent]))
         aucs.append(roc_auc(np.arange(len(scores)) < len(fold), scores))
-    theirs = aucs_of(fold_aucs, name).reshape(len(aucs))
-    return theirs - aucs if np.ptp(theirs) > 0 else np.inf
+    return aucs_of(fold_aucs, name).reshape(len(aucs)) - aucs
 
 
 @must("Each fold's AUC in `adamic_adar` is within 0.02 of what the other folds' links give.")
@@ -328,7 +358,7 @@ def katz_repeats(held_out, fold_aucs):
 @must("The folds' AUCs in `dimensions` have a mean between 0.5 and 0.85.")
 def dimensions_are_plausible(held_out, fold_aucs):
     aucs = aucs_of(fold_aucs, "dimensions")
-    return len(aucs) == len(held_out) and np.ptp(aucs) > 0 and 0.5 < aucs.mean() < 0.85
+    return len(aucs) == len(held_out) and 0.5 < aucs.mean() < 0.85
 
 
 @must("The folds' AUCs in `cosine` are, on average, within 0.03 of what the papers' words give.")
@@ -355,11 +385,14 @@ def neighbours_on_the_whole_graph():
 q2 = Variable(
     ["held_out", "fold_aucs"],
     points=8,
+    probes={"backed": backed_columns},
     properties=[
+        some_scores,
         enough_links,
         each_link_once,
         five_to_ten,
         even_folds,
+        all_scores,
         adamic_adar_repeats,
         katz_repeats,
         dimensions_are_plausible,

@@ -231,6 +231,7 @@ def test_a_deadline_or_an_interrupt_leaves_no_process():
     before = set(psutil.Process().children())
     assert not any(map(psutil.pid_exists, isolation.isolated(endless, 0.3)))
     main = threading.main_thread().ident
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     threading.Timer(0.3, signal.pthread_kill, (main, signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         isolation.isolated(endless, 30)
