@@ -1,11 +1,13 @@
 """The notebook's own functions and classes behind an answer, as trees that can be edited."""
 
 import ast
+import copy
 import inspect
 import linecache
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -80,12 +82,18 @@ def _definition(name: str, namespace: dict[str, Any]) -> Definition | None:
     for code in _codes(namespace[name], namespace):
         lines = linecache.getlines(code.co_filename)
         with suppress(SyntaxError, ValueError):
-            for node in ast.parse("".join(lines)).body:
+            for node in _statements("".join(lines)):
                 first = min(n.lineno for n in [node, *getattr(node, "decorator_list", [])])
                 if first <= code.co_firstlineno <= (node.end_lineno or 0) and _binds(node) == name:
                     offset = blank_lines_above(code.co_filename)
-                    return Definition(name, node, code.co_filename, lines, offset)
+                    return Definition(name, copy.deepcopy(node), code.co_filename, lines, offset)
     return None
+
+
+@lru_cache(maxsize=8)
+def _statements(text: str) -> list[ast.stmt]:
+    """An author's "cell" is the whole source, which is slow to parse for each function."""
+    return ast.parse(text).body
 
 
 def _codes(value: Any, namespace: dict[str, Any]) -> Iterator[CodeType]:
