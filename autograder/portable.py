@@ -5,7 +5,6 @@ every version of Python. Only what the author packed is unpacked: a reply goes t
 """
 
 import ast
-import copy
 import dis
 import importlib
 import json
@@ -20,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from autograder.errors import GraderError
+from autograder.statements import copied
 from autograder.values import decode, encode, show
 
 OWN_MODULES = ("__source__", "__main__")  # which a student's process cannot import from
@@ -203,7 +203,7 @@ def _node_of(value: Any, code: CodeType) -> ast.AST | None:
     ]
     if not found:
         return None
-    node: Any = copy.deepcopy(found[-1])
+    node: Any = copied(found[-1])
     node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
     for argument in ast.walk(node.args):
         if isinstance(argument, ast.arg):

@@ -56,8 +56,10 @@ class Block:
 
 def is_source(data: bytes) -> bool:
     """Whether a file is an assignment's source, under any name, or that source as a notebook."""
-    tagged = rb'(?m)^#\s*%%.*\bgrader\b|\A\W*\{(?s:.*?)"tags":\s*\[[^\]]*"grader"'
-    return b"grader" in data and re.search(tagged, data) is not None
+    as_text, as_notebook = rb"\n#\s*%%.*\bgrader\b", rb'\W*\{(?s:.*?)"tags":\s*\[[^\]]*"grader"'
+    return b"grader" in data and bool(
+        re.search(as_text, b"\n" + data) or re.match(as_notebook, data)
+    )
 
 
 def split(text: str) -> list[Block]:

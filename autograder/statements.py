@@ -2,7 +2,7 @@
 
 import ast
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from autograder.cells import Pair
 
@@ -28,6 +28,17 @@ def _statement(code: str, node: ast.stmt) -> Statement:
         reads -= {n.arg for n in ast.walk(node) if isinstance(n, ast.arg)}
         reads -= {name.id for name in names if isinstance(name.ctx, ast.Store)}
     return Statement(text, reads, _written(node))
+
+
+def copied(tree: Any) -> Any:
+    """A tree without its attachments. Python shares nodes such as `+` among all trees, and
+    IPython's tracebacks give them parents, so `deepcopy` would copy whole libraries with them."""
+    if isinstance(tree, list):
+        return [copied(item) for item in tree]
+    if not isinstance(tree, ast.AST):
+        return tree
+    parts = {name: copied(value) for name, value in ast.iter_fields(tree)}
+    return ast.copy_location(type(tree)(**parts), tree)
 
 
 def _written(node: ast.AST) -> set[str]:

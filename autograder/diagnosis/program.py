@@ -1,7 +1,6 @@
 """The notebook's own functions and classes behind an answer, as trees that can be edited."""
 
 import ast
-import copy
 import inspect
 import linecache
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from autograder.diagnosis.places import Place, blank_lines_above
+from autograder.statements import copied
 
 MAX_NODES = 4000
 
@@ -86,7 +86,7 @@ def _definition(name: str, namespace: dict[str, Any]) -> Definition | None:
                 first = min(n.lineno for n in [node, *getattr(node, "decorator_list", [])])
                 if first <= code.co_firstlineno <= (node.end_lineno or 0) and _binds(node) == name:
                     offset = blank_lines_above(code.co_filename)
-                    return Definition(name, copy.deepcopy(node), code.co_filename, lines, offset)
+                    return Definition(name, copied(node), code.co_filename, lines, offset)
     return None
 
 

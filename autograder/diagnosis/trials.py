@@ -1,7 +1,6 @@
 """Try a program, as it is or edited, on a key's cases. This runs only in an isolated process."""
 
 import ast
-import copy
 import json
 import signal
 from collections import defaultdict
@@ -14,6 +13,7 @@ from autograder.answers import Reply, Request, collect
 from autograder.diagnosis.edits import Edit
 from autograder.diagnosis.program import Program
 from autograder.diagnosis.scope import Sorts, sorts_of
+from autograder.statements import copied
 
 SPARE_TURNS, SPARE_SECONDS = 300, 0.05  # beyond a multiple of what the unedited program needs
 
@@ -117,7 +117,7 @@ class _Watcher(ast.NodeTransformer):
         self._originals: dict[ast.AST, ast.AST] = {}
 
     def of(self, tree: ast.stmt) -> ast.stmt:
-        twin = copy.deepcopy(tree)
+        twin = copied(tree)
         self._originals = dict(zip(ast.walk(twin), ast.walk(tree)))
         return ast.fix_missing_locations(self.visit(twin))
 

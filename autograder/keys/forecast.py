@@ -155,7 +155,8 @@ class ForecastKey(Key):
             best = round(self.points * self._earned(high - low), 2)
             also = f", and {self.after} reaches a level" * bool(self.after)
             width = four_digits(high - low)
-            message = f"Its width is {width}. If it holds the result{also}, it earns {best:g}."
+            message = f"Its width is {width}. If it holds the result{also}, it earns {best:g} of "
+            message += f"the {self.points:g} points. `check` cannot tell whether it will."
             return Mark(self.name, "recorded", self.points, message)
         cost = interval_cost(low, high, result, self.coverage)
         message = f"You forecast {four_digits(low)} to {four_digits(high)}, and the result is "

@@ -302,7 +302,7 @@ class VariableKey(Key):
             return f"Right as far as `check` looks, but this does not hold: {' '.join(missed)}"
         if self.untried:
             return "Right as far as `check` looks. Part of the points is decided in grading."
-        return "Right, given your own earlier results." if followed else "Right."
+        return "Right. It follows from your earlier results." if followed else "Right."
 
     def _matching_mistake(self, answer: Any, own: list[Target | None]) -> dict[str, Any] | None:
         for n, wrong in enumerate(self.mistakes):

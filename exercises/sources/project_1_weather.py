@@ -6,9 +6,9 @@
 #
 # > We repaint runway markings at night, between midnight and six. Any rain or snow in those hours
 # > spoils the paint, and the runway has been closed for nothing. At 11 p.m. each foreman must
-# decide > whether to go ahead, and at present he looks at the sky. I have a year of our evening
-# logs and the > rain gauges' records, which nobody has ever checked. Tell me what is wrong with
-# them. Then give me > a score for the risk of a wet night, and tell me honestly how good it is.
+# > decide whether to go ahead, and at present he looks at the sky. I have a year of our evening
+# > logs and the rain gauges' records, which nobody has ever checked. Tell me what is wrong with
+# > them. Then give me a score for the risk of a wet night, and tell me honestly how good it is.
 #
 # The project follows lessons 1 and 2. It is about a week's work for two, and can be done alone. A
 # pair hands in one notebook, with either id. No cell may take over five minutes.
@@ -729,6 +729,7 @@ def is_label(column, y):
 
 
 def errors_tried(errors, inputs, learners, wet, part):
+    """In words, since the card shows it."""
     from coursekit.model_selection import fit_on_rows
 
     y, sets = as_labels(wet), as_words(part)
@@ -746,30 +747,28 @@ def errors_tried(errors, inputs, learners, wet, part):
         while hasattr(last, "steps"):
             last = last.steps[-1][1]
         model = fit_on_rows(learners[name], inputs, y, rows["training"])
-        found[name] = {"learner": type(last).__name__ == kind}
+        faults = [f"the model is not a {kind}"] * (type(last).__name__ != kind)
         for which, used in rows.items():
             error = np.mean(model.predict(pd.DataFrame(inputs).iloc[used]) != y[used])
-            found[name][which] = bool(abs(table.loc[name, which] - error) <= 0.00501)
-    return found
+            if not abs(table.loc[name, which] - error) <= 0.00501:
+                faults.append(f"its {which} error is not the one that you give")
+        found[name] = ", and ".join(faults) or "agrees"
+    return "; ".join(f"{name}: {verdict}" for name, verdict in found.items())
 
 
-def count_right(errors):
-    return sum(all(verdict.values()) for verdict in errors.values())
-
-
-@must("At least one of the learners named gets the two errors that you give for it.")
+@must("Trained again, the models get the errors that you give. One that does earns a share.")
 def one_learner(errors):
-    return count_right(errors) >= 1
+    return "agrees" in errors
 
 
 @must("Each model is, or ends in, the learner that its name stands for.")
 def as_named(errors):
-    return all(verdict["learner"] for verdict in errors.values())
+    return "is not a" not in errors
 
 
 @must("Each of the three learners gets the two errors that you give for it.")
 def three_learners(errors):
-    return count_right(errors) == 3
+    return errors.count("agrees") == 3
 
 
 @mistake(
@@ -818,6 +817,8 @@ plt.show()
 # %% tags=["grader"]
 def two_curves(panels):
     """The one that ends lowest and the other, each as rows of (depth, error), and their names."""
+    if len(panels) != 1 or len(panels[0]["series"]) < 2:
+        raise ValueError("the figure must have one panel, with two curves")
     (panel,) = panels
     curves = [(np.asarray(s), str(n).lower()) for s, n in zip(panel["series"], panel["names"])]
     least = min(6, max(len(points) for points, _ in curves))
@@ -836,7 +837,7 @@ def retrained(depth_figure, inputs, learners, wet, part):
     y, sets = as_labels(wet), as_words(part)
     rows = [np.flatnonzero((sets == s) & ~np.isnan(y)) for s in ("training", "validation")]
     low, _, high, _ = two_curves(read(depth_figure))
-    y, verdicts = np.nan_to_num(y).astype(int), []
+    y = np.nan_to_num(y).astype(int)
     for depth, error in low[:: len(low) // 5 + 1]:
         model = tree = clone(learners["tree"])
         while hasattr(tree, "steps"):
@@ -845,8 +846,10 @@ def retrained(depth_figure, inputs, learners, wet, part):
         is_wrong = fit_on_rows(model, inputs, y, rows[0]).predict(inputs) != y
         plotted = sorted([error, np.interp(depth, *high.T)])
         found = sorted(is_wrong[each].mean() for each in rows)
-        verdicts.append(np.allclose(plotted, found, rtol=0, atol=0.00501))
-    return all(verdicts)
+        if not np.allclose(plotted, found, rtol=0, atol=0.00501):
+            theirs, ours = (f"{a:.3f} and {b:.3f}" for a, b in (plotted, found))
+            raise ValueError(f"at depth {depth:g} you plot {theirs}, and `check` gets {ours}")
+    return True
 
 
 @must(
@@ -1121,7 +1124,8 @@ q11 = Forecast(
 # A *night* is one labelled row: one airport on one date. It is *spoiled* if the crew paints and it
 # is wet, and *lost* if the crew stands down and it is dry. He reckons that a spoiled night costs as
 # much as three lost ones. Count them with scores from a model that had not seen those dates. At
-# present, a foreman stands down only if it is already raining at 11 p.m. (`precip` above 0).
+# present, a foreman stands down only if it is already raining at 11 p.m. (`precip` above 0). Your
+# score may turn out no better than that. Saying so costs you nothing.
 
 # %% tags=["grader"]
 q12 = Report(

@@ -670,7 +670,7 @@ def curves_in(panels):
 
 
 def refitted(penalty_figure, ridge_inputs, pairs):
-    """The plotted curve that is the error on these (train, test) pairs, if there is one."""
+    """The plotted curve that is the error on these (train, test) pairs."""
     from autograder.figures import read
     from coursekit.linear import ridge_path
 
@@ -685,7 +685,13 @@ def refitted(penalty_figure, ridge_inputs, pairs):
             W, b = ridge_path(X[train], y[train], alphas)
             misses.append(y[test, None] - X[test] @ W.T - b)
         gaps[n] = abs(np.sqrt(np.mean(np.vstack(misses) ** 2, axis=0)) - plotted).max()
-    return next((curves[n] for n in sorted(gaps, key=gaps.get) if gaps[n] <= 0.01), None)
+    if not gaps:
+        raise ValueError("the figure has no curve of six or more points")
+    nearest = min(gaps, key=gaps.get)
+    if not gaps[nearest] <= 0.01:
+        what = "training" if len(pairs) == 1 else "cross-validated"
+        raise ValueError(f"your curves miss the {what} error by {gaps[nearest]:.3f} or more")
+    return curves[nearest]
 
 
 def training_curve(penalty_figure, ridge_inputs):
@@ -1109,7 +1115,8 @@ q8 = Variable(
 # ## q9. The forecast
 #
 # Grading scores your `predict` on about 1,100 other houses, drawn at random from the same sales as
-# yours. Forecast its error there.
+# yours. Forecast its error there. Remember that a search for columns flatters the error on the rows
+# that guided it.
 #
 # Any measured RMSE has chance in it. If the squared errors of n houses have standard deviation s,
 # the RMSE has a *standard error* of about s / (2 × RMSE × √n). Your estimate has one and so has the

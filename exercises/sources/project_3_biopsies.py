@@ -623,75 +623,78 @@ trials = search(inputs, labels, folds)
 
 
 # %% tags=["grader"]
-def trials_tried(trials, inputs, labels, folds):
+def by_kernel(trials):
+    table = pd.DataFrame(trials).reset_index(drop=True)
+    kernels = table["kernel"].str.strip().str.lower()
+    table = table[["C", "gamma", "accuracy"]].astype(float)
+    return table[kernels == "linear"], table[kernels == "rbf"]
+
+
+def trials_repeated(trials, inputs, labels, folds):
+    """The best of each kernel, and the worst of RBF."""
     from coursekit import model_selection, pipeline, preprocessing, svm
 
     X, y = np.asarray(inputs, float), np.ravel(np.asarray(labels))
     if len(X) < 200 or not 3 <= len(folds) <= 10:
         raise ValueError("`inputs` needs at least 200 rows, and `folds` 3 to 10 pairs")
-    table = pd.DataFrame(trials).reset_index(drop=True)
-    kernels = table["kernel"].str.strip().str.lower()
-    table = table[["C", "gamma", "accuracy"]].astype(float)
-    linear, rbf = table[kernels == "linear"], table[kernels == "rbf"]
-
-    def agrees(row):
-        C, gamma, stated = table.loc[row]
-        learner = svm.LinearSVM(C) if kernels[row] == "linear" else svm.KernelSVM(C, gamma=gamma)
-        model = pipeline.make_pipeline(preprocessing.Standardizer(), learner)
-        return abs(model_selection.cross_val_scores(model, X, y, folds).mean() - stated) <= 0.0101
-
-    repeated = [each["accuracy"].idxmax() for each in (linear, rbf) if len(each)]
-    repeated += [rbf["accuracy"].idxmin()] if len(rbf) else []
-    cells = rbf.groupby(["C", "gamma"])["accuracy"].max().unstack()
-    # A finer search may be listed too, so some three values of C must share five of γ.
-    fullest = cells.loc[cells.count(axis="columns").nlargest(3).index].dropna(axis="columns")
-    best = table["accuracy"].max()
-    if not best > 0.8:
+    linear, rbf = (
+        each.dropna(subset="accuracy").sort_values("accuracy") for each in by_kernel(trials)
+    )
+    if not pd.concat([linear, rbf])["accuracy"].max() > 0.8:
         raise ValueError("the best accuracy in `trials` must be above 0.8")
-    ends = [rbf["accuracy"][rbf["gamma"] == end] for end in rbf["gamma"].agg(["min", "max"])]
-    return {
-        "agrees": bool(repeated and all(map(agrees, repeated))),
-        "linear count": linear["C"].nunique(),
-        "linear range": bool(linear["C"].max() >= 990 * linear["C"].min()),
-        "full grid": len(fullest) >= 3 and fullest.shape[1] >= 5,
-        "falls": [bool(each.min() < best - 0.03) for each in ends],
-    }
+    chosen = pd.concat([linear.tail(1), rbf.tail(1), rbf.head(1)])
+    for row, C, gamma, stated in chosen.itertuples():
+        is_linear = row in linear.index
+        learner = svm.LinearSVM(C) if is_linear else svm.KernelSVM(C, gamma=gamma)
+        model = pipeline.make_pipeline(preprocessing.Standardizer(), learner)
+        found = model_selection.cross_val_scores(model, X, y, folds).mean()
+        if not abs(found - stated) <= 0.0101:
+            kernel = "the linear kernel" if is_linear else f"γ = {gamma:g}"
+            raise ValueError(f"at C = {C:g} and {kernel}, you give {stated:.3f} for {found:.3f}")
+    return True
 
 
 @must("The trials that `check` repeats agree with yours.")
-def can_be_repeated(trials):
-    return trials["agrees"]
+def can_be_repeated(is_repeated):
+    return is_repeated
 
 
 @must("The linear kernel has four or more values of C.")
 def linear_count(trials):
-    return trials["linear count"] >= 4
+    return by_kernel(trials)[0]["C"].nunique() >= 4
 
 
 @must("The linear kernel's largest C is at least 1,000 times its smallest.")
 def linear_range(trials):
-    return trials["linear range"]
+    C = by_kernel(trials)[0]["C"]
+    return C.max() >= 990 * C.min()
 
 
 @must("RBF has every pair of three or more values of C and five or more of γ.")
 def full_grid(trials):
-    return trials["full grid"]
+    cells = by_kernel(trials)[1].groupby(["C", "gamma"])["accuracy"].max().unstack()
+    # A finer search may be listed too, so some three values of C must share five of γ.
+    fullest = cells.loc[cells.count(axis="columns").nlargest(3).index].dropna(axis="columns")
+    return len(fullest) >= 3 and fullest.shape[1] >= 5
+
+
+def falls_at(end, trials):
+    linear, rbf = by_kernel(trials)
+    worst = rbf["accuracy"][rbf["gamma"] == rbf["gamma"].agg(end)].min()
+    return worst < pd.concat([linear, rbf])["accuracy"].max() - 0.03
 
 
 @must("At your smallest γ, some C scores over 0.03 below your best accuracy.")
 def small_enough(trials):
-    return trials["falls"][0]
+    return falls_at("min", trials)
 
 
 @must("At your largest γ, some C scores over 0.03 below your best accuracy.")
 def large_enough(trials):
-    return trials["falls"][1]
+    return falls_at("max", trials)
 
 
-@mistake(
-    "The repeated trials do not agree with yours. Use `inputs`, `labels` and `folds` as they "
-    "stand, standardise inside each round, and give accuracies from 0 to 1."
-)
+@mistake("Those accuracies are percentages. Give them from 0 to 1.")
 def percentages():
     return trials.assign(accuracy=100 * trials["accuracy"])
 
@@ -699,7 +702,7 @@ def percentages():
 q7 = Variable(
     "trials",
     points=8,
-    probe=trials_tried,
+    probes={"is_repeated": trials_repeated},
     properties=[can_be_repeated, linear_count, linear_range, full_grid, small_enough, large_enough],
     mistakes=[percentages],
 )

@@ -180,9 +180,18 @@ def stands_for(rows):
 true_people, *new_appeals = appeal_parts(secret_rng("people"))
 true_customers, *new_offers = offer_parts(secret_rng("customers"))
 
-posted = stands_for(true_people) * secret_rng("the size of the appeal").uniform(0.8, 1.3)
-accounts = pd.DataFrame({"letters": posted, "banked": posted * true_people["gift"]})
-accounts = accounts.groupby(true_people["batch"]).sum().round().astype(int).reset_index()
+
+def audited(rng):
+    """The totals are those that the file implies, and the batches differ only by chance."""
+    posted = stands_for(true_people) * rng.uniform(0.8, 1.3)
+    letters = rng.multinomial(round(posted.sum()), np.full(len(BATCHES), 1 / len(BATCHES)))
+    real = true_people.loc[true_people["gave"] == 1, "gift"]
+    sums = np.array([rng.choice(real, n).sum() for n in rng.binomial(letters, RATE)])
+    banked = np.round(sums / sums.sum() * (posted @ true_people["gift"])).astype(int)
+    return pd.DataFrame({"batch": sorted(BATCHES), "letters": letters, "banked": banked})
+
+
+accounts = audited(secret_rng("the size of the appeal"))
 sent_people, sent_customers = true_people.copy(), true_customers.copy()
 sent_people.loc[sent_people["batch"] == CENTS, "gift"] *= 100
 halved = (sent_people["batch"] == HALVED) & (sent_people["gift"] > 1)
@@ -1027,8 +1036,8 @@ q11 = Report(
         "decisions and the profit": 4,
         "gives held-out evidence that the chances of a gift are calibrated for the file, and "
         "compares the gift model with a simple guess": 4,
-        "derives the board's range for the profit on the real list of 100,000, and separates "
-        "the error of the estimate from luck": 5,
+        "derives the board's 90% range for the profit on the real list of 100,000, and "
+        "separates the error of the estimate from luck": 5,
         "explains why customers have different thresholds, and says what the evidence "
         "shows about the company's own idea": 3,
         "has labelled figures that the text uses, in words that the director can follow": 3,

@@ -422,7 +422,8 @@ q3 = Variable(
 # - `curve_inputs`: what the learner gets, with a row for each of the 20,000 applicants;
 # - `curve_learner`: a model with `fit` and `predict_proba`, which may be a pipeline;
 # - `runs`: a list with an entry `(train, test, loss)` for each fit. The first two are row numbers
-#   in the order of q2, and each `test` has at least 100.
+#   in the order of q2. Each `train` comes from one of the two sources below, and each `test` has at
+#   least 100 rows.
 #
 # Then set `curve` to a DataFrame of the mean losses in `runs`, to three decimals or more:
 #
@@ -488,7 +489,9 @@ def runs_tried(runs, curve_inputs, curve_learner):
     y = was_high.astype(int)
     runs = [(np.asarray(a, int), np.asarray(b, int), float(loss)) for a, b, loss in runs]
     pools = {"ordinary": was_approved & ~in_the_trial, "trial": in_the_trial}
-    losses, repeats = {}, []
+    losses = {}
+    if not all(any(pool[train].all() for pool in pools.values()) for train, *_ in runs):
+        raise ValueError("each `train` must be all from the trial, or all from the other approvals")
     for source, pool in pools.items():
         own = sorted((each for each in runs if pool[each[0]].all()), key=lambda each: len(each[0]))
         by_size = pd.Series([loss for *_, loss in own]).groupby([len(each[0]) for each in own])
@@ -496,19 +499,20 @@ def runs_tried(runs, curve_inputs, curve_learner):
         for train, test, loss in own[len(own) // 2 :][:1] + own[-1:]:
             model = fit_on_rows(curve_learner, curve_inputs, y, train)
             chances = model.predict_proba(take_rows(curve_inputs, test))[:, 1]
-            repeats.append(abs(log_loss(y[test], chances) - loss) <= 0.00501)
+            if not abs((found := log_loss(y[test], chances)) - loss) <= 0.00501:
+                run = f"the {source} run of {len(train)} rows"
+                raise ValueError(
+                    f"{run} records a loss of {loss:.3f}, and `check` gets {found:.3f}"
+                )
     is_fair = all(
         in_the_trial[b].all() and len(np.setdiff1d(b, a)) == len(b) >= 100 for a, b, _ in runs
     )
-    return losses | {"repeats": bool(repeats) and all(repeats), "held out": is_fair}
+    return losses | {"is repeated": any(losses.values()), "held out": is_fair}
 
 
-@must(
-    "A copy of `curve_learner`, fitted to those rows of `curve_inputs`, gets the loss that `runs` "
-    "records. Each `train` is all from the trial, or all from the other approvals."
-)
+@must("Fitted again to `curve_inputs`, `curve_learner` gets the losses that `runs` records.")
 def can_be_repeated(tried):
-    return tried["repeats"]
+    return tried["is repeated"]
 
 
 @must("Each loss in `curve` is the mean of the `runs` of that size and that source.")
@@ -702,7 +706,8 @@ q6 = sealed(
 # Set `list_shares` to your estimate of the share of high earners in each list, as a dict with the
 # keys `"A"`, `"B"` and `"C"`. The grader knows the prospects' incomes. Three estimates within 0.05
 # of the truth earn all the points, and two earn half. That leaves room for sampling error if an
-# estimate rests on an effective sample of about 500 labels or more.
+# estimate rests on an effective sample of about 500 labels or more. Where weights leave you fewer,
+# a model's mean probability over the list is steadier.
 
 
 # %%

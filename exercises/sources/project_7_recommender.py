@@ -410,7 +410,7 @@ def in_rank_order(by_rank):
 
 def refitted(by_rank, factorise, rank_train, rank_valid, rank_penalties):
     """At rank 0 and at the best rank, whether each of the three errors comes out as stated."""
-    table, n, verdicts = in_rank_order(by_rank), len(rank_train), []
+    table, n = in_rank_order(by_rank), len(rank_train)
     both = pd.concat([rank_train, rank_valid])
     i, j = (pd.factorize(both[name], sort=True)[0] for name in ("member", "film"))
     stars, shape = both["stars"].to_numpy(float), (i.max() + 1, j.max() + 1)
@@ -420,8 +420,10 @@ def refitted(by_rank, factorise, rank_train, rank_valid, rank_penalties):
         guess = stars[:n].mean() + b[i] + c[j] + (U[i] * V[j]).sum(axis=1)
         train, valid = np.split(np.clip(guess, 0.5, 5) - stars, [n])
         found = np.sqrt(np.mean(train**2)), np.sqrt(np.mean(valid**2)), np.mean(abs(valid))
-        verdicts.append(np.allclose(found, stated, rtol=0, atol=0.01))
-    return all(verdicts)
+        for name, ours, theirs in zip(table.columns[1:], found, stated):
+            if not abs(ours - theirs) <= 0.01:
+                raise ValueError(f"at rank {k:g}, you give a {name} of {theirs:.3f} for {ours:.3f}")
+    return True
 
 
 def parts_read(rank_train, rank_valid):
@@ -938,8 +940,7 @@ q8 = sealed(
 #
 # The first level asks you to beat each film's mean rating, the second to come near the supplier,
 # and the third to beat the supplier as a well-tuned model of taste does. The supplier had a
-# sound log and you do not, so **the second and third levels depend on mending the log**. Do q6
-# to q8 first.
+# sound log and you do not, so **the second and third levels depend on mending the log**.
 
 
 # %%

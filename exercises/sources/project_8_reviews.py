@@ -367,15 +367,16 @@ q2 = sealed(
 # Each prediction comes from a model that did not learn from that review, and all four columns use
 # the same folds. So that the experiment can be repeated, set also
 #
-# - `base_inputs` to what your classifier gets, as counts or as texts, for each row of `contest`;
-# - `base_model` to that classifier, which may be a pipeline;
-# - `contest_folds` to a list of `(train, test)` pairs of positions in `contest`.
+# - `contest_folds` to a list of 2 to 10 `(train, test)` pairs of positions in `contest`;
+# - `base_model` to your classifier, which may be a pipeline;
+# - `base_inputs` to what it gets, as counts or as texts, for each row of `contest`;
+# - `variants` to a dict from the other three columns' names to a pair `(model, inputs)` each.
 #
-# `check` trains a copy of `base_model` on the first fold, and must get 98% of its predictions in
-# `base`. It also asks that each column is at least 65% accurate but not perfect, and that no two
-# are identical. It cannot tell whether the reviews are free of leaks, which the report must show.
-# One share of the points is left to grading: no column may be more accurate than an experiment
-# without leaks could be.
+# `check` trains a copy of each model on the first fold, and must get 98% of your predictions for
+# its test rows. It also asks that each column is at least 65% accurate but not perfect, and that no
+# two are identical. It cannot tell whether the reviews are free of leaks, which the report must
+# show. A seventh of the points is left to grading: no column may be more accurate than an
+# experiment without leaks could be.
 
 # %%
 # BEGIN SOLUTION
@@ -405,16 +406,19 @@ y, folds = single["label"].to_numpy(str), folds_from_numbers(single["fold"] % 5)
 to_content = text.BagOfWords(stop_words="english").fit_transform(bag.words_)
 to_stems = text.BagOfWords(stem="english").fit_transform(bag.words_)
 base = classifier(text.TfIdf("log"), C=10)
-contest = single[["id", "label"]].assign(
-    base=cross_val_predict(base, X, y, folds),
-    stop_words=cross_val_predict(base, X @ to_content, y, folds),
-    stemmed=cross_val_predict(base, X @ to_stems, y, folds),
-    reweighted=cross_val_predict(classifier(text.BinaryCounts(), C=0.1), X, y, folds),
-)
-base_inputs, base_model, contest_folds = X, base, folds
-#!> base_inputs = None
-#!> base_model = None
+variants = {
+    "stop_words": (base, X @ to_content),
+    "stemmed": (base, X @ to_stems),
+    "reweighted": (classifier(text.BinaryCounts(), C=0.1), X),
+}
+contest = single[["id", "label"]].assign(base=cross_val_predict(base, X, y, folds))
+for name, (variant, inputs) in variants.items():
+    contest[name] = cross_val_predict(variant, inputs, y, folds)
+contest_folds, base_model, base_inputs = folds, base, X
 #!> contest_folds = None
+#!> base_model = None
+#!> base_inputs = None
+#!> variants = None
 # END SOLUTION
 
 # %% tags=["grader"]
@@ -432,7 +436,7 @@ def accuracies(contest):
     return (rows[["base", *VARIANTS]].to_numpy(str) == truth[:, None]).mean(axis=0)
 
 
-def predictions_for(model, base_inputs, labels, fold):
+def predictions_for(model, inputs, labels, fold):
     """Of a copy that learns from the fold's training rows: for those, and for its test rows."""
     from coursekit.model_selection import fit_on_rows
     from coursekit.validation import take_rows
@@ -440,22 +444,38 @@ def predictions_for(model, base_inputs, labels, fold):
     train, test = (np.arange(len(labels))[rows] for rows in fold)
     if np.isin(test, train).any():
         raise ValueError("a pair in `contest_folds` has a row in both `train` and `test`")
-    fitted = fit_on_rows(model, base_inputs, labels, train)
-    return [fitted.predict(take_rows(base_inputs, rows)) for rows in (train, test)]
+    fitted = fit_on_rows(model, inputs, labels, train)
+    return [fitted.predict(take_rows(inputs, rows)) for rows in (train, test)]
 
 
-def base_agreement(contest, base_inputs, base_model, contest_folds):
+def repeat(name, model, inputs, contest, contest_folds):
     labels, fold = contest["label"].to_numpy(str), contest_folds[0]
-    _, found = predictions_for(base_model, base_inputs, labels, fold)
-    return np.mean(found == contest["base"].to_numpy(str)[fold[1]]) * (len(found) >= 30)
+    _, found = predictions_for(model, inputs, labels, fold)
+    if 20 * len(found) < len(labels):
+        raise ValueError("the first of `contest_folds` tests too few rows to be one of 2 to 10")
+    if (share := np.mean(found == contest[name].to_numpy(str)[fold[1]])) < 0.98:
+        raise ValueError(
+            f"on the first fold, `check` gets {share:.0%} of the predictions in {name}"
+        )
+    return True
 
 
-@must(
-    "Trained on the first of `contest_folds`, a copy of `base_model` gives its 30 or more test "
-    "rows of `base_inputs` the predictions that are in `base`."
-)
-def can_be_repeated(agreement):
-    return agreement >= 0.98
+def base_repeated(contest, contest_folds, base_model, base_inputs):
+    return repeat("base", base_model, base_inputs, contest, contest_folds)
+
+
+def variants_repeated(contest, contest_folds, variants):
+    return all(repeat(name, *variants[name], contest, contest_folds) for name in VARIANTS)
+
+
+@must("Trained again on `base_inputs`, `base_model` makes the predictions that are in `base`.")
+def can_be_repeated(base_agrees):
+    return base_agrees
+
+
+@must("Trained again, each pair `(model, inputs)` in `variants` makes its column's predictions.")
+def so_can_the_variants(variants_agree):
+    return variants_agree
 
 
 @must(
@@ -503,9 +523,10 @@ def out_of_line(contest):
 q3 = Variable(
     "contest",
     points=6,
-    probes={"agreement": base_agreement},
+    probes={"base_agrees": base_repeated, "variants_agree": variants_repeated},
     properties=[
         can_be_repeated,
+        so_can_the_variants,
         held_out_predictions,
         enough_reviews,
         own_labels,
@@ -629,14 +650,17 @@ def refitted(penalty, with_penalty, contest, base_inputs, contest_folds):
         found = predictions_for(with_penalty(C), base_inputs, labels, fold)
         return [np.mean(each == labels[used]) for each, used in zip(found, fold)]
 
-    def agrees(folds, C, *stated):
-        found = np.mean([accuracies_on(fold, C) for fold in folds], axis=0)
-        return np.allclose(found, stated, rtol=0, atol=0.0101)
+    def faults_on(folds):
+        for C, *stated in rows[[len(rows) // 2, -1]]:
+            found = np.mean([accuracies_on(fold, C) for fold in folds], axis=0)
+            if not np.allclose(found, stated, rtol=0, atol=0.0101):
+                yield "at C = {:g}, you give {:.3f} and {:.3f} for {:.3f} and {:.3f}".format(
+                    C, *stated, *found
+                )
 
-    return any(
-        all(agrees(folds, *rows[n]) for n in (len(rows) // 2, -1))
-        for folds in (contest_folds[:1], contest_folds)
-    )
+    if any(faults_on(contest_folds[:1])) and (fault := next(faults_on(contest_folds), "")):
+        raise ValueError(f"over all the folds, {fault}")
+    return True
 
 
 @must(
@@ -727,7 +751,7 @@ q6 = Figure("penalty_figure", points=3, rule=both_curves, labels={"x": "c", "y":
 #
 # Set `favourable` and `unfavourable` to lists of the 20 terms that you would show the editor for
 # each verdict. Take them from the 500 strongest on that side of `pulls`: you may pass over terms
-# that you judge to be too rare or beside the point. One share of the points is left to grading: at
+# that you judge to be too rare or beside the point. A fifth of the points is left to grading: at
 # most five of the 40 may be words of the lines that q1 asks for.
 
 # %%

@@ -300,59 +300,74 @@ def even_folds(held_out):
     return len(sizes) > 1 and max(sizes) <= 1.5 * min(sizes)
 
 
-def backed_columns(held_out, fold_scores, fold_aucs):
-    """The columns of `fold_aucs` that follow from the scores in `fold_scores`."""
+def reference_scores(name, held_out, n, pairs):
+    """The grader's own, from the folds other than the nth."""
+    from coursekit.networks import adamic_adar, adjacency_matrix
+
+    if name == "cosine":
+        bags = {paper: set(word_lists[paper].split()) for paper in np.unique(pairs)}
+        return [len(bags[x] & bags[y]) / (len(bags[x]) * len(bags[y])) ** 0.5 for x, y in pairs]
+    folds = folds_in(held_out)
+    graph = adjacency_matrix(np.vstack(folds[:n] + folds[n + 1 :]), 2708)
+    if name == "adamic_adar":
+        return adamic_adar(graph, pairs)
+    one, (starts, stops) = 0.02 * graph, pairs.T
+    two = one @ one
+    return (one + two)[starts, stops] + two[starts].multiply((one + two)[stops]).sum(axis=1)
+
+
+def scores_tried(fold_aucs, held_out, fold_scores):
+    """What is wrong with each column, in words, since the card shows it."""
     from coursekit.metrics import roc_auc
 
-    found = []
-    for fold, table in zip(folds_in(held_out), fold_scores, strict=True):
-        is_link = np.isin(np.sort(table[["a", "b"]].to_numpy(int)) @ [2708, 1], fold @ [2708, 1])
-        found.append({name: roc_auc(is_link, table[name]) for name in SCORES if name in table})
-    gaps = {name: aucs - aucs_of(fold_aucs, name) for name, aucs in pd.DataFrame(found).items()}
-    return [name for name in gaps if abs(gaps[name]).max() <= 0.001]
+    def verdict(name):
+        for n, (fold, table) in enumerate(zip(folds_in(held_out), fold_scores, strict=True)):
+            if name not in table or name not in fold_aucs:
+                return "there is no such column"
+            pairs = np.sort(table[["a", "b"]].to_numpy(int))
+            is_link, scores = np.isin(pairs @ [2708, 1], fold @ [2708, 1]), table[name].to_numpy()
+            auc, stated = roc_auc(is_link, scores), aucs_of(fold_aucs, name)[n]
+            if not abs(auc - stated) <= 0.001:
+                return f"in fold {n + 1} the scores have an AUC of {auc:.3f}, not {stated:.3f}"
+            if n == 0 and name != "dimensions":
+                both = {"theirs": scores, "ours": reference_scores(name, held_out, n, pairs)}
+                if not pd.DataFrame(both)[is_link].rank().corr().iloc[0, 1] > 0.5:
+                    return "the first fold's links are not in the order that this score gives them"
+        return "agrees"
+
+    return "; ".join(f"{name}: {verdict(name)}" for name in SCORES)
 
 
-@must("In at least one column, `fold_aucs` holds the AUCs of the scores in `fold_scores`.")
-def some_scores(backed):
-    return len(backed) > 0
+@must("`fold_aucs` holds the AUCs of the scores in `fold_scores`, for two of the columns or more.")
+def some_scores(tried):
+    return tried.count("agrees") >= 2
 
 
-@must("In all four columns, `fold_aucs` holds the AUCs of the scores in `fold_scores`.")
-def all_scores(backed):
-    return len(backed) == len(SCORES)
+@must("`fold_aucs` holds the AUCs of the scores in `fold_scores`, for all four columns.")
+def all_scores(tried):
+    return tried.count("agrees") == len(SCORES)
 
 
-def errors_in(name, held_out, fold_aucs, score):
-    """By how much each fold's AUC exceeds the one that `score(graph, pairs)` gets."""
+def errors_in(name, held_out, fold_aucs):
+    """By how much each fold's AUC exceeds the grader's."""
     from coursekit.metrics import roc_auc
     from coursekit.networks import adjacency_matrix, sample_non_links
 
-    folds, aucs = folds_in(held_out), []
-    absent = sample_non_links(adjacency_matrix(indexed, 2708), 5000)
-    for n, fold in enumerate(folds):
-        graph = adjacency_matrix(np.vstack(folds[:n] + folds[n + 1 :]), 2708)
-        scores = score(graph, np.vstack([fold, absent]))
+    absent, aucs = sample_non_links(adjacency_matrix(indexed, 2708), 5000), []
+    for n, fold in enumerate(folds_in(held_out)):
+        scores = reference_scores(name, held_out, n, np.vstack([fold, absent]))
         aucs.append(roc_auc(np.arange(len(scores)) < len(fold), scores))
     return aucs_of(fold_aucs, name).reshape(len(aucs)) - aucs
 
 
 @must("Each fold's AUC in `adamic_adar` is within 0.02 of what the other folds' links give.")
 def adamic_adar_repeats(held_out, fold_aucs):
-    from coursekit.networks import adamic_adar
-
-    return np.max(np.abs(errors_in("adamic_adar", held_out, fold_aucs, adamic_adar))) <= 0.02
+    return np.max(np.abs(errors_in("adamic_adar", held_out, fold_aucs))) <= 0.02
 
 
 @must("The folds' AUCs in `katz` are, on average, within 0.04 of what the other folds' links give.")
 def katz_repeats(held_out, fold_aucs):
-    def walks(graph, pairs):
-        one = 0.02 * graph
-        two = one @ one
-        starts, stops = pairs.T
-        longer = two[starts].multiply((one + two)[stops]).sum(axis=1)
-        return (one + two)[starts, stops] + longer
-
-    return abs(np.mean(errors_in("katz", held_out, fold_aucs, walks))) <= 0.04
+    return abs(np.mean(errors_in("katz", held_out, fold_aucs))) <= 0.04
 
 
 @must("The folds' AUCs in `dimensions` have a mean between 0.5 and 0.85.")
@@ -363,12 +378,7 @@ def dimensions_are_plausible(held_out, fold_aucs):
 
 @must("The folds' AUCs in `cosine` are, on average, within 0.03 of what the papers' words give.")
 def cosine_repeats(held_out, fold_aucs):
-    bags = [set(text.split()) for text in word_lists]
-
-    def cosines(graph, pairs):
-        return [len(bags[x] & bags[y]) / (len(bags[x]) * len(bags[y])) ** 0.5 for x, y in pairs]
-
-    return abs(np.mean(errors_in("cosine", held_out, fold_aucs, cosines))) <= 0.03
+    return abs(np.mean(errors_in("cosine", held_out, fold_aucs))) <= 0.03
 
 
 @mistake("Katz saw the whole graph, in which each held-out link is a walk of length 1.")
@@ -385,7 +395,7 @@ def neighbours_on_the_whole_graph():
 q2 = Variable(
     ["held_out", "fold_aucs"],
     points=8,
-    probes={"backed": backed_columns},
+    probes={"tried": scores_tried},
     properties=[
         some_scores,
         enough_links,
@@ -600,8 +610,8 @@ q5 = Variable(
 # ## q6. Favours
 #
 # The rumour is true. One group of between 20 and 100 papers has been given false links, each of
-# which joins two of its members. Some members, but not all, also send in false claims about each
-# other's papers. Set `ring` to a list of all the members' ids, in any order. Cora has close-knit
+# which joins two of its members. Some members, but not all, are also paired with each other in
+# false claims. Set `ring` to a list of all the members' ids, in any order. Cora has close-knit
 # groups of its own, but those write about the same things.
 #
 # The mark goes by the papers that are both in your list and in the group, as a share of those that

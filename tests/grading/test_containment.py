@@ -22,6 +22,7 @@ from autograder.kernel.limits import Limits
 from autograder.kernel.processes import is_alive
 from coursekit.course import SOURCES
 
+OWN_SERVERS = True
 LIMITS = Limits(seconds=3, memory_mb=400, disk_mb=20)
 AMONG_THE_LIBRARIES = os.path.join(coursekit.__path__[0], "datasets", "data", "letter.csv.xz")
 linux = pytest.mark.skipif(sys.platform != "linux", reason="containment needs Linux")
