@@ -112,8 +112,10 @@ class Candidates:
 
     def settle(self) -> tuple[Moment, Mark]:
         marks = {moment: self.mark_at(moment) for moment in self.finalists()}
-        if self.is_blind or all(mark.score < self.key.points for mark in marks.values()):
-            self.tried += self._untried
+        is_full = any(mark.score >= self.key.points for mark in marks.values())
+        if self.is_blind or not is_full:
+            # A change to what it reads cannot better full marks, and may cost a replay.
+            self.tried += (m for m in self._untried if not is_full or m.why != "changed")
             marks = {m: marks.get(m) or self.mark_at(m) for m in self.finalists()}
 
         def merit(moment: Moment) -> tuple[float, bool, bool]:

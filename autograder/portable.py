@@ -175,7 +175,8 @@ def _defaults(value: Any) -> dict[str, Any]:
 
 @lru_cache(maxsize=8)
 def _parsed(text: str) -> list[ast.AST]:
-    return list(ast.walk(ast.parse(text)))
+    kinds = ast.FunctionDef | ast.Lambda | ast.ClassDef
+    return [node for node in ast.walk(ast.parse(text)) if isinstance(node, kinds)]
 
 
 def _node_of(value: Any, code: CodeType) -> ast.AST | None:

@@ -2,6 +2,7 @@
 
 import ast
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from autograder.cells import Pair
@@ -13,6 +14,7 @@ class Statement(NamedTuple):
     writes: set[str]
 
 
+@lru_cache(maxsize=512)  # each question looks at all the cells above it
 def statements(code: str) -> list[Statement]:
     with suppress(SyntaxError):  # a blank may not parse, which `validate` reports
         return [_statement(code, node) for node in ast.parse(code).body]

@@ -1010,7 +1010,11 @@ def first_try(new):
     return learned(LogisticRegression(), lambda rows: rows, new)
 
 
-@mistake("Your model leans on a column that holds something else at 11 p.m.")
+def follows_the_leak(run):
+    return pd.Series(run.result).rank().corr(run.arguments["new"][LEAK].rank()) > 0.5
+
+
+@mistake("Your model leans on a column that holds something else at 11 p.m.", sign=follows_the_leak)
 def leak_kept(new):
     return learned(LogisticRegression(C=0.1), lambda rows: repair(rows)[[*READINGS, LEAK]], new)
 

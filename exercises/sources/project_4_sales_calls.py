@@ -803,7 +803,10 @@ def every_column(new):
     return fitted_scores(linear.LogisticRegression(), new, [])
 
 
-@mistake("Your model leans on a rating that knew the outcome in your rows, and does not in these.")
+@mistake(
+    "Your model leans on a rating that knew the outcome in your rows, and does not in these.",
+    sign=lambda run: pd.Series(run.result).rank().corr(run.arguments["new"][SPOILT].rank()) > 0.4,
+)
 def spoilt_rating_kept(new):
     return fitted_scores(linear.LogisticRegression(), new, ["call_id", *LATE], in_bands)
 
