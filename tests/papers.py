@@ -10,7 +10,7 @@ import sys
 import textwrap
 import uuid
 import zipfile
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from autograder import GraderError
@@ -35,7 +35,7 @@ def quiz():
     return load_source(QUIZ)
 
 
-@cache
+@lru_cache(maxsize=4)  # a source keeps its data and its models
 def shipped(name):
     return load_source(SOURCES / f"{name}.py")
 

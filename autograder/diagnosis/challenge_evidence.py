@@ -88,7 +88,7 @@ class Practice:
 
 @dataclass
 class Evidence:
-    """An answer's practice run. A mistake's `sign` is given this; see docs/authors.md."""
+    """An answer's practice run. A mistake's `sign` is given this; see docs/challenges.md."""
 
     practice: Practice
     code: Code

@@ -316,8 +316,8 @@ def reference_scores(name, held_out, n, pairs):
     return (one + two)[starts, stops] + two[starts].multiply((one + two)[stops]).sum(axis=1)
 
 
-def scores_tried(fold_aucs, held_out, fold_scores):
-    """What is wrong with each column, in words, since the card shows it."""
+def faults_in_scores(fold_aucs, held_out, fold_scores):
+    """What is wrong with each column that has a fault, in words."""
     from coursekit.metrics import roc_auc
 
     def verdict(name):
@@ -333,19 +333,26 @@ def scores_tried(fold_aucs, held_out, fold_scores):
                 both = {"theirs": scores, "ours": reference_scores(name, held_out, n, pairs)}
                 if not pd.DataFrame(both)[is_link].rank().corr().iloc[0, 1] > 0.5:
                     return "the first fold's links are not in the order that this score gives them"
-        return "agrees"
+        return ""
 
-    return "; ".join(f"{name}: {verdict(name)}" for name in SCORES)
+    return [f"{name}: {fault}" for name in SCORES if (fault := verdict(name))]
+
+
+def first_fault_raised(fold_aucs, held_out, fold_scores):
+    """The card shows an error's message."""
+    if faults := faults_in_scores(fold_aucs, held_out, fold_scores):
+        raise ValueError(faults[0])
+    return True
 
 
 @must("`fold_aucs` holds the AUCs of the scores in `fold_scores`, for two of the columns or more.")
-def some_scores(tried):
-    return tried.count("agrees") >= 2
+def some_scores(faults):
+    return len(faults) <= 2
 
 
 @must("`fold_aucs` holds the AUCs of the scores in `fold_scores`, for all four columns.")
-def all_scores(tried):
-    return tried.count("agrees") == len(SCORES)
+def all_scores(all_agree):
+    return all_agree
 
 
 def errors_in(name, held_out, fold_aucs):
@@ -395,7 +402,7 @@ def neighbours_on_the_whole_graph():
 q2 = Variable(
     ["held_out", "fold_aucs"],
     points=8,
-    probes={"tried": scores_tried},
+    probes={"faults": faults_in_scores, "all_agree": first_fault_raised},
     properties=[
         some_scores,
         enough_links,

@@ -1,6 +1,6 @@
 """A term's secret changes what could be copied from another term, and nothing that is taught."""
 
-from functools import cache
+from functools import lru_cache
 
 import pytest
 from papers import shipped
@@ -14,7 +14,7 @@ from coursekit.course import SOURCES, assignment_names
 pytestmark = pytest.mark.parametrize("name", assignment_names())
 
 
-@cache
+@lru_cache(maxsize=1)
 def editions_of(name):
     """The public assignment, and a term's."""
     path = SOURCES / f"{name}.py"

@@ -21,6 +21,7 @@ from autograder.diagnosis.program import program_behind
 from autograder.diagnosis.search import search
 from autograder.diagnosis.slip_words import SLIPS
 from autograder.keys import Mark
+from autograder.statements import copied
 from autograder.values import encode
 
 
@@ -196,6 +197,14 @@ def spread(x, k):
     gaps = np.abs(x + x.mean())
     return gaps.sum() / k, gaps.max()
 """
+
+
+def test_a_tree_is_copied_without_what_tracebacks_attach_to_it():
+    tree = ast.parse("total = a + b")
+    tree.body[0].parent = (n for n in ())  # which cannot be copied
+    twin = copied(tree)
+    assert ast.dump(twin, include_attributes=True) == ast.dump(tree, include_attributes=True)
+    assert twin.body[0] is not tree.body[0] and not hasattr(twin.body[0], "parent")
 
 
 def test_edits_leave_no_trace(notebook, tmp_path, monkeypatch, capfd):

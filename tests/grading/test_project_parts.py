@@ -21,6 +21,7 @@ from autograder.filling import known, with_fields, with_known_values
 from autograder.keys.base import mark_here
 from autograder.release import release
 from autograder.seeds import Edition
+from autograder.sitting import Sitting
 from autograder.source import load_source
 from autograder.trials import resampled_scores
 from autograder.validate import validate
@@ -174,6 +175,19 @@ def test_another_editions_solution_misses_the_finding_and_is_held():
     own, copied = marks_of(source.assignment, source.solved, project().solved)
     assert (own["q1"].score, own["q1"].held, copied["q1"].score) == (4, "", 0)
     assert all("the public edition" in mark.held for mark in copied.values())
+
+
+def test_a_sealed_answer_with_full_marks_is_not_tried_after_later_changes(monkeypatch):
+    asked, secret = [], Sitting.secret
+
+    def noted(sitting, moment):
+        asked.append(moment.why)
+        return secret(sitting, moment)
+
+    monkeypatch.setattr(Sitting, "secret", noted)
+    cells = [*project().solved, ("code", "model = Ridge(1e9).fit(inputs(table), table.age)")]
+    (marks,) = marks_of(project().assignment, cells)
+    assert (marks["q2"].score, marks["q2"].held, set(asked)) == (4, "", {"checked"})
 
 
 def test_data_that_changed_after_the_hand_out_is_noticed():

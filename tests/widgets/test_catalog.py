@@ -4,6 +4,7 @@ import ast
 import importlib
 from pathlib import Path
 
+import ipywidgets
 import matplotlib.style
 import numpy as np
 import pytest
@@ -18,6 +19,13 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWar
 WIDGETS = Path(widgets.__file__).parent
 CHAPTERS = sorted({path.parent.name for path in WIDGETS.glob("*/*.py")} - {"engine"})
 SHARED = {"data", "drawing"}
+
+
+@pytest.fixture(autouse=True)
+def closed_widgets():
+    """ipywidgets keeps every open widget, and with it a figure and its data."""
+    yield
+    ipywidgets.Widget.close_all()
 
 
 @pytest.mark.parametrize("name", sorted(catalog()))
