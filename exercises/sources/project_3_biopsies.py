@@ -1024,8 +1024,8 @@ plt.show()
 #
 # We tried a linear SVM with C = 0.001, 0.01, 0.1 and 1. We tried an RBF one with C = 1, 10 and 100,
 # each with γ = 0.00001, 0.0001, 0.001, 0.01 and the company's 0.2. All had the same three folds,
-# stratified by diagnosis, with seed 0. Figure 2 shows a broad band of good settings, and the
-# company's γ well outside it.
+# stratified by diagnosis, with seed 0. Figure 2, further up in this notebook, shows a broad band of
+# good settings, and the company's γ well outside it.
 #
 # | Kernel | Best settings | Accuracy in the search |
 # |---|---|--:|

@@ -119,12 +119,14 @@ KINDS = "news sport films drama comedy children music nature history cooking rea
 HOURS = [f"hours_{kind}" for kind in KINDS.split()]
 BATCHES = list("KABCDEFGHIJLMNOPQRST")
 
-# The public edition's quiet faults, A and news, are never a term's glaring ones.
+# None of the public edition's faults (K, A, drama and news) is a fault of either kind in a term.
 CENTS = secret_order([b for b in BATCHES if b != "A"], "the batch in cents")[0]
-HALVED = secret_order(sorted(set(BATCHES) - {CENTS}), "the batch that was halved")[0]
+HALVED = secret_order(sorted(set(BATCHES) - {CENTS, "K"}), "the batch that was halved")[0]
 LEAK = secret_order([*HOURS[3:], *HOURS[1:3]], "the column that was read late")[0]
-PARTLY = secret_order([h for h in HOURS if h != LEAK], "the column that was partly late")[0]
-RATE = secret_order([0.04, 0.027, 0.03, 0.034, 0.046, 0.058, 0.065, 0.072, 0.08], "the rate")[0]
+UNUSED = [h for h in HOURS if h not in (LEAK, "hours_drama")]
+PARTLY = secret_order(UNUSED, "the column that was partly late")[0]
+# The public rate is the highest. A lower one would offset the cents that a copy leaves in.
+RATE = secret_order([0.08, 0.027, 0.03, 0.034, 0.04, 0.046, 0.058, 0.065, 0.072], "the rate")[0]
 RATE *= secret_rng("the rate's last digits").uniform(0.98, 1.02)
 
 

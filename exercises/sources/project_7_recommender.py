@@ -353,8 +353,9 @@ q1 = Function(
 # | `valid_rmse`, `valid_mae` | the RMSE and the mean absolute error on `rank_valid` |
 #
 # Choose the penalties so that some rank beats rank 0 by at least 0.003 in `valid_rmse`. `check`
-# runs your `factorise` again at rank 0 and at your best rank, and must get your errors to within
-# 0.01. You may keep predictions between 0.5 and 5, or not.
+# runs your `factorise` again, and must get your errors to within 0.01 at rank 0. At your best rank
+# it allows 0.03, since another start can lead to another minimum. You may keep predictions between
+# 0.5 and 5, or not.
 #
 # For q2 to q5, `ratings` as it came will do. You will look for its faults in q6 to q8, and need not
 # come back: these four questions earn the same points with or without them.
@@ -421,7 +422,7 @@ def refitted(by_rank, factorise, rank_train, rank_valid, rank_penalties):
         train, valid = np.split(np.clip(guess, 0.5, 5) - stars, [n])
         found = np.sqrt(np.mean(train**2)), np.sqrt(np.mean(valid**2)), np.mean(abs(valid))
         for name, ours, theirs in zip(table.columns[1:], found, stated):
-            if not abs(ours - theirs) <= 0.01:
+            if not abs(ours - theirs) <= (0.03 if k else 0.01):
                 raise ValueError(f"at rank {k:g}, you give a {name} of {theirs:.3f} for {ours:.3f}")
     return True
 
@@ -1223,9 +1224,10 @@ near_gap, any_gap = np.nanmean(abs(years - years[closest])), np.nanmean(abs(year
 # each with its own members and films (Figure 3).
 # A round costs about rank² steps for each rating and rank³ for
 # each member or film, so time should grow in proportion to the data.
-# {{ timings["n_ratings"].iloc[-1]:,d }} ratings took {{ timings["seconds"].iloc[-1]:.2f }} seconds,
-# which makes about {{ seconds_at_scale / 60:.0f }} minutes for the chain. That reaches
-# {{ 1e8 / timings["n_ratings"].iloc[-1]:.0f }} times beyond what I measured, so trust only its
+# On the day of writing, {{ timings["n_ratings"].iloc[-1]:,d }} ratings took
+# {{ timings["seconds"].iloc[-1]:.1g }} seconds, which makes about {{ seconds_at_scale / 60:.0f }}
+# minutes for the chain. That is some {{ round(1e8 / timings["n_ratings"].iloc[-1], -2):,.0f }}
+# times beyond what I measured, so trust only its
 # order of size. Memory would bind first: the ratings alone would take several gigabytes, and my
 # code holds a table of 11 × 11 numbers for every member at once. It would have to work in batches.
 #
