@@ -22,7 +22,6 @@ parser.add_argument("--nbgrader", default="nbgrader", help="the nbgrader command
 parser.add_argument("--attempts", default=diagnosis.ATTEMPTS, help="for diagnosis, a JSON file")
 parser.add_argument("--causes", action="store_true", help="print each true cause and the card's")
 parser.add_argument("--secrets", type=int, default=20, help="for projects, how many terms")
-parser.add_argument("--copies", type=int, default=3, help="how many get the public solution")
 options = parser.parse_args()
 parts = {
     "algorithms": partial(algorithms.report, 1, options.only),
@@ -30,7 +29,7 @@ parts = {
     "explorers": partial(explorers.report, options.only),
     "grading": partial(grading.report, options.nbgrader),
     "diagnosis": partial(diagnosis.report, options.attempts, options.causes, options.only),
-    "projects": partial(projects.report, options.only, options.secrets, options.copies),
+    "projects": partial(projects.report, options.only, options.secrets),
     "term": term.report,
 }
 if unknown := set(options.parts) - parts.keys():

@@ -52,12 +52,11 @@ def copied_share(public: Source, term: Source) -> float:
     return sum(m.score for m in marks.values()) / sum(k.points for k in term.assignment.automatic)
 
 
-def report(only: str = "", secrets: int = 20, copies: int = 3) -> bool:
-    """`copies` is the number of terms in which the public solution is handed in."""
-    return all([_project(n, secrets, copies) for n in project_names() if only in n])  # noqa: C419
+def report(only: str = "", secrets: int = 20) -> bool:
+    return all([_project(n, secrets) for n in project_names() if only in n])  # noqa: C419
 
 
-def _project(name: str, secrets: int, copies: int) -> bool:
+def _project(name: str, secrets: int) -> bool:
     path, started = SOURCES / f"{name}.py", process_time()
     public = load_source(path)
     seconds = process_time() - started
@@ -67,12 +66,12 @@ def _project(name: str, secrets: int, copies: int) -> bool:
         for row, share, value in marks_in(term):
             shares[row].append(share)
             values[row] += [value] * (value is not None)
-        copied += [copied_share(public, term)] if n < copies else []
+        copied.append(copied_share(public, term))
     print(f"\n{name}: compiled in {seconds:.1f} s of CPU", end="")
-    print(f"; the public solution earns {', '.join(f'{c:.0%}' for c in copied)}" * bool(copied))
+    print(f"; the public solution earns {min(copied):.0%} to {max(copied):.0%}")
     print("\n| Question | Answer | Listed as | Full marks | Mean share | Score or width |")
     print("|---|---|---|---|---|---|")
-    is_met = max(copied, default=0) < 0.5
+    is_met = max(copied) < 0.5
     for row, earned in shares.items():
         full, seen = earned.count(1), sorted(values[row])
         spread = seen and f"{statistics.median(seen):.4g} ({seen[0]:.4g} to {seen[-1]:.4g})"

@@ -436,7 +436,7 @@ q3 = Variable(
 # Use five or more sizes, from 100 or fewer to 3,000 or more. Give a `trial` loss at three or more
 # of them, of which the largest is from 500 to 900 rows. Average over enough runs for the trend to
 # show: `trial` must end lower than it starts. `check` repeats a few of your runs, and must get
-# their losses to within 0.005.
+# their losses to within 0.005, so a learner that draws random numbers needs a fixed seed.
 
 # %%
 # BEGIN SOLUTION

@@ -373,10 +373,10 @@ q2 = sealed(
 # - `variants` to a dict from the other three columns' names to a pair `(model, inputs)` each.
 #
 # `check` trains a copy of each model on the first fold, and must get 98% of your predictions for
-# its test rows. It also asks that each column is at least 65% accurate but not perfect, and that no
-# two are identical. It cannot tell whether the reviews are free of leaks, which the report must
-# show. A seventh of the points is left to grading: no column may be more accurate than an
-# experiment without leaks could be.
+# its test rows, so a learner that draws random numbers needs a fixed seed. `check` also asks that
+# each column is at least 65% accurate but not perfect, and that no two are identical. It cannot
+# tell whether the reviews are free of leaks, which the report must show. A seventh of the points is
+# left to grading: no column may be more accurate than an experiment without leaks could be.
 
 # %%
 # BEGIN SOLUTION

@@ -56,3 +56,11 @@ def test_they_earn_nothing_and_the_card_says_why(project, name, variable, invent
     notebook = own | {variable: invent(own[variable])}
     mark = mark_here(key, notebook[key.answer], notebook)
     assert mark.score == 0 and words in f"{mark.cause} {mark.details}"
+
+
+@pytest.mark.parametrize("name", ["project_7_recommender"])
+def test_what_another_random_start_does_to_the_errors_is_no_invention(name):
+    source = shipped(name)
+    table = source.questions["q2"].notebook["by_rank"]
+    table = table.assign(valid_rmse=table["valid_rmse"] - 0.02 * (table["k"] > 0))
+    assert mark_here(source.assignment.keys[1], table, source.questions["q2"].notebook).score == 4

@@ -13,7 +13,7 @@ from autograder.submission import read_cells
 from autograder.validate import MOST_DEALS, advice, validate
 from coursekit.course import SOURCES, project_names
 
-pytestmark = pytest.mark.parametrize("name", project_names())
+each_project = pytest.mark.parametrize("name", project_names())
 
 
 def in_a_term(name, secret):
@@ -29,11 +29,13 @@ def prose(source):
     return [text for kind, text in source.assignment.starter if kind == "markdown"]
 
 
+@each_project
 def test_validates_without_advice(name):
     findings = [*validate(shipped(name)), *advice(shipped(name))]
     assert [finding.text for finding in findings if not finding.holds] == []
 
 
+@each_project
 def test_has_every_part_of_a_project(name):
     source = shipped(name)
     assignment, kinds = source.assignment, {key.name: key.kind for key in source.assignment.keys}
@@ -49,6 +51,7 @@ def test_has_every_part_of_a_project(name):
     assert any(cell.kind == "code" and not cell.blank for cell in cells)  # its figures
 
 
+@each_project
 def test_committed_release_matches_its_source(name):
     fresh, folder = shipped(name).assignment, SOURCES.parent
     assert read_cells((folder / f"{name}.ipynb").read_bytes()) == fresh.starter
@@ -60,6 +63,7 @@ def test_committed_release_matches_its_source(name):
     assert b'"truth":' not in lzma.decompress((folder / f"{name}.checks").read_bytes())
 
 
+@each_project
 @pytest.mark.parametrize("term", ["spring", "autumn"])
 def test_only_a_terms_own_solution_earns_its_points(name, term):
     source = in_a_term(name, f"{term} {name}")
@@ -68,3 +72,18 @@ def test_only_a_terms_own_solution_earns_its_points(name, term):
         own, copied = (examiner.examine(s.solved).marks.values() for s in (source, shipped(name)))
     assert sum(mark.score for mark in own if not mark.held) == 70
     assert sum(mark.score for mark in copied) < 35  # even if a person lets its held marks stand
+
+
+@pytest.mark.parametrize("name", ["project_5_campaigns"])
+def test_no_term_has_a_public_fault_in_another_role_or_a_higher_rate(name):
+    text = (SOURCES / f"{name}.py").read_text("utf-8")
+    choices = compile(text[: text.index("def dealt(")], name, "exec")
+
+    def planted(edition):
+        with edition.in_force():
+            exec(choices, found := {})
+        return {found[role] for role in ("CENTS", "HALVED", "LEAK", "PARTLY")}, found["RATE"]
+
+    public, public_rate = planted(Edition())
+    for faults, rate in (planted(Edition(f"secret {n}")) for n in range(200)):
+        assert len(faults) == 4 and not faults & public and rate < 0.95 * public_rate
