@@ -728,6 +728,10 @@ def is_label(column, y):
     return len(pairs) == len({value for value, _ in pairs}) == len({c for _, c in pairs}) == 2
 
 
+def last_step(model):
+    return last_step(model.steps[-1][1]) if hasattr(model, "steps") else model
+
+
 def errors_tried(errors, inputs, learners, wet, part):
     """In words, since the card shows it."""
     from coursekit.model_selection import fit_on_rows
@@ -743,11 +747,8 @@ def errors_tried(errors, inputs, learners, wet, part):
     table, found = table.T if "tree" in table.columns else table, {}
     kinds = {"tree": "DecisionTree", "logistic": "LogisticRegression", "svm": "LinearSVM"}
     for name, kind in kinds.items():
-        last = learners[name]
-        while hasattr(last, "steps"):
-            last = last.steps[-1][1]
         model = fit_on_rows(learners[name], inputs, y, rows["training"])
-        faults = [f"the model is not a {kind}"] * (type(last).__name__ != kind)
+        faults = [f"the model is not a {kind}"] * (type(last_step(learners[name])).__name__ != kind)
         for which, used in rows.items():
             error = np.mean(model.predict(pd.DataFrame(inputs).iloc[used]) != y[used])
             if not abs(table.loc[name, which] - error) <= 0.00501:
@@ -839,10 +840,8 @@ def retrained(depth_figure, inputs, learners, wet, part):
     low, _, high, _ = two_curves(read(depth_figure))
     y = np.nan_to_num(y).astype(int)
     for depth, error in low[:: len(low) // 5 + 1]:
-        model = tree = clone(learners["tree"])
-        while hasattr(tree, "steps"):
-            tree = tree.steps[-1][1]
-        tree.max_depth = round(depth)
+        model = clone(learners["tree"])
+        last_step(model).max_depth = round(depth)
         is_wrong = fit_on_rows(model, inputs, y, rows[0]).predict(inputs) != y
         plotted = sorted([error, np.interp(depth, *high.T)])
         found = sorted(is_wrong[each].mean() for each in rows)
