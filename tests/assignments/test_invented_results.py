@@ -1,4 +1,4 @@
-"""A milestone repeats its experiment, so plausible numbers that it did not give earn nothing."""
+"""Where a milestone repeats an experiment, plausible numbers that it did not give earn nothing."""
 
 import copy
 
@@ -35,6 +35,7 @@ INVENTED = [
     ("1_weather", "q8", "errors", lambda errors: errors + 0.02, "not the one that you give"),
     ("1_weather", "q9", "depth_figure", lambda figure: raised(figure, 0.008), "you plot"),
     ("2_house_prices", "q5", "penalty_figure", lambda figure: raised(figure, 0.02), "miss the"),
+    ("3_biopsies", "q7", "trials", moved("accuracy", -0.03), "you give"),
     ("6_selection_bias", "q4", "runs", lowered, "records a loss"),
     ("7_recommender", "q2", "by_rank", moved("valid_rmse", -0.03), "valid_rmse of"),
     ("7_recommender", "q5", "seconds_to_fit", lambda _: lambda n: n / 1e5, "calls `factorise`"),
