@@ -20,31 +20,28 @@ from pictures import look_alike
 
 LESSONS = Path(__file__).resolve().parents[1] / "notebooks"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+FOLDED_HEADING = "### Going further"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 
 
-def slide_type(cell: NotebookNode, previous: NotebookNode | None) -> str | None:
-    """A heading starts a slide; a smaller heading, or prose after code, goes on below it."""
-    if cell.cell_type != "markdown":
-        return None
-    if cell.source.startswith(("# ", "## ")):
-        return "slide"
-    after_code = previous is not None and previous.cell_type == "code"
-    return "subslide" if cell.source.startswith("###") or after_code else None
+def cell_metadata(cell: NotebookNode) -> NotebookNode:
+    """The author's name and tags, and how JupyterLab is told of folds and hidden code."""
+    kept = {key: cell.metadata[key] for key in ("name", "tags") if cell.metadata.get(key)}
+    if "hide-input" in kept.get("tags", []):
+        kept["jupyter"] = {"source_hidden": True}
+    if cell.source.startswith(FOLDED_HEADING):
+        kept["jp-MarkdownHeadingCollapsed"] = True
+    return nbformat.from_dict(kept)
 
 
 def tidy(notebook: NotebookNode) -> None:
     """Keep only what a reader without a kernel can see. A widget view would hide the picture."""
     notebook.metadata = nbformat.from_dict(METADATA)
-    for index, (previous, cell) in enumerate(zip([None, *notebook.cells], notebook.cells)):
-        cell.id = f"cell-{index}"
-        kept = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
-        if kind := slide_type(cell, previous):
-            kept["slideshow"] = {"slide_type": kind}
-        cell.metadata = nbformat.from_dict(kept)
+    for index, cell in enumerate(notebook.cells):
+        cell.id, cell.metadata = f"cell-{index}", cell_metadata(cell)
         if cell.cell_type == "code":
             for output in cell.outputs:
                 output.get("data", {}).pop(WIDGET_VIEW, None)

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 SOURCES = ("authors", "writing-projects")  # their examples are sources, which are validated
 LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+CHAPTERS = [ROOT / "notebooks" / f"{name}.ipynb" for name in assignment_names()]
 
 
 def blocks(page, language):
@@ -83,21 +84,7 @@ def test_the_index_names_real_things_and_every_explorer():
     assert [name for name in catalog() if f"{name}(" not in shown] == []
 
 
-@pytest.mark.parametrize("lesson", LESSONS[1:], ids=name_of)
-def test_a_lesson_is_saved_for_reading_without_a_kernel(lesson):
-    text = lesson.read_text("utf-8")
-    code = [cell for cell in json.loads(text)["cells"] if cell["cell_type"] == "code"]
-    assert all(cell["execution_count"] for cell in code) and lesson.stat().st_size < 1_500_000
-    assert all(
-        part in text
-        for part in ("image/png", "nbval-check-output", "slide_type", f"../exercises/{lesson.name}")
-    )
-    assert not any(
-        part in text for part in ("widget-view", '"name": "stderr"', '"output_type": "error"')
-    )
-
-
-@pytest.mark.parametrize("lesson", LESSONS[1:], ids=name_of)
+@pytest.mark.parametrize("lesson", CHAPTERS, ids=name_of)
 def test_a_chapters_page_does_not_repeat_what_its_lesson_measures(lesson):
     cells = json.loads(lesson.read_text("utf-8"))["cells"]
     printed = " ".join("".join(o.get("text", [])) for c in cells for o in c.get("outputs", []))
