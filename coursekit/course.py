@@ -6,6 +6,8 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the material inside the package; a checkout has it beside the package.
 MATERIAL = _PACKAGE / "material" if (_PACKAGE / "material").is_dir() else _PACKAGE.parent
+LESSONS = MATERIAL / "notebooks"
+LECTURES = MATERIAL / "lectures"
 SOURCES = MATERIAL / "exercises" / "sources"
 BANK = SOURCES / "bank"
 EXAMS = ("midterm", "final")

@@ -5,10 +5,11 @@ python scripts/refresh_lessons.py 05 07        those whose names start so
 python scripts/refresh_lessons.py DRAFT.py     notebooks/DRAFT.ipynb, from a jupytext percent file
 """
 
+import io
 import os
 import subprocess
 import sys
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from pathlib import Path
 from time import perf_counter
 
@@ -17,8 +18,10 @@ import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from pictures import look_alike
+from PIL import Image
 
-LESSONS = Path(__file__).resolve().parents[1] / "notebooks"
+from coursekit.course import LESSONS
+
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 FOLDED_HEADING = "### Going further"
 METADATA = {
@@ -49,6 +52,15 @@ def tidy(notebook: NotebookNode) -> None:
             cell.outputs = [o for o in cell.outputs if "data" not in o or any(o.data.values())]
 
 
+def shrink_pictures(notebook: NotebookNode) -> None:
+    """With a palette of 256 colours, a plot takes a third of the bytes."""
+    for data in pictures_in(notebook):
+        picture, file = Image.open(io.BytesIO(b64decode(data["image/png"]))), io.BytesIO()
+        if picture.mode != "P":
+            picture.convert("RGB").quantize(256, Image.Quantize.MEDIANCUT).save(file, "PNG")
+            data["image/png"] = b64encode(file.getvalue()).decode()
+
+
 def keep_unchanged_pictures(notebook: NotebookNode, saved: NotebookNode) -> None:
     """Pictures are most of a lesson's bytes, and their last bits depend on the machine."""
     old = [data["image/png"] for data in pictures_in(saved)]
@@ -75,9 +87,11 @@ def refresh(path: Path) -> None:
         kernel_name="python3",
         timeout=900,
         coalesce_streams=True,
+        extra_arguments=["--InlineBackend.figure_formats=retina"],  # sharp on a slide
         resources={"metadata": {"path": LESSONS}},
     ).execute()
     tidy(notebook)
+    shrink_pictures(notebook)
     target = LESSONS / f"{path.stem}.ipynb"
     if target.exists():
         keep_unchanged_pictures(notebook, nbformat.read(target, as_version=4))

@@ -25,8 +25,8 @@ PATIENCE = 90_000  # milliseconds; the other tests keep the cores busy
 
 
 @contextmanager
-def jupyterlab(subcommand, folder, home):
-    """Yield a page that shows what `coursekit SUBCOMMAND FOLDER` opens."""
+def jupyterlab(*arguments, home, height=900):
+    """Yield a page that shows what `coursekit ARGUMENTS` opens. `home` gets Jupyter's own files."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     token = uuid.uuid4().hex
@@ -50,17 +50,18 @@ def jupyterlab(subcommand, folder, home):
     environment = os.environ | {
         "JUPYTER_CONFIG_DIR": str(home / "config"),
         "JUPYTER_RUNTIME_DIR": str(home / "run"),
+        "JUPYTER_DATA_DIR": str(home / "data"),
         "AUTOGRADER_SILENT": "",
     }
     url = f"http://127.0.0.1:{port}/?token={token}"
     with (home / "log").open("w") as log:
         server = subprocess.Popen(
-            command(subcommand, folder, *options), env=environment, stdout=log, stderr=log
+            command(*arguments, *options), env=environment, stdout=log, stderr=log
         )
     try:
         _wait_for(server, url, home / "log")
         with chromium() as browser:
-            page = browser.new_page(viewport={"width": 1280, "height": 900})
+            page = browser.new_page(viewport={"width": 1280, "height": height})
             page.set_default_timeout(PATIENCE)
             page.goto(url)
             page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext")

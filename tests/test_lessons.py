@@ -4,9 +4,10 @@ import re
 
 import nbformat
 import pytest
-from refresh_lessons import FOLDED_HEADING, LESSONS
+from lesson_text import count_words
+from refresh_lessons import FOLDED_HEADING
 
-from coursekit.course import assignment_names
+from coursekit.course import LESSONS, assignment_names
 
 FOLD = re.compile(r"<details><summary>(.*?)</summary>\n\n(.*?)\n\n</details>", re.DOTALL)
 STOP = "> **A good place to stop.**"
@@ -32,10 +33,6 @@ def main_line(cells):
             assert not text.startswith(STOP), "the place to stop is inside a fold"
         if not folded:
             yield FOLD.sub("", text)
-
-
-def count_words(text):
-    return len(re.findall(r"\S*\w\S*", re.sub(r"\$\$.*?\$\$|\$.*?\$", "x", text, flags=re.DOTALL)))
 
 
 def quick_questions(cells):

@@ -14,6 +14,7 @@ from coursekit.cli import (
     gradescope,
     grading,
     importing,
+    lecturing,
     marking,
     returning,
     studying,
@@ -29,6 +30,7 @@ app = typer.Typer(
 PASS_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=PASS_OPTIONS_ON)(studying.lab)
 app.command()(studying.init)
+app.command(context_settings=PASS_OPTIONS_ON)(lecturing.lecture)
 app.command()(authoring.new)
 app.command(name="import")(importing.import_source)
 app.command()(authoring.validate)

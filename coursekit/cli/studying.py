@@ -29,12 +29,12 @@ def lab(
     options = list(arguments or [])
     folder = Path(options.pop(0) if options and not options[0].startswith("-") else "course")
     init(folder)
-    open_jupyterlab(folder, CONTENTS_PAGE, options)
+    open_jupyterlab(folder, f"/lab/tree/{CONTENTS_PAGE}", options)
 
 
-def open_jupyterlab(folder: Path, page: str, options: list[str]) -> None:
+def open_jupyterlab(folder: Path, address: str, options: list[str]) -> None:
     command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
-    command += [f"--LabApp.default_url=/lab/tree/{page}", *options]
+    command += [f"--LabApp.default_url={address}", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
         command.append("--allow-root")
     sys.stdout.flush()

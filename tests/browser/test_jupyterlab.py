@@ -26,7 +26,7 @@ class TestCourse:
     @pytest.fixture(scope="class")
     @classmethod
     def page(cls, folder):
-        with jupyterlab("lab", folder / "course", folder) as page:
+        with jupyterlab("lab", folder / "course", home=folder) as page:
             yield page
 
     def test_lab_opens_the_contents_page(self, page):
@@ -121,7 +121,7 @@ def test_the_desk_opens_in_the_notebook_of_a_format_1_folder(tmp_path):
         out / "mark.ipynb",
         [("code", 'from autograder.classroom.marking import Marker\n\nMarker(".")')],
     )
-    with jupyterlab("lab", out, tmp_path) as page:
+    with jupyterlab("lab", out, home=tmp_path) as page:
         desk = run_notebook(page, "mark.ipynb").frame_locator("iframe")
         desk.get_by_title("student-01").click()
         expect(desk.get_by_label("Comment", exact=True)).to_have_value("Give an example.")
@@ -154,7 +154,7 @@ def test_a_written_answer_from_the_students_screen_to_the_markers(tmp_path):
     release(quiz(), folder)
     cells = [*paper()[:-1], ("markdown", ANSWER), ("code", PLOT), ("code", "np = 3")]
     save(folder / "student-01.ipynb", [*cells, ("code", 'check("q6")')])
-    with jupyterlab("lab", folder, tmp_path) as page:
+    with jupyterlab("lab", folder, home=tmp_path) as page:
         panel = run_notebook(page, "student-01.ipynb")
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         panel.locator(".jp-CodeCell", has_text='check("q6")').locator(".cm-content").click()
