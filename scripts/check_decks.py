@@ -23,9 +23,9 @@ from coursekit.lectures.script import parse
 SCREEN = {"width": 1280, "height": 720}
 FAULTS = r"""() => slides.flatMap((slide, index) => [
     overflows(slide) && "overflows",
-    ...[...slide.querySelectorAll("[data-mjx-error]")].map((error) => error.dataset.mjxError),
-    ...[...slide.querySelectorAll("h2, p, li, td, th")]
-        .filter((part) => /\\[a-zA-Z]{2}|\$\$/.test(part.textContent)).map(() => "has raw TeX"),
+    ...[...slide.querySelectorAll("g[data-mjx-error]")].map((error) => error.dataset.mjxError),
+    [...slide.querySelectorAll(":is(h2, p, li, td, th):not(:has([data-mjx-error]))")]
+        .some((part) => /\\[a-zA-Z]{2}|\$\$/.test(part.textContent)) && "has raw TeX",
 ].filter(Boolean).map((fault) => `slide ${index + 1}: ${fault}`))"""
 
 

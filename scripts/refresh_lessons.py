@@ -21,8 +21,9 @@ from pictures import look_alike
 from PIL import Image
 
 from coursekit.course import LESSONS
+from coursekit.widgets.engine.explorer import WIDGET_VIEW
+from coursekit.widgets.engine.markup import SAVED_NOTE
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 FOLDED_HEADING = "### Going further"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -47,7 +48,10 @@ def tidy(notebook: NotebookNode) -> None:
         cell.id, cell.metadata = f"cell-{index}", cell_metadata(cell)
         if cell.cell_type == "code":
             for output in cell.outputs:
-                output.get("data", {}).pop(WIDGET_VIEW, None)
+                data = output.get("data", {})
+                data.pop(WIDGET_VIEW, None)
+                if SAVED_NOTE in data.get("text/html", ""):  # the second copy of the picture
+                    data["text/html"] = SAVED_NOTE
             # A finished progress bar leaves an empty output.
             cell.outputs = [o for o in cell.outputs if "data" not in o or any(o.data.values())]
 

@@ -9,11 +9,15 @@ import urllib.request
 import uuid
 from contextlib import contextmanager, suppress
 
+import pytest
 from papers import command
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
+needs_chromium = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
 )
 QUIET = [
     "--disable-background-networking",
@@ -81,8 +85,8 @@ def _wait_for(server, url, log):
     raise TimeoutError(log.read_text())
 
 
-def run_notebook(page, path):
-    """Open a notebook and run all its cells. Returns its panel."""
+def open_notebook(page, path):
+    """Returns its panel."""
     panel_id = page.evaluate(
         """async path => {
             const panel = await jupyterapp.commands.execute('docmanager:open', {path});
@@ -92,12 +96,17 @@ def run_notebook(page, path):
             jupyterapp.shell.activateById(panel.id);
             while (jupyterapp.shell.currentWidget !== panel)
                 await new Promise(r => setTimeout(r, 50));
-            await jupyterapp.commands.execute('notebook:run-all-cells');
             return panel.id;
         }""",
         path,
     )
     return page.locator(f"[id='{panel_id}']")
+
+
+def run_notebook(page, path):
+    panel = open_notebook(page, path)
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    return panel
 
 
 def drag(picture, start, end, steps=40):

@@ -1,19 +1,16 @@
 """The marking desk in a browser."""
 
 import json
-import os
 import subprocess
 
 import pytest
-from jupyterlab_driver import CHROMIUM, chromium, marking_desk
+from jupyterlab_driver import chromium, marking_desk, needs_chromium
 from papers import command, edited_quiz, feedback_of, grade_here, grades, here, paper, save
 from playwright.sync_api import expect
 
 from autograder.release import notebook_text
 
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
-)
+pytestmark = needs_chromium
 
 
 @pytest.fixture

@@ -1,20 +1,17 @@
 """The course, and the marking desk, in real JupyterLab."""
 
-import os
 import re
 import shutil
 
 import pytest
-from jupyterlab_driver import CHROMIUM, chromium, drag, jupyterlab, marking_desk, run_notebook
+from jupyterlab_driver import chromium, drag, jupyterlab, marking_desk, needs_chromium, run_notebook
 from papers import QUIZ, grade_here, grades, paper, quiz, save
 from playwright.sync_api import expect
 
 from autograder.classroom.publishing import publish
 from autograder.release import release
 
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not on the PATH"
-)
+pytestmark = needs_chromium
 
 
 class TestCourse:
@@ -97,8 +94,8 @@ class TestCourse:
             "    ends = lambda: [(round(p.x), round(p.y)) for p in trail if p.phase != 'move']\n"
             "    return explorer.start(lambda size: f'Size {size}, ends {ends()}')\n"
             "build()",
-            "from coursekit.widgets.engine.pointer import PointerSensor\n"
-            "PointerSensor._esm = 'throw new Error(\"blocked\")'\n"
+            "from coursekit.widgets.engine.sensor import Sensor\n"
+            "Sensor._esm = 'throw new Error(\"blocked\")'\n"
             "build()",
         ]
         save(folder / "course" / "dots.ipynb", [("code", cell) for cell in cells])

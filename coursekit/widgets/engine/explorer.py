@@ -1,8 +1,6 @@
 """The one class behind every explorer."""
 
 import base64
-import html
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,15 +8,20 @@ from typing import Any, Self
 
 import ipywidgets as widgets
 import numpy as np
+from IPython.display import display
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from coursekit.validation import check_choice
-from coursekit.widgets.engine.pointer import Pointer, PointerSensor
+from coursekit.widgets.engine import markup
+from coursekit.widgets.engine.pointer import Pointer
 from coursekit.widgets.engine.screen import CSS_PIXELS_PER_INCH, Screen
-from coursekit.widgets.engine.style import RED, course_style
+from coursekit.widgets.engine.sensor import Sensor
+from coursekit.widgets.engine.style import course_style
+from coursekit.widgets.engine.typed import nearest_step, typed_value
 
 WIDTH = 9.0  # inches; 864 CSS pixels fit a laptop's notebook
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 class Explorer:
@@ -26,7 +29,7 @@ class Explorer:
 
     An explorer declares `controls`, builds artists on `figure`, and calls `start` with a function
     that moves them. `panel` is an optional arrangement of some of the controls, such as a grid;
-    the others flow above it.
+    the others flow above it. Panels listed in `photographs` keep their colours in a dark theme.
     """
 
     def __init__(
@@ -41,6 +44,7 @@ class Explorer:
         self.controls = dict(controls)
         self.buttons: dict[str, widgets.Button] = {}
         self.pointer_handlers: dict[Axes, Callable[[Pointer], object]] = {}
+        self.photographs: list[Axes] = []
         self.reading = ""
         self.screen = Screen(WIDTH, height)
         self.figure = self.screen.figure
@@ -48,7 +52,8 @@ class Explorer:
         self._hints: list[str] = []
         self._changing = False
         self._dragged_panel: Axes | None = None
-        self._sensor: PointerSensor | None = None
+        self._sensor = Sensor(layout={"height": "0", "margin": "0"}).add_class("coursekit-sensor")
+        self._sensor.on_msg(self._heard)
         self.picture, self.caption, self.banner = (
             widgets.HTML(layout={"margin": "0", "width": "100%"}) for _ in range(3)
         )
@@ -100,7 +105,16 @@ class Explorer:
             self.pointer_handlers[axes](pointer)
             for control, value in before.items():
                 if control.value != value:
-                    _snap_to_step(control)
+                    control.value = nearest_step(control, control.value)
+
+    def enter(self, name: str, text: str) -> None:
+        """Act as typing the text over that control's number does."""
+        try:
+            value = typed_value(self.controls[name], text)
+        except ValueError as refusal:
+            self.banner.value = markup.alert(str(refusal))
+        else:
+            self.set(**{name: value})
 
     def save(self, path: str | Path) -> None:
         """Write the current frame as a PNG, with the title and the reading."""
@@ -121,9 +135,7 @@ class Explorer:
                 self._draw()
             self.banner.value = ""
         except Exception as error:  # Jupyter does not show what a callback raises
-            problem = html.escape(f"{type(error).__name__}: {error}")
-            style = f"border-left:4px solid {RED};padding:4px 8px"
-            self.banner.value = f'<div role="alert" style="{style}">{problem}</div>'
+            self.banner.value = markup.alert(f"{type(error).__name__}: {error}")
             raise
         finally:
             self._changing = False
@@ -132,53 +144,51 @@ class Explorer:
         self.reading = self._update(**{name: c.value for name, c in self.controls.items()})
         self.screen.draw()
         frame = base64.b64encode(self.screen.jpeg()).decode()
-        width, height = np.rint(self.figure.get_size_inches() * CSS_PIXELS_PER_INCH).astype(int)
-        self.picture.value = (
-            f'<img alt="{html.escape(f"{self.title}. {self.reading}")}" draggable="false" '
-            f'width="{width}" height="{height}" style="display:block;max-width:100%;height:auto" '
-            f'src="data:image/jpeg;base64,{frame}">'
-        )
-        self.caption.value = _paragraph(self.reading, "min-height:2.8em;padding-top:4px")
-        if self._sensor:
-            shares = self.figure.transFigure.inverted()
-            self._sensor.panels = [
-                shares.transform(axes.bbox.get_points()).ravel().tolist()
-                for axes in self.pointer_handlers
-            ]
+        size = np.rint(self.figure.get_size_inches() * CSS_PIXELS_PER_INCH).astype(int).tolist()
+        photographs = self._shares(self.photographs)
+        self.picture.value = markup.picture(frame, self._description(), size, photographs)
+        self.caption.value = markup.paragraph(self.reading, "min-height:2.8em;padding-top:4px")
+        self._sensor.panels = self._shares(self.pointer_handlers)
+
+    def _description(self) -> str:
+        return f"{self.title}. {self.reading}"
+
+    def _shares(self, panels: Iterable[Axes]) -> list[list[float]]:
+        to_shares = self.figure.transFigure.inverted()
+        return [to_shares.transform(axes.bbox.get_points()).ravel().tolist() for axes in panels]
 
     def _assemble(self) -> widgets.Widget:
         placed = set(_descendants(self._panel)) if self._panel else set()
         loose = [control for control in self.controls.values() if control not in placed]
         row = widgets.Box([*loose, *self.buttons.values()], layout={"flex_flow": "row wrap"})
-        stage = widgets.VBox([self.picture], layout={"overflow": "hidden"})
+        for number, control in enumerate(self.controls.values()):
+            control.add_class("coursekit-control").add_class(f"coursekit-control-{number}")
+        stage = widgets.VBox([self.picture, self._sensor], layout={"overflow": "hidden"})
         stage.add_class("coursekit-stage")
-        if self.pointer_handlers:
-            self._sensor = PointerSensor(
-                layout={"height": "0", "margin": "0", "overflow": "hidden"}
-            )
-            self._sensor.on_msg(self._pointer_moved)
-            stage.children += (self._sensor,)
-        heading = widgets.HTML(
-            _paragraph(self.title, "font-weight:bold")
-            + _paragraph(" ".join(self._hints), "color:var(--jp-ui-font-color2)")
-        )
+        heading = widgets.HTML(markup.heading(self.title, self._hints, self._sensor.model_id))
         parts = [heading, row, self._panel, self.banner, stage, self.caption]
         box = widgets.VBox([part for part in parts if part is not None])
         box.layout.max_width = f"{WIDTH * CSS_PIXELS_PER_INCH:.0f}px"
         return box.add_class("coursekit-explorer")
 
-    def _pointer_moved(self, sensor: PointerSensor, event: dict[str, Any], _: Any) -> None:
+    def _heard(self, sensor: Sensor, event: dict[str, Any], _: Any) -> None:
         try:
-            pixel = self.figure.transFigure.transform((event["x"], event["y"]))
-            if event["phase"] == "down":
-                under = (axes for axes in self.pointer_handlers if axes.bbox.contains(*pixel))
-                self._dragged_panel = next(under, None)
-            if axes := self._dragged_panel:
-                inside = np.clip(pixel, axes.bbox.min, axes.bbox.max)
-                x, y = axes.transData.inverted().transform(inside).tolist()
-                self.point(axes, Pointer(x, y, event["phase"], event["shift"]))
+            if "phase" in event:
+                self._pointer_moved(event)
+            elif "typed" in event:
+                self.enter(list(self.controls)[event["control"]], event["typed"])
         finally:
-            sensor.send({})  # ready for the next event
+            sensor.send({})  # alive, and ready for the next event
+
+    def _pointer_moved(self, event: dict[str, Any]) -> None:
+        pixel = self.figure.transFigure.transform((event["x"], event["y"]))
+        if event["phase"] == "down":
+            under = (axes for axes in self.pointer_handlers if axes.bbox.contains(*pixel))
+            self._dragged_panel = next(under, None)
+        if axes := self._dragged_panel:
+            inside = np.clip(pixel, axes.bbox.min, axes.bbox.max)
+            x, y = axes.transData.inverted().transform(inside).tolist()
+            self.point(axes, Pointer(x, y, event["phase"], event["shift"]))
 
     def _png(self) -> bytes:
         with course_style():
@@ -187,35 +197,17 @@ class Explorer:
     def __repr__(self) -> str:
         return f"Explorer: {self.title} (run this cell for the controls)"
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        still = {"image/png": base64.b64encode(self._png()).decode(), "text/plain": repr(self)}
-        size = {"image/png": {"width": round(WIDTH * CSS_PIXELS_PER_INCH)}}
-        return self.widget._repr_mimebundle_() | still, size
-
-
-def _paragraph(words: str, style: str) -> str:
-    # The class stops MathJax from reading "$5 and $7" as a formula.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore" style="line-height:1.4;{style}">'
-        f"{html.escape(words)}</div>"
-    )
+    def _ipython_display_(self) -> None:
+        """The widget, or else its picture; then the picture again, for when the widget is lost."""
+        png, width = base64.b64encode(self._png()).decode(), round(WIDTH * CSS_PIXELS_PER_INCH)
+        view = {"model_id": self.widget.model_id, "version_major": 2, "version_minor": 0}
+        live = {WIDGET_VIEW: view, "image/png": png, "text/plain": repr(self)}
+        display(live, metadata={"image/png": {"width": width}}, raw=True)
+        saved = markup.saved(png, self._description(), width, self._sensor.model_id)
+        display({"text/html": saved}, raw=True)
 
 
 def _descendants(widget: widgets.Widget) -> Iterator[widgets.Widget]:
     yield widget
     for child in getattr(widget, "children", ()):
         yield from _descendants(child)
-
-
-def _snap_to_step(control: widgets.ValueWidget) -> None:
-    """Round a slider as the browser would. Otherwise it sends its own rounding back mid-drag."""
-
-    def nearest(position: float) -> float:
-        return round(
-            control.min + round((position - control.min) / control.step) * control.step, 10
-        )
-
-    if isinstance(control, widgets.FloatSlider):
-        control.value = nearest(control.value)
-    elif isinstance(control, widgets.FloatLogSlider):
-        control.value = control.base ** nearest(math.log(control.value, control.base))
