@@ -151,6 +151,27 @@ def test_an_added_policy_meets_the_same_draws(study):
     assert "again" not in study.runs
 
 
+@pytest.mark.parametrize("multiple", [0, 0.5, 0.9, 1.5])
+def test_another_supply_is_poisson_and_meets_the_same_patients(study, multiple):
+    changed = study.with_supply(multiple, [])
+    (supply, demand, _), before = changed.test_draws, study.test_draws
+    assert changed.supply_ratio == pytest.approx(multiple)
+    assert np.array_equal(demand, before.demand)
+    assert np.all(np.sign(multiple - 1) * (supply - before.supply) >= 0)
+    means = multiple * np.array(MEAN_SUPPLY)
+    assert np.all(np.abs(supply.mean(axis=(0, 1)) - means) <= 4 * np.sqrt(means / 550))
+    assert supply.sum(axis=2).var() == pytest.approx(means.sum(), rel=0.2)
+
+
+def test_a_tenth_less_supply_matters_more_than_the_policy(study):
+    rate = {name: run.severe[..., A_PLUS].mean() for name, run in study.runs.items()}
+    scarce = study.with_supply(0.9, "greedy (i)")
+    assert list(scarce.runs) == list(scarce.policies) == ["greedy (i)"]
+    rise = scarce.runs["greedy (i)"].severe[..., A_PLUS].mean() - rate["greedy (i)"]
+    assert rise > 2 * (max(rate.values()) - min(rate.values()))
+    assert all(run is study.runs[name] for name, run in study.with_supply(1).runs.items())
+
+
 def test_a_rate_on_a_half_is_printed_the_same_whatever_its_rounding_error():
     assert _percent(Interval(*[0.0615 - 1e-16] * 3)) == _percent(Interval(*[0.0615 + 1e-16] * 3))
 
@@ -187,6 +208,7 @@ def test_table_and_paired_intervals(study):
     )
     assert row["all unmet"].startswith(f"{run.unmet.sum() / run.demand.sum():.1%}")
     assert row["Elkan: unmet, severe"] == "7.3%, 46%"
+    assert list(study.table(reported=False)) == ["A+ unmet", "A+ severe", "all unmet"]
     assert study.severe_ratio("greedy (i)", "greedy (i)") == (1, 1, 1)
 
 
@@ -207,6 +229,9 @@ def test_bad_input_is_named(study):
         (lambda: study.severe_ratio("learned (ii)", blood="AB+"), "too few"),
         (lambda: study.gain("best", "greedy (i)", REWARDS["i"]), "policy's name"),
         (lambda: Rewards(unmet=-np.inf).matrix(), "unmet has .* infinite"),
+        (lambda: study.with_supply(-0.1), "multiple"),
+        (lambda: study.with_supply(np.nan), "multiple"),
+        (lambda: study.with_supply(0.9, "best"), "policy's name"),
         (lambda: compare_policies(1), "trajectories"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -3,7 +3,7 @@ import pytest
 from explorer_checks import assert_sound
 
 from coursekit.reinforcement import World, grid_world
-from coursekit.reinforcement.blood_bank import REWARDS, compare_policies
+from coursekit.reinforcement.blood_bank import MEAN_SUPPLY, REWARDS, compare_policies
 from coursekit.widgets import Pointer
 from coursekit.widgets.reinforcement_learning import (
     blood_bank_explorer,
@@ -54,6 +54,26 @@ def test_the_bank_shows_the_study_that_it_is_given():
     assert f"meets {demand - run.unmet[2, 0].sum():.0f} of {demand:.0f} units" in explorer.reading
     assert explorer.screen.full_draws == draws
     assert_sound(explorer)
+
+
+def test_the_bank_tests_its_policies_at_another_ratio_of_supply_to_demand():
+    supply = 0.8 * np.array(MEAN_SUPPLY)
+    study = compare_policies(3, periods=2, rewards={"i": REWARDS["i"]}, mean_supply=supply)
+    explorer = blood_bank_explorer(study)
+    first = explorer.reading
+    assert explorer.controls["supply"].label == "0.80"
+    run = study.with_supply(0.85).runs["greedy (i)"]
+    assert f"{run.unmet.sum() / run.demand.sum():.1%} unmet" in explorer.set(supply=0.85).reading
+    assert explorer.controls["supply"].label == "0.68" and explorer.reading != first
+    baseline = explorer.figure.axes[2].lines[0].get_xdata()
+    assert np.array_equal(baseline, run.severe.mean(axis=(0, 1)))
+    assert explorer.set(supply=1).reading == first
+
+
+@pytest.mark.parametrize("missing", ["mean_supply", "mean_demand"])
+def test_a_bank_without_donors_or_without_patients_can_be_shown(missing):
+    study = compare_policies(2, periods=2, rewards={"i": REWARDS["i"]}, **{missing: np.zeros(8)})
+    assert_sound(blood_bank_explorer(study).set(supply=1.1))
 
 
 @pytest.mark.filterwarnings("error")

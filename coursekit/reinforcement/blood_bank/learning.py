@@ -55,6 +55,7 @@ def plain_regression(log: Transitions, alpha: float, summary: Array | None = Non
     summary = np.eye(81) if summary is None else summary
     unit = max(log.states[:, DEMAND].sum(axis=1).mean(), 1)
     S, A = _rescaling(np.eye(32), log.states, unit), _rescaling(summary, log.actions, unit)
+    A = A[(log.actions @ A.T).any(axis=0)]  # an amount never used would only get weights of 0
     states, actions = log.states @ S.T, log.actions @ A.T
     # (Ss)ᵀ V (Aa) = sᵀ (SᵀVA) a
     return lambda targets: S.T @ fit_bilinear(states, actions, targets, alpha) @ A

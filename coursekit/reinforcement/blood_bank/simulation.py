@@ -1,7 +1,8 @@
 """The bank through time. A policy is a 33 × 82 matrix W: it takes the action with the best sᵀWa.
 
-Elkan gives A+'s shares of supply and demand, and no other distribution. The other shares, the
-Poisson counts, the volume and the empty shelves at the start are this course's assumptions.
+The problem is that of Yu (2007) and Powell (2007), as Elkan describes it. He gives A+'s shares of
+supply and demand, and no other distribution. The other shares, the Poisson counts, the volume, the
+equal totals of supply and demand, and the empty shelves at the start are this course's assumptions.
 """
 
 from dataclasses import dataclass

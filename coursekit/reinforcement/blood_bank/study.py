@@ -1,6 +1,6 @@
 """Greedy and learned policies, compared on the same draws."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +19,15 @@ from coursekit.reinforcement.blood_bank.simulation import (
     draw_periods,
     simulate,
 )
-from coursekit.validation import Array, Data, Seed, check_choice, check_count
+from coursekit.validation import (
+    Array,
+    Data,
+    Seed,
+    as_vector,
+    check_choice,
+    check_count,
+    check_positive,
+)
 
 # Elkan's table 16.2: the mean share of A+ demand unmet, and how often the shortage is severe.
 # He does not say which reward his greedy policy has; here it is taken to be (i).
@@ -42,6 +50,14 @@ class Study:
     runs: dict[str, Run]
     log: Run
     test_draws: Draws
+    mean_supply: Data = MEAN_SUPPLY  # of the test draws
+    mean_demand: Data = MEAN_DEMAND
+
+    @property
+    def supply_ratio(self) -> float:
+        """Mean supply over mean demand, with all types together; inf if nothing is demanded."""
+        demand = float(np.sum(self.mean_demand))
+        return float(np.sum(self.mean_supply)) / demand if demand else np.inf
 
     def with_policy(self, name: str, W: Data, *, progress: bool = False) -> "Study":
         """A study with one more policy, tested on the same draws."""
@@ -50,8 +66,31 @@ class Study:
             self, policies=self.policies | {name: np.array(W)}, runs=self.runs | {name: run}
         )
 
-    def table(self, blood: str = "A+") -> pd.DataFrame:
-        """Percentages with intervals: one type's two measures, and all types' unmet units."""
+    def with_supply(
+        self, multiple: float, names: str | Iterable[str] | None = None, *, seed: Seed = 0
+    ) -> "Study":
+        """The named policies, or all, tested with `multiple` times the mean supply of every type.
+
+        The patients stay the same, and no policy learns again. Below 1 each donor still comes with
+        that probability, and above 1 more donors join them, so the counts remain Poisson.
+        """
+        multiple, rng = check_positive(multiple, "multiple", zero=True), np.random.default_rng(seed)
+        names = self.runs if names is None else [names] if isinstance(names, str) else names
+        runs = {name: self._run(name) for name in names}
+        policies, means = {n: self.policies[n] for n in runs}, np.asarray(self.mean_supply)
+        draws = self.test_draws
+        if multiple != 1:
+            supply = rng.binomial(draws.supply, min(multiple, 1))
+            supply += rng.poisson(max(multiple - 1, 0) * means, supply.shape)
+            draws = draws._replace(supply=supply)
+            runs = {name: simulate(W, draws) for name, W in policies.items()}
+        return Study(policies, runs, self.log, draws, multiple * means, self.mean_demand)
+
+    def table(self, blood: str = "A+", *, reported: bool = True) -> pd.DataFrame:
+        """Percentages with intervals: one type's two measures, and all types' unmet units.
+
+        For A+, `reported` adds the figures that Elkan gives for his own simulator.
+        """
         k, rows = _index(blood), {}
         for name, run in self.runs.items():
             unmet, demand = run.unmet.sum(axis=(1, 2)), run.demand.sum(axis=(1, 2))
@@ -62,7 +101,7 @@ class Study:
                     bootstrap_interval(lambda u, d: u.sum() / max(d.sum(), 1), unmet, demand)
                 ),
             }
-            if blood == "A+":
+            if reported and blood == "A+":
                 rows[name]["Elkan: unmet, severe"] = ", ".join(REPORTED.get(name, ()))
         return pd.DataFrame.from_dict(rows, orient="index")
 
@@ -116,7 +155,8 @@ def compare_policies(
     runs = {
         n: simulate(W, test) for n, W in track(policies.items(), "Testing policies", show=progress)
     }
-    return Study(policies, runs, log, test)
+    means = as_vector(mean_supply, "mean_supply"), as_vector(mean_demand, "mean_demand")
+    return Study(policies, runs, log, test, *means)
 
 
 def _index(blood: str) -> int:
