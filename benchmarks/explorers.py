@@ -97,9 +97,9 @@ def report(only: str = "") -> bool:
             )
     median, least = statistics.median(ratios.values()), min(ratios.values())
     print(
-        f"\n{len(ratios)} explorers with sliders: median {median:.1f}× (target 6), "
+        f"\n{len(ratios)} explorers with sliders: median {median:.1f}× (target 15), "
         f"least {least:.1f}× (target 3)."
     )
     if threshold := ratios.get("threshold_explorer"):
         print(f"The threshold explorer: {threshold:.1f}× (target 10).")
-    return median >= 6 and least >= 3 and (threshold is None or threshold >= 10)
+    return median >= 15 and least >= 3 and (threshold is None or threshold >= 10)

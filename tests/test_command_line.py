@@ -32,7 +32,12 @@ def test_a_slip_gets_one_line(tmp_path, arguments, words):
 def test_init_copies_the_course_without_sources_and_keeps_work(tmp_path):
     coursekit("init", tmp_path)
     names = assignment_names()
-    assert sorted(path.stem for path in tmp_path.glob("notebooks/*")) == ["00_start_here", *names]
+    assert sorted(path.stem for path in tmp_path.glob("notebooks/*")) == [
+        "00_start_here",
+        *names,
+        "glossary",
+        "refresher",
+    ]
     assert sorted(p.name for p in tmp_path.glob("exercises/*")) == [
         f"{name}{suffix}" for name in sorted(source_names()) for suffix in (".checks", ".ipynb")
     ]

@@ -53,6 +53,7 @@ def test_python_examples(page):
     [
         ("instructors", "spring/totals.csv", "student-01,Student 01,97.5,"),
         ("exams", "autumn/totals.csv", "student-01,,61.11,"),
+        ("lectures", "slides/07_rare_classes.html", "7. Rare classes"),
         ("authors", "week3/week3.ipynb", "q5"),
     ],
 )

@@ -1,6 +1,6 @@
 // Steps through the slides, and keeps the speaker's window beside them.
 const slides = [...document.querySelectorAll(".slide")];
-const LISTING_SIZES = [28, 26, 24, 22, 20, 18];
+const SIZES = [[34, 28], [30, 28], [30, 26], [30, 24], [30, 22], [30, 20], [30, 18]]; // text, listings
 let [at, step] = [0, 0];
 let typedNumber = "";
 let speaker = null;
@@ -94,9 +94,10 @@ function overflows(slide) {
     || [...slide.querySelectorAll("h2, .step > *, table, mjx-container > svg")].some(sticksOut);
 }
 
-function fitListings(slide) {
-  for (const size of LISTING_SIZES) {
-    slide.style.setProperty("--listing", `${size}px`);
+function fitType(slide) {
+  for (const [text, listing] of SIZES.slice(slide.querySelector(".figure") ? 1 : 0)) {
+    slide.style.setProperty("--text", `${text}px`);
+    slide.style.setProperty("--listing", `${listing}px`);
     if (!overflows(slide)) return;
   }
 }
@@ -114,7 +115,7 @@ window.MathJax = {
   startup: {
     async pageReady() {
       await MathJax.startup.defaultPageReady();
-      slides.forEach(fitListings);
+      slides.forEach(fitType);
       document.body.dataset.ready = "";
     },
   },

@@ -64,6 +64,9 @@
     deck.addEventListener("slidechange", () => (place(), frame.hidden || deck.focus()));
     deck.addEventListener("keydown", (event) => event.key === "Escape" && showDeck(false));
     resume.onclick = () => showDeck(true);
+    // The frame would swallow a drag that leaves the explorer.
+    addEventListener("pointerdown", () => (frame.style.pointerEvents = "none"), true);
+    for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (frame.style.pointerEvents = ""), true);
     // A control keeps its own keys, but a clicker must always work.
     addEventListener("keydown", (event) => {
       const inControl = event.target.closest(".coursekit-live :is(input, textarea, select, button, [tabindex], [contenteditable])");
