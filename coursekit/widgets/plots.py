@@ -1,16 +1,20 @@
 """Pieces of pictures that several chapters share, made to be updated in place."""
 
+import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 import contourpy
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.ticker import Formatter, Locator, MaxNLocator
 
 from coursekit.validation import Array, Data
 from coursekit.widgets.engine import Pointer
@@ -24,7 +28,102 @@ def legend_below(figure: Figure, columns: int = 4) -> None:
         for axes in figure.axes
         for handle, label in zip(*axes.get_legend_handles_labels())
     }
-    figure.legend(list(entries.values()), list(entries), loc="outside lower center", ncols=columns)
+    for ncols in range(columns, 0, -1):  # long names get more rows
+        legend = figure.legend(
+            list(entries.values()), list(entries), loc="outside lower center", ncols=ncols
+        )
+        if ncols == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
+
+
+def literal(name: object, width: int = 34, lines: int = 3) -> str:
+    r"""A user's words for matplotlib: wrapped, and never a formula. Too many lose their middle.
+
+    >>> print(literal("$ spent in $", 8))
+    \$ spent
+    in \$
+    """
+    text = " ".join(str(name).split())
+    keep, wrapped = width * lines // 2, textwrap.wrap(text, width)
+    while len(wrapped) > lines:
+        keep -= 1
+        wrapped = textwrap.wrap(f"{text[:keep]}…{text[len(text) - keep :]}", width)
+    shield = "\N{ZERO WIDTH SPACE}" * text.startswith("_")  # a legend would leave it out
+    return shield + "\n".join(wrapped).replace("$", r"\$")
+
+
+def literal_label(text: str) -> str:
+    """A user's words as a control's label, where Jupyter takes "$…$" for a formula."""
+    return text.replace("$", "\N{FULLWIDTH DOLLAR SIGN}") if text.count("$") > 1 else text
+
+
+def readable(value: float, digits: int = 3) -> str:
+    """So many significant digits, but large numbers in full.
+
+    >>> readable(0.12345), readable(2013.2), readable(52_345.6)
+    ('0.123', '2013', '52,346')
+    """
+    text = f"{value:.{digits}g}"
+    if "e+" not in text or abs(value) >= 1e15:
+        return text
+    return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.0f}"
+
+
+def decimals(size: float) -> int:
+    """Two decimal places, or as many as show a hundredth of `size`, or none for thousands."""
+    return 0 if size >= 1000 else max(2, 1 - math.floor(math.log10(size or 1)))
+
+
+def own_units(axis: Axis, centre: float = 0, spread: float = 1, ticks: int = 6) -> None:
+    """Number an axis with round values of centre + spread·x, with no offset or power aside."""
+    locator = _OwnTicks(centre, spread, ticks)
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(_OwnNumbers(centre, spread))
+
+
+class _OwnTicks(Locator):
+    def __init__(self, centre: float, spread: float, most: int) -> None:
+        self._centre, self._spread, self._most = centre, spread, most
+
+    def __call__(self) -> Any:
+        axis: Any = self.axis
+        low, high = self._centre + self._spread * np.sort(axis.get_view_interval())
+        room = 4 * axis.get_tick_space() if axis.axis_name == "x" else np.inf  # in characters
+        for most in range(self._most, 0, -1):
+            values = np.array(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high))
+            values = values[(low <= values) & (values <= high)]
+            widest = max(map(len, _tick_labels(values)), default=0)
+            if len(values) < 2 or (widest + 2) * (high - low) / (values[1] - values[0]) <= room:
+                break
+        else:
+            values = values[::2]
+        return (values - self._centre) / self._spread
+
+
+class _OwnNumbers(Formatter):
+    def __init__(self, centre: float, spread: float) -> None:
+        self._centre, self._spread = centre, spread
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return readable(self._centre + self._spread * x)
+
+    def format_ticks(self, values: Any) -> list[str]:
+        return _tick_labels(self._centre + self._spread * np.array(values))
+
+
+def _tick_labels(values: Array) -> list[str]:
+    """Evenly spaced round numbers, each as short as tells it from the next."""
+    if len(values) < 2:
+        return [readable(value, 6) for value in values]
+    power = math.floor(math.log10(1.01 * (values[1] - values[0])))
+    values = np.round(values / 10.0**power) * 10.0**power + 0.0
+    top, unit, suffix = np.abs(values).max(), 1.0, ""
+    for size, letter in [(3, "k"), (6, "M"), (9, "B"), (12, "T")]:
+        if top >= max(10**size, 10_000) and power >= max(size - 2, 3):
+            unit, suffix = 10.0**size, letter
+    form = ",.12g" if top / unit >= 10_000 else ".12g"
+    return [f"{v / unit:{form}}{suffix * bool(v)}".replace("-", "−") for v in values]
 
 
 class Bars:

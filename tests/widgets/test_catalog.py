@@ -19,6 +19,8 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWar
 WIDGETS = Path(widgets.__file__).parent
 CHAPTERS = sorted({path.parent.name for path in WIDGETS.glob("*/*.py")} - {"engine"})
 SHARED = {"data", "drawing"}
+# Controls that change what a click does, and the leak that is too small to see
+ACT_UNSEEN = {("margin", "new_label"), ("svm", "new_label"), ("leak", "scale")}
 
 
 @pytest.fixture(autouse=True)
@@ -34,14 +36,17 @@ def test_explorer(name):
     assert_sound(explorer)
     assert any(axes.get_xlabel() or axes.get_title("left") for axes in explorer.figure.axes)
     start = {key: control.value for key, control in explorer.controls.items()}
-    frames = {key: {explorer.picture.value} for key in start}
+    frames = {}
 
     for key, control in explorer.controls.items():
+        disabled, frames[key] = control.disabled, {explorer.picture.value}
         for value in extremes(control):
             if value != control.value:
                 control.value = value
                 assert_sound(explorer)
                 frames[key].add(explorer.picture.value)
+        if (name.removesuffix("_explorer"), key) not in ACT_UNSEEN:
+            assert disabled == (len(frames[key]) == 1), f"{key} must either act or be disabled"
         if control.value != start[key]:
             control.value = start[key]
     assert sum(len(seen) > 1 for seen in frames.values()) >= len(frames) / 2

@@ -26,7 +26,7 @@ def test_the_star_follows_the_pointer_without_a_full_draw():
     for corner, share in [(2, "100%"), (-2, " 0%")]:
         explorer.point(left, Pointer(corner, corner, "down"))
         assert f"{share} of their votes" in explorer.reading
-    assert left.get_xlabel() == "a (z-score)" and explorer.screen.full_draws == draws
+    assert left.get_xlabel() == "a" and explorer.screen.full_draws == draws
 
 
 def test_the_tree_shown_is_the_tree_of_that_depth():

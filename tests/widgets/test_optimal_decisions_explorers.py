@@ -1,4 +1,5 @@
 import pytest
+from explorer_checks import assert_sound
 from pytest import approx
 
 from coursekit.datasets import DONOR_RATE, MAILING_COST
@@ -44,9 +45,17 @@ def test_doubling_never_moves_the_threshold_and_reset_undoes_everything(loans):
     assert loans.reading == before
 
 
-def test_regrets_keep_the_threshold_and_mix_the_baselines(loans):
+def test_regrets_keep_the_threshold_and_only_typed_ones_mix_the_baselines(loans):
     loans.buttons["As regrets"].click()
-    assert loans.reading.startswith("Mixed baselines") and "p* = 0.25." in loans.reading
+    assert "Mixed" not in loans.reading and "These are regrets" in loans.reading
+    assert "p* = 0.25." in loans.reading
+    assert loans.set(c00=-100).set(c00=0).reading.startswith("Mixed baselines")
+
+
+def test_the_boxes_are_labelled_and_take_a_million(loans):
+    assert loans.controls["c01"].description == "The cost of “lend” when the truth is “bad”"
+    assert loans.set(c01=1_000_000).controls["c01"].value == 1_000_000
+    assert_sound(loans)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,9 @@ def test_pav_pools_ties_first_and_labels_can_be_flipped():
     assert "falls from 0.67 to 0.00" in explorer.reading
     explorer.buttons["Next"].click()
     assert "After 1 pooling nothing falls" in explorer.reading and "1.00" in explorer.reading
+    assert explorer.buttons["Next"].disabled
     explorer.point(explorer.figure.axes[0], Pointer(2, 0))
+    assert explorer.controls["step"].value == 0
     assert "After 0 poolings nothing falls" in explorer.reading and "0.67" in explorer.reading
 
 

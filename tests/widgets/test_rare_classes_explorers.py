@@ -25,7 +25,7 @@ def test_every_panel_shows_the_same_threshold_without_a_full_draw(ten):
     assert cells == {(1, 1): "4", (1, -1): "3", (-1, 1): "0", (-1, -1): "3"}
     dots = [axes.lines[-1].get_xydata()[1] for axes in curves]
     assert np.array(dots) == approx(np.array([[3 / 6, 1], [1, 4 / 7], [0.7, 1 / 0.7]]))
-    assert "7 of 10 are called positive" in ten.reading
+    assert "7 of 10 are called “yes”" in ten.reading
     assert ten.screen.full_draws == draws
 
 
@@ -102,6 +102,8 @@ def test_an_outlier_does_not_squash_the_histogram():
     assert f"{np.sum(scores >= 5)} of 1,000" in explorer.reading
     explorer.point(explorer.figure.axes[4], Pointer(0, 1))
     assert "nothing is called positive" in explorer.reading
+    assert float(explorer.reading.split()[1].rstrip(":")) == explorer.controls["threshold"].value
+    assert explorer.set(threshold=5).controls["threshold"].max < 15
 
 
 def test_the_base_rate_moves_precision_and_not_the_roc_point():

@@ -15,6 +15,8 @@ def test_the_first_suggestion_is_networkxs():
     reading = explorer.set(node=1).reading
     assert f"a score of {score:.3g}. It has degree {G.degree[best]} " in reading
     assert "no suggestion" in explorer.set(node=34).reading
+    assert explorer.controls["share"].disabled
+    assert not explorer.set(score="Katz").controls["share"].disabled
     assert explorer.screen.full_draws == draws
 
 

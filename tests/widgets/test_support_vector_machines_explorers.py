@@ -93,7 +93,7 @@ def test_the_grid_names_the_classes_and_stars_every_best_cell():
     labels = np.where(y == 1, "worth $5 or $10 a month", "idle")
     explorer = explorers.svm_grid_explorer(X, labels, [1, 4], [1e-6, 1])
     names = [text.get_text() for text in explorer.figure.legends[0].get_texts()]
-    assert names[1:3] == ["idle", r"worth \$5 …"]
+    assert names[1:3] == ["idle", "worth \\$5 or \\$10 a\nmonth"]
     stars = explorer.figure.axes[0].lines[0].get_xydata()
     assert stars.round().tolist() == [[1, 0], [1, 1]]
     assert_sound(explorer)

@@ -17,34 +17,49 @@ from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.comparing_classifiers.data import Plane
 from coursekit.widgets.comparing_classifiers.drawing import lean
-from coursekit.widgets.plots import Surface, legend_below
+from coursekit.widgets.own_data import given
+from coursekit.widgets.plots import Surface, legend_below, literal, own_units
 
 FLEXIBILITY = ("stiff", "middling", "flexible")
 
 
 @interactive
-def boundaries_explorer(X: Data = None, y: Data = None) -> Explorer:
+def boundaries_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """The ten learners of the study on the same points."""
-    planes = {"your data": Plane.of(X, y)} if X is not None else None
-    planes = planes or {shape: Plane.simulated(shape, 0.3) for shape in SHAPES}
+    if given({"X": X, "y": y}, positive=positive):
+        planes = {"your data": Plane.of(X, y, positive)}
+    else:
+        planes = {shape: Plane.simulated(shape, 0.3) for shape in SHAPES}
     first = planes.get("moons") or planes["your data"]
     explorer = Explorer(
-        "Ten classifiers on the same points" + " (simulated)" * (X is None),
+        first.title("Ten classifiers on the same points" + " (simulated)" * (X is None)),
         {
             "shape": controls.choice("Data", planes, "moons" if X is None else None),
             "flexibility": controls.choice("Settings", FLEXIBILITY, "middling"),
         },
         height=4.5,
     )
-    reach = 2.5 if X is None else np.abs(first.X).max() + 0.2
+    explorer.controls["shape"].disabled = len(planes) == 1
+    low, high = np.array([[-2.5, -3], [2.5, 2.5]])
+    if first.own:
+        low, high = first.X.min(axis=0) - 0.2, first.X.max(axis=0) + 0.2
+        low[1] -= 0.15 * (high[1] - low[1])  # room for the accuracy
+        explorer.figure.supylabel(literal(first.own.names[1], 44), size="medium")
     panels = dict(zip(_contestants(0, 2), explorer.figure.subplots(2, 5).flat))
     surfaces, points, notes = {}, {}, {}
     for name, axes in panels.items():
-        axes.set(xlim=(-reach, reach), ylim=(-1.2 * reach, reach), xticks=[], yticks=[], title=name)
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), xticks=[], yticks=[], title=name)
         axes.spines[:].set_visible(False)
         surfaces[name], points[name] = Surface(axes, resolution=60), first.draw_points(axes, 2.8)
         notes[name] = axes.text(0.5, 0.025, "", ha="center", transform=axes.transAxes, size=9)
         notes[name].set_bbox({"facecolor": "white", "linewidth": 0, "pad": 1.5})
+    if own := first.own:
+        grid = np.reshape(list(panels.values()), (2, 5))
+        for axes in grid[1]:
+            own_units(axes.xaxis, own.centre[0], own.spread[0], 4)
+        for axes in grid[:, 0]:
+            own_units(axes.yaxis, own.centre[1], own.spread[1], 4)
+        grid[1, 2].set_xlabel(literal(own.names[0], 70))
     legend_below(explorer.figure)
 
     @cache

@@ -8,11 +8,13 @@ from matplotlib.axes import Axes
 
 from coursekit.datasets import simulate_shape
 from coursekit.folds import holdout_split
-from coursekit.validation import Array, Data, as_matrix, same_length, two_classes
+from coursekit.validation import Array, Data
+from coursekit.widgets import own_data
 from coursekit.widgets.comparing_classifiers.drawing import CLASS_LOOKS
-from coursekit.widgets.plots import Surface
+from coursekit.widgets.own_data import Labels, given
+from coursekit.widgets.plots import Surface, literal
 
-SIMULATED_ROWS = 150
+SIMULATED_ROWS, MOST_ROWS = 150, 1000
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,8 @@ class Plane:
     y: Array
     X_test: Array
     y_test: Array
-    names: tuple[str, ...] = ("x₁ (simulated)", "x₂ (simulated)")
     classes: tuple[str, ...] = ("class 0", "class 1")
+    own: own_data.Plane | None = None  # the names and the units of a user's columns
 
     @classmethod
     def simulated(cls, shape: str = "moons", noise: float = 0.45) -> "Plane":
@@ -32,31 +34,39 @@ class Plane:
         return cls(*train, *simulate_shape(shape, n=1000, noise=noise, seed=1))
 
     @classmethod
-    def of(cls, X: Data, y: Data) -> "Plane":
+    def of(cls, X: Data, y: Data, positive: Any = None) -> "Plane":
         """The user's two columns, as z-scores, with 30% of the rows held out; or else moons."""
-        if X is None:
+        if not given({"X": X, "y": y}, positive=positive):
             return cls.simulated()
-        points, (classes, is_second) = as_matrix(X), two_classes(y)
-        if points.shape[1] != 2:
-            raise ValueError(f"X must have two columns to be drawn, but has {points.shape[1]}")
-        train, test = holdout_split(same_length(X=points, y=is_second), stratify=is_second)
-        spread = points[train].std(axis=0)
-        z = (points - points[train].mean(axis=0)) / np.where(spread > 0, spread, 1)
-        names = tuple(f"{name} (z-score)" for name in getattr(X, "columns", ["x₁", "x₂"]))
-        labels = is_second.astype(int)
-        return cls(z[train], labels[train], z[test], labels[test], names, tuple(map(str, classes)))
+        labels = Labels.to_train(y, positive)
+        own = own_data.Plane.of(X, MOST_ROWS, labels, fewest=4)
+        ones = labels.is_positive[own.rows].astype(int)
+        if np.bincount(ones).min() < 2:
+            raise ValueError("y needs at least two rows of each class: to train on, and to test")
+        train, test = holdout_split(len(ones), stratify=ones)
+        own = own.standardised(train)
+        return cls(own.X[train], ones[train], own.X[test], ones[test], labels.names, own)
+
+    def title(self, title: str) -> str:
+        return self.own.title(title) if self.own else title
 
     def frame(self, axes: Axes, title: str, resolution: int) -> Surface:
         """Fit a panel around the points, and give it a surface to shade."""
         low, high = self.X.min(axis=0) - 0.3, self.X.max(axis=0) + 0.3
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), title=title)
-        axes.set(xlabel=self.names[0], ylabel=self.names[1])
+        axes.set(xlabel="x₁ (simulated)", ylabel="x₂ (simulated)")
+        if self.own:
+            self.own.label(axes)
         return Surface(axes, resolution=resolution)
+
+    @property
+    def legend(self) -> list[str]:
+        return [literal(name, 24) for name in self.classes]
 
     def draw_points(self, axes: Axes, size: float = 4) -> list[Any]:
         return [
             axes.plot(*self.X[self.y == c].T, marker, color=colour, ms=size, mew=0, label=name)[0]
-            for c, (name, (colour, marker)) in enumerate(zip(self.classes, CLASS_LOOKS))
+            for c, (name, (colour, marker)) in enumerate(zip(self.legend, CLASS_LOOKS))
         ]
 
     def errors(self, on_train: Array, on_test: Array) -> tuple[float, float]:

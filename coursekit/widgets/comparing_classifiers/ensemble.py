@@ -21,9 +21,9 @@ MAX_TREES = 100
 
 
 @interactive
-def ensemble_explorer(X: Data = None, y: Data = None) -> Explorer:
+def ensemble_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """Bagging, a forest and boosting, one tree at a time."""
-    plane = Plane.of(X, y)
+    plane = Plane.of(X, y, positive)
     methods: dict[str, Any] = {
         "bagged trees": BaggedTrees(MAX_TREES),
         "random forest": RandomForest(MAX_TREES),
@@ -31,7 +31,7 @@ def ensemble_explorer(X: Data = None, y: Data = None) -> Explorer:
         "boosted trees": BoostedTrees(MAX_TREES, max_depth=3),
     }
     explorer = Explorer(
-        "One tree, then another",
+        plane.title("One tree, then another"),
         {
             "n_trees": controls.int_slider("Trees", 10, 1, MAX_TREES),
             "method": controls.choice("Method", methods, "boosted stumps"),
@@ -43,7 +43,7 @@ def ensemble_explorer(X: Data = None, y: Data = None) -> Explorer:
         left.scatter(
             *plane.X[plane.y == c].T, 16, colour, marker=marker, linewidths=0, label=name, alpha=0.8
         )
-        for c, (name, (colour, marker)) in enumerate(zip(plane.classes, CLASS_LOOKS))
+        for c, (name, (colour, marker)) in enumerate(zip(plane.legend, CLASS_LOOKS))
     ]
     curves = ErrorCurves(right, range(1, MAX_TREES + 1), "trees", log=True)
     legend_below(explorer.figure)

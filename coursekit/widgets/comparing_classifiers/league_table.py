@@ -16,7 +16,7 @@ from coursekit.comparison import (
 )
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK, RED
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.plots import legend_below, literal
 
 ALL = "all problems"
 LOOKS = {"raw": (RED, "o"), "Platt": (BLUE, "s"), "isotonic": (GREEN, "^")}
@@ -70,7 +70,7 @@ def league_table_explorer(study: Study | None = None) -> Explorer:
         ranking = scores[counted].max(axis=1).sort_values(ascending=False, kind="stable")
         scores, places = scores.loc[ranking.index], np.arange(n)
         for label, learner in zip(labels, ranking.index):
-            label.set_text(learner)
+            label.set_text(literal(learner, 22, 2))
         for offset, (name, line) in zip((-0.12, 0, 0.12), dots.items()):
             line.set_data(scores[name].where(scores[name] >= 0), places + offset)
         lows, highs = scores.min(axis=1), scores.max(axis=1)

@@ -1,6 +1,7 @@
 """The neighbours vote."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -15,18 +16,19 @@ from coursekit.widgets.plots import legend_below
 
 
 @interactive
-def neighbors_explorer(X: Data = None, y: Data = None) -> Explorer:
+def neighbors_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """The k neighbours of a point that you move, and the boundary that their votes draw."""
-    plane = Plane.of(X, y)
+    plane = Plane.of(X, y, positive)
     ks = [k for k in (1, 3, 5, 9, 15, 25, 45, 75, 125) if k <= len(plane.X)]
     models = {k: KNearestNeighbors(k).fit(plane.X, plane.y) for k in ks}
     errors = [plane.errors(m.predict(plane.X), m.predict(plane.X_test)) for m in models.values()]
     explorer = Explorer(
-        "The neighbours vote", {"k": controls.step_slider("Neighbours, k", ks, ks[:3][-1])}
+        plane.title("The neighbours vote"),
+        {"k": controls.step_slider("Neighbours, k", ks, ks[:3][-1])},
     )
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1.4, 1])
     surface = plane.frame(left, "Training rows and the boundary", 70)
-    left.set_aspect("equal")
+    left.set_aspect("auto" if plane.own else "equal")
     spokes = LineCollection([], colors=INK, linewidths=0.7, zorder=1)
     left.add_collection(spokes, autolim=False)
     plane.draw_points(left)

@@ -1,5 +1,7 @@
 """A tree cuts the plane into boxes."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.collections import LineCollection
 
@@ -13,9 +15,9 @@ from coursekit.widgets.plots import legend_below
 
 
 @interactive
-def tree_explorer(X: Data = None, y: Data = None) -> Explorer:
+def tree_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """A tree cut off at each depth."""
-    plane = Plane.of(X, y)
+    plane = Plane.of(X, y, positive)
     tree = DecisionTree(max_depth=12).fit(plane.X, plane.y).tree_
     depths = range(1, max(2, tree.depth.max()) + 1)
 
@@ -24,7 +26,7 @@ def tree_explorer(X: Data = None, y: Data = None) -> Explorer:
 
     errors = [plane.errors(lean(plane.X, depth), lean(plane.X_test, depth)) for depth in depths]
     explorer = Explorer(
-        "A tree cuts the plane into boxes",
+        plane.title("A tree cuts the plane into boxes"),
         {"depth": controls.int_slider("Depth", 2, 1, depths[-1])},
     )
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1.4, 1])

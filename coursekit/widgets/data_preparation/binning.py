@@ -1,32 +1,37 @@
 """Cutting a number into bins."""
 
 import functools
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from coursekit.datasets import load_bank_marketing
 from coursekit.preprocessing.binning import CUTS, bin_numbers
 from coursekit.preprocessing.tables import numbers, numeric_columns, read_table
-from coursekit.validation import Array, Data, same_length
+from coursekit.validation import Array, Data, as_vector, same_length
 from coursekit.widgets import Explorer, controls, interactive
-from coursekit.widgets.data_preparation.data import required_target
+from coursekit.widgets.data_preparation.data import read_target
 from coursekit.widgets.engine.style import BLUE, GREY, RED
-from coursekit.widgets.plots import Bars
+from coursekit.widgets.own_data import given
+from coursekit.widgets.plots import Bars, literal, own_units
 
 MOST_BINS_SHOWN = 20
 
 
 @interactive
-def binning_explorer(X: Data = None, y: Data = None) -> Explorer:
+def binning_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """Equal-width and equal-count bins of a numeric column of X, with the mean of y in each."""
-    target_name = "Mean of the target"
-    if X is None:
+    if own := given({"X": X, "y": y}, positive=positive):
+        target, name = read_target(y, positive, "the target")
+        target_name = f"{'Mean' if positive is None else 'Share'} of {name}"
+    else:
         calls = load_bank_marketing()
-        X, y = calls[["balance", "age", "campaign", "pdays"]], calls["y"] == "yes"
+        X, target = calls[["balance", "age", "campaign", "pdays"]], as_vector(calls["y"] == "yes")
         target_name = "Share who made a deposit"
-    table, target = read_table(X), required_target(y)
+    table = read_table(X.to_frame() if isinstance(X, pd.Series) else X)
     same_length(X=table, y=target)
     features = [name for name in numeric_columns(table) if table[name].nunique() > 1]
     if not features:
@@ -39,12 +44,15 @@ def binning_explorer(X: Data = None, y: Data = None) -> Explorer:
             "k": controls.int_slider("Bins", 10, 2, MOST_BINS_SHOWN),
         },
     )
+    explorer.controls["feature"].disabled = len(features) == 1
     left, middle, right = explorer.figure.subplots(1, 3, width_ratios=[1.35, 1, 1])
     histogram = left.stairs([1], [0, 1], fill=True, color=GREY)
     lines = LineCollection([], colors=RED, linewidths=1, transform=left.get_xaxis_transform())
     left.add_collection(lines, autolim=False)
     left.set(ylabel="Rows", title="The cuts")
     left.xaxis.set_major_locator(MaxNLocator(4))
+    if own:
+        own_units(left.xaxis)
     places = np.arange(1, MOST_BINS_SHOWN + 1)
     bars = Bars(middle, places, color=BLUE)
     middle.set(ylim=(0, 1), ylabel="Share of the rows", title="How full each bin is")
@@ -55,7 +63,7 @@ def binning_explorer(X: Data = None, y: Data = None) -> Explorer:
     reach = (3 * target.std() or 1) * np.array([-1, 1])
     margin = 0.01 * np.ptp(reach) * np.array([-1, 1])
     right.set_ylim(*np.clip(target.mean() + reach, target.min(), target.max()) + margin)
-    right.set(ylabel=f"{target_name} ± 2 s.e.", title="What each bin says")
+    right.set(ylabel=literal(f"{target_name} ± 2 s.e.", 36), title="What each bin says")
     for axes in (middle, right):
         axes.set(xlim=(0.3, MOST_BINS_SHOWN + 0.7), xticks=[1, 5, 10, 15, 20], xlabel="Bin")
 
@@ -66,7 +74,7 @@ def binning_explorer(X: Data = None, y: Data = None) -> Explorer:
         heights, edges = np.histogram(x[known], 60)
         histogram.set_data(heights, edges)
         left.set(xlim=(edges[0], edges[-1]), ylim=(0, 1.05 * heights.max()))
-        left.set_xlabel(str(feature), parse_math=False)
+        left.set_xlabel(literal(feature))
         return x[known], target[known]
 
     def update(feature: str, equal: str, k: int) -> str:

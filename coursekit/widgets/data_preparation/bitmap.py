@@ -1,7 +1,6 @@
 """A whole table in one picture."""
 
 import functools
-import textwrap
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
@@ -15,7 +14,7 @@ from coursekit.profiling import bitmap
 from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, RED
-from coursekit.widgets.plots import Bars
+from coursekit.widgets.plots import Bars, literal, literal_label
 
 MAX_COLUMNS, MAX_STRIPES = 40, 300
 MARKS = ["missing", "zero", "the commonest value"]
@@ -33,7 +32,9 @@ def bitmap_explorer(table: Data = None) -> Explorer:
     n, d = table.shape
     if d > MAX_COLUMNS:
         raise ValueError(f"The picture holds {MAX_COLUMNS} columns, not {d}; choose some of them")
-    names = [textwrap.shorten(str(name), 30, placeholder="…") for name in table]
+    names = [str(name) for name in table]
+    wrapped = [literal(name, 30, 2) for name in names]
+    stripe = 0.32 if any("\n" in name for name in wrapped) else 0.17  # inches
     counts = [count_levels(table[name]) for name in table]
     ranks = np.column_stack([level_positions(table[c], list(k)) for c, k in zip(table, counts)])
     commonest = [list(levels).index(most_common(levels)) for levels in counts]
@@ -46,11 +47,14 @@ def bitmap_explorer(table: Data = None) -> Explorer:
             "mark": controls.choice("Mark cells that are", MARKS),
             "order": controls.choice("Order the records", ORDERS),
             "column": controls.step_slider(
-                "Column", zip(names, range(d)), int(cells["missing"].sum(axis=0).argmax())
+                "Column",
+                zip(map(literal_label, names), range(d)),
+                int(cells["missing"].sum(axis=0).argmax()),
             ),
         },
-        height=max(3.4, 1 + 0.17 * d),
+        height=max(3.4, 1 + stripe * d),
     )
+    explorer.controls["column"].disabled = d == 1
     left, right = explorer.figure.subplots(1, 2, sharey=True, width_ratios=[5, 1])
     ink = LinearSegmentedColormap.from_list("marks", ["#F6F6F6", BLUE])
     stripes = left.pcolormesh(
@@ -61,7 +65,7 @@ def bitmap_explorer(table: Data = None) -> Explorer:
         Rectangle((0, 0), n, 1, fill=False, edgecolor=RED, linewidth=2, zorder=3)
     )
     left.set(ylim=(d - 0.5, -0.5), xlabel="Record (darker: more of its neighbours are marked too)")
-    left.set_yticks(range(d), names, parse_math=False)
+    left.set_yticks(range(d), wrapped)
     left.set_title("A stripe per column")
     shares = Bars(right, np.arange(d), horizontal=True, color=BLUE)
     right.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="Marked", title="In all")

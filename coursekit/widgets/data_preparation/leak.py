@@ -12,10 +12,11 @@ from coursekit.metrics import roc_auc
 from coursekit.pipeline import standard_recipe
 from coursekit.preprocessing import TargetEncoder, three_way_split
 from coursekit.preprocessing.tables import Columns, choose_columns, read_table
-from coursekit.validation import Array, Data, same_length, two_classes
+from coursekit.validation import Array, Data, same_length
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, GREY, INK, ORANGE
-from coursekit.widgets.plots import Bars, legend_below
+from coursekit.widgets.own_data import Labels, given, noted, sample_note
+from coursekit.widgets.plots import Bars, legend_below, literal_label
 
 MAX_ROWS = 15_000
 ROWS_PER_CODE = 6
@@ -23,25 +24,34 @@ FIFTHS = 5
 
 
 @interactive
-def leak_explorer(X: Data = None, y: Data = None, late: Columns = "duration") -> Explorer:
+def leak_explorer(
+    X: Data = None, y: Data = None, late: Columns = "duration", *, positive: Any = None
+) -> Explorer:
     """The AUC that a test reports, beside the AUC on further rows when the model is in use.
 
     `late` names the columns that are not known at the time of the decision. The rows in use have
     them missing, and have no part in any preprocessing.
     """
-    if X is None:
+    if not (own := given({"X": X, "y": y}, positive=positive)):
         X = load_bank_marketing()
         y = X.pop("y")
-    if y is None:
-        raise ValueError("Give y as well: one of two labels for each row")
-    table, positive = read_table(X), two_classes(y)[1]
+    table, classes = read_table(X), Labels.to_train(y, positive)
+    if isinstance(late, str) and late not in table:
+        raise ValueError(
+            f"X has no column {late!r}; name the columns that are known only later, "
+            f"as in late={table.columns.tolist()[-1]!r}"
+        )
     late_names, rng = choose_columns(table, late), np.random.default_rng(0)
-    sample = rng.permutation(same_length(X=table, y=positive))[:MAX_ROWS]
-    table, positive = table.iloc[sample].reset_index(drop=True), positive[sample]
+    if len(late_names) == table.shape[1]:
+        raise ValueError("late names every column of X, which leaves nothing to predict from")
+    n = same_length(X=table, y=classes.is_positive)
+    notes = [sample_note(n, MAX_ROWS), classes.note] if own else []
+    sample = rng.permutation(n)[:MAX_ROWS]
+    table, actual = table.iloc[sample].reset_index(drop=True), classes.is_positive[sample]
     train, test, in_use = three_way_split(len(table), 0.3, test_share=0.3)
     seen = np.concatenate([train, test])
     codes = pd.DataFrame({"code": rng.integers(len(table) // ROWS_PER_CODE + 1, size=len(table))})
-    encoder = TargetEncoder(["code"], smoothing=0).fit(codes.iloc[seen], positive[seen])
+    encoder = TargetEncoder(["code"], smoothing=0).fit(codes.iloc[seen], actual[seen])
     leaked_means = encoder.transform(codes)["code"]
 
     @functools.cache
@@ -50,7 +60,7 @@ def leak_explorer(X: Data = None, y: Data = None, late: Columns = "duration") ->
         if labels:
             known = known.assign(_leaked_mean=leaked_means)
         recipe = standard_recipe().fit(known.iloc[seen if scale else train])
-        model = LogisticRegression().fit(recipe.transform(known.iloc[train]), positive[train])
+        model = LogisticRegression().fit(recipe.transform(known.iloc[train]), actual[train])
         at_the_time = known.iloc[in_use].copy()
         if late:
             at_the_time[late_names] = np.nan
@@ -58,10 +68,10 @@ def leak_explorer(X: Data = None, y: Data = None, late: Columns = "duration") ->
         return on_test, model.decision_function(recipe.transform(at_the_time))
 
     explorer = Explorer(
-        "A leak, switched on and off",
+        noted("A leak, switched on and off", *notes),
         {
             "late": controls.switch(
-                f"Use {', '.join(map(str, late_names))}, known only later", True
+                literal_label(f"Use {', '.join(map(str, late_names))}, known only later"), True
             ),
             "labels": controls.switch("Target-encode a random code before splitting"),
             "scale": controls.switch("Standardise before splitting"),
@@ -79,7 +89,7 @@ def leak_explorer(X: Data = None, y: Data = None, late: Columns = "duration") ->
     left.set_xticks(fifths, ["top", "2nd", "3rd", "4th", "bottom"])
     areas = [Bars(right, [place], 0.6, **look) for place, look in enumerate(looks)]
     figures = [right.text(place, 0, "", ha="center", va="bottom", color=INK) for place in (0, 1)]
-    honest = roc_auc(positive[in_use], scores(False, False, False)[1])
+    honest = roc_auc(actual[in_use], scores(False, False, False)[1])
     right.axhline(
         honest, color=GREY, linestyle="--", linewidth=1.2, label="In use, built with no leak"
     )
@@ -88,7 +98,7 @@ def leak_explorer(X: Data = None, y: Data = None, late: Columns = "duration") ->
 
     def update(late: bool, labels: bool, scale: bool) -> str:
         reported, real = (
-            show(place, positive[rows], scores(late, labels, scale)[place])
+            show(place, actual[rows], scores(late, labels, scale)[place])
             for place, rows in enumerate([test, in_use])
         )
         return (

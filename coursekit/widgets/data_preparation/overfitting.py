@@ -1,6 +1,7 @@
 """Training error against test error."""
 
 import functools
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,25 +11,26 @@ from coursekit.datasets import load_nyc_weather
 from coursekit.preprocessing.binning import bin_numbers, equal_width_cuts
 from coursekit.validation import Array, Data, as_vector, check_count, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
-from coursekit.widgets.data_preparation.data import required_target
+from coursekit.widgets.data_preparation.data import read_target
 from coursekit.widgets.engine.style import BLUE, INK, RED
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.own_data import given, name_of, noted, sample
+from coursekit.widgets.plots import legend_below, literal, own_units, readable
 
-MOST_BINS_FITTED = 100
+MOST_BINS_FITTED, MOST_ROWS = 100, 10_000
 
 
 @interactive
-def overfitting_explorer(x: Data = None, y: Data = None) -> Explorer:
+def overfitting_explorer(x: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """Predict y by its training mean in each bin of x, and score that on a third of the rows."""
-    x_name, y_name = "x", "y"
-    if x is None:
+    if not (own := given({"x": x, "y": y}, positive=positive)):
         x, y = _noon_temperatures()
-        x_name, y_name = "Day of 2013", "Noon temperature at JFK (°F)"
-    x, y = as_vector(x, "x"), required_target(y)
-    n = check_count(same_length(x=x, y=y), "The number of rows", 30)
+        x, y = x.rename("Day of 2013"), y.rename("Noon temperature at JFK (°F)")
+    x_name, x, (y, y_name) = name_of(x, "x"), as_vector(x, "x"), read_target(y, positive, "y")
+    kept, sampled = sample(check_count(same_length(x=x, y=y), "The number of rows", 30), MOST_ROWS)
+    x, y, n = x[kept], y[kept], len(kept)
     most = n - n // 3
     explorer = Explorer(
-        "Training error against test error",
+        noted("Training error against test error", sampled),
         {
             "k": controls.int_slider("Bins", 6, 1, MOST_BINS_FITTED),
             "rows": controls.int_slider("Training rows", max(10, most // 3), 10, most),
@@ -42,7 +44,11 @@ def overfitting_explorer(x: Data = None, y: Data = None) -> Explorer:
     (test_dots,) = left.plot([], [], "x", color=RED, markersize=3.5, alpha=0.7, label="Test rows")
     (steps,) = left.plot([], [], color=INK, drawstyle="steps-post", lw=1.3, label="The model")
     left.autoscale_view()
-    left.set(xlabel=x_name, ylabel=y_name, title="The training mean in each bin")
+    left.set(xlabel=literal(x_name), ylabel=literal(y_name), title="The training mean in each bin")
+    if own:
+        own_units(left.xaxis)
+        own_units(left.yaxis)
+
     ks = np.arange(1, MOST_BINS_FITTED + 1)
     (train_curve,) = right.plot([], [], color=BLUE, label="Training error")
     (test_curve,) = right.plot([], [], "--", color=RED, label="Test error")
@@ -75,8 +81,10 @@ def overfitting_explorer(x: Data = None, y: Data = None) -> Explorer:
         best = errors[:, 1].argmin()
         return (
             f"With {k} bin{'s' * (k > 1)} and {rows:,} training rows, the error is "
-            f"{errors[k - 1, 0]:.3g} on those rows and {errors[k - 1, 1]:.3g} on the test rows. "
-            f"The test error is lowest, {errors[best, 1]:.3g}, at a bin count of {ks[best]}."
+            f"{readable(errors[k - 1, 0])} on those rows and "
+            f"{readable(errors[k - 1, 1])} on the test rows. "
+            f"The test error is lowest, {readable(errors[best, 1])}, "
+            f"at a bin count of {ks[best]}."
         )
 
     def choose(pointer: Pointer) -> None:

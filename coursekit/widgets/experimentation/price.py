@@ -8,7 +8,8 @@ from coursekit.experiments import compare_prices, price_table
 from coursekit.validation import Array, Data, Seed, as_vector
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, INK, RED
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.own_data import name_of, noted
+from coursekit.widgets.plots import decimals, legend_below, own_units
 
 REPEATS = 2000
 
@@ -16,16 +17,17 @@ REPEATS = 2000
 @interactive
 def price_explorer(willingness: Data = None, *, seed: Seed = 0) -> Explorer:
     """`willingness` is the most that each of many visitors would pay; by default, simulated."""
-    rng = np.random.default_rng(seed)
+    rng, source = np.random.default_rng(seed), name_of(willingness, "")
     if willingness is None:
         willingness = rng.lognormal(np.log(12), 0.6, 100_000)
     willingness = np.sort(as_vector(willingness, "willingness"))
     if willingness[-1] <= 0:
         raise ValueError("willingness must be above 0 for at least one visitor")
     top = float(f"{np.quantile(willingness[willingness > 0], 0.98):.1g}")
+    places = decimals(top / 10)
     step, first_draw = top / 80, int(rng.integers(2**31))
     explorer = Explorer(
-        "Which price earns more? A simulated test",
+        noted("Which price earns more? A simulated test", source and f"demand from {source}"),
         {
             "a": controls.slider("Price A", 20 * step, step, top, step),
             "b": controls.slider("Price B", 32 * step, step, top, step),
@@ -48,6 +50,9 @@ def price_explorer(willingness: Data = None, *, seed: Seed = 0) -> Explorer:
     left.yaxis.set_major_formatter(PercentFormatter(1))
     right.set(xlim=(0, top), ylim=(-0.3 * most, 1.25 * most), xlabel="Price")
     right.set(ylabel="Profit per visitor", title="What the test sees, with 95% intervals")
+    if top >= 1000:
+        own_units(left.xaxis)
+        own_units(right.xaxis)
     right.axhline(0, color=GREY, linewidth=0.8)
     left.plot(grid, demand(grid), color=INK, label="The truth")
     (truth,) = right.plot([], [], color=INK)
@@ -74,16 +79,16 @@ def price_explorer(willingness: Data = None, *, seed: Seed = 0) -> Explorer:
         p = compare_prices(prices, sold[0], [n, n], cost).p_value if varies else None
         verdict = "" if p is None else " (p < 0.001)" if p < 0.001 else f" (p = {p:.3f})"
         seen = (
-            f"A sold {sold[0, 0]:,} and earned {table.profit.iloc[0]:.2f} a visitor; "
-            f"B sold {sold[0, 1]:,} and earned {table.profit.iloc[1]:.2f}{verdict}. "
+            f"A sold {sold[0, 0]:,} and earned {table.profit.iloc[0]:,.{places}f} a visitor; "
+            f"B sold {sold[0, 1]:,} and earned {table.profit.iloc[1]:,.{places}f}{verdict}. "
         )
         gap = np.diff(margins * shares)[0]
         if abs(gap) < 1e-9 * most:
             return seen + "In truth the two are equally good."
         right_choice = np.mean(np.diff(margins * sold) * gap > 0)
         return seen + (
-            f"In truth {'B' if gap > 0 else 'A'} is better by {abs(gap):.2f}, and it comes out "
-            f"ahead in {right_choice:.0%} of such tests."
+            f"In truth {'B' if gap > 0 else 'A'} is better by {abs(gap):,.{places}f}, and it "
+            f"comes out ahead in {right_choice:.0%} of such tests."
         )
 
     held = "b"

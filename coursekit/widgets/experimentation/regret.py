@@ -9,6 +9,7 @@ from coursekit.experiments.bandits import Policy
 from coursekit.validation import Data, Seed, as_vector, check_count
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK, ORANGE, RED
+from coursekit.widgets.own_data import check_size
 from coursekit.widgets.plots import legend_below
 
 RUNS, EPSILONS = 100, (0, 0.03, 0.1, 0.3)
@@ -26,6 +27,8 @@ def regret_explorer(
 ) -> Explorer:
     """Four policies on simulated arms with these success rates."""
     rates, rounds = as_vector(rates, "rates"), check_count(rounds, "rounds")
+    check_size(len(rates), 16, "arms", "choose some of them")
+    check_size(rounds, 20_000, "rounds", "for more, call run_bandit")
     simulate = partial(experiments.run_bandit, rates, rounds=rounds, runs=RUNS, seed=seed)
     fixed: dict[str, Policy] = {
         "Even split": experiments.even_split,

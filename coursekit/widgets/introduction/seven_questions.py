@@ -50,6 +50,7 @@ def seven_questions_explorer(projects: Sequence[Project] = PROJECTS) -> Explorer
     (worked,) = axes.plot([], [], "o", ms=21, mfc="none", mec=NEGATIVE, label="worked answer")
 
     def update(project: str, reveal: bool, **given: str) -> str:
+        explorer.controls["reveal"].disabled = by_name[project] is None
         yours = [given[key] for key in keys]
         for column, (answer, mark) in enumerate(marks.items()):
             chosen = rows[np.equal(yours, answer)]

@@ -11,7 +11,7 @@ from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK, RED
 from coursekit.widgets.linear_regression.data import Points, crash_test
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.plots import legend_below, readable
 
 SIZES = np.arange(1, 25)
 ALPHAS = [0, 1e-6, 1e-4, 0.01, 0.1, 1, 10]
@@ -23,7 +23,7 @@ def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
     points = crash_test() if x is None and y is None else Points(x, y)
     low, span, ceiling = points.x.min(), np.ptp(points.x), 1.25 * points.y.std()
     explorer = Explorer(
-        "A straight-line method that draws curves",
+        points.title("A straight-line method that draws curves"),
         {
             "basis": controls.choice("Basis", ["Polynomial", "RBF"]),
             "size": controls.int_slider("Functions (degree)", 3, 1, int(SIZES[-1])),
@@ -79,9 +79,9 @@ def basis_explorer(x: Data = None, y: Data = None) -> Explorer:
         marks.set_data([size, size], np.minimum([fit[size - 1], test[size - 1]], ceiling))
         rounded = float(f"{test[size - 1]:.3g}")  # it can run to thousands
         return (
-            f"With {size} of these functions the RMSE is {fit[size - 1]:.3g} on the training rows "
-            f"and {rounded:,g} on held-out rows. The held-out error is lowest, "
-            f"{test.min():.3g}, with {SIZES[test.argmin()]} of them."
+            f"With {size} of these functions the RMSE is {readable(fit[size - 1])} on the training "
+            f"rows and {rounded:,g} on held-out rows. The held-out error is lowest, "
+            f"{readable(test.min())}, with {SIZES[test.argmin()]} of them."
         )
 
     def pick(pointer: Pointer) -> None:

@@ -12,9 +12,10 @@ from coursekit.preprocessing import Standardizer
 from coursekit.validation import Array, Data, as_matrix, as_vector, same_length
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREY, INK, PALETTE, RED
-from coursekit.widgets.plots import Bars
+from coursekit.widgets.own_data import check_size, given, noted, sample
+from coursekit.widgets.plots import Bars, literal, own_units, readable
 
-STRENGTHS = 41
+STRENGTHS, MOST_ROWS, MOST_COLUMNS = 41, 10_000, 500
 COLOURS = PALETTE[:7]
 MOST_NAMED = 2 * len(COLOURS)  # each colour serves once solid and once dashed
 PATHS = {"Ridge": ridge_path, "Lasso": lasso_path}
@@ -23,12 +24,15 @@ PATHS = {"Ridge": ridge_path, "Lasso": lasso_path}
 @interactive
 def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
     """Standardised weights and held-out error as the penalty grows. By default, on diabetes."""
-    if X is None and y is None:
+    if not given({"X": X, "y": y}):
         X = load_diabetes()
         y = X.pop("target")
-    names = np.array([str(name)[:14] for name in getattr(X, "columns", [])])
+    names = np.array([literal(name, 28, 2) for name in getattr(X, "columns", [])])
     X, y = as_matrix(X), as_vector(y)
-    n, Z = same_length(X=X, y=y), Standardizer().fit_transform(X)
+    check_size(X.shape[1], MOST_COLUMNS, "columns", "choose some of them")
+    rows, sampled = sample(same_length(X=X, y=y), MOST_ROWS)
+    X, y, n = X[rows], y[rows], len(rows)
+    Z = Standardizer().fit_transform(X)
     names = names if names.size else np.array([f"x{j}" for j in range(X.shape[1])])
     emptying = np.abs(Z.T @ (y - y.mean())).max() / n  # the lasso's α at which all weights are 0
     if emptying == 0:
@@ -54,11 +58,12 @@ def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
         return np.sqrt(sse / n)
 
     explorer = Explorer(
-        "Turning up the penalty",
+        noted("Turning up the penalty", sampled),
         {
             "method": controls.choice("Penalty", PATHS),
             "strength": controls.int_slider("Weak to strong", 20, 0, STRENGTHS - 1),
         },
+        height=max(3.6, 0.9 + 0.3 * len(named) * any("\n" in name for name in names[named])),
     )
     left, middle, right = explorer.figure.subplots(1, 3, width_ratios=[4, 3, 3])
     reach = 1.1 * max(np.abs(W).max() for W in weights.values())
@@ -71,6 +76,9 @@ def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.minorticks_off()
         axes.locator_params(axis="x", numticks=5)
+    if reach >= 1000:
+        own_units(left.yaxis)
+        own_units(middle.xaxis)
     left.axhline(0, color=GREY, linewidth=0.6)
     middle.axvline(0, color=GREY, linewidth=0.6)
 
@@ -100,7 +108,8 @@ def coefficient_path_explorer(X: Data = None, y: Data = None) -> Explorer:
         mark.set_data([alpha], [rmse[strength]])
         return (
             f"{method} with α = {alpha:.3g} uses {np.count_nonzero(w)} of the {len(w)} features "
-            f"and has a held-out RMSE of {rmse[strength]:.4g}. The lowest is {rmse.min():.4g}, "
+            f"and has a held-out RMSE of {readable(rmse[strength], 4)}. "
+            f"The lowest is {readable(rmse.min(), 4)}, "
             f"at α = {alphas[method][rmse.argmin()]:.3g}."
         )
 

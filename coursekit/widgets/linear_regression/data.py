@@ -5,9 +5,11 @@ from matplotlib.axes import Axes
 
 from coursekit.validation import Array, Data, as_vector, same_length
 from coursekit.widgets import Explorer, Pointer
-from coursekit.widgets.plots import nearest_point
+from coursekit.widgets.own_data import given, name_of, noted, sample
+from coursekit.widgets.plots import literal, nearest_point, own_units
 
 FEWEST = 5  # enough for five folds
+MOST = 1000
 
 
 class Points:
@@ -19,12 +21,13 @@ class Points:
     xy: Array
     settled: Array
 
-    def __init__(self, x: Data, y: Data) -> None:
-        if x is None or y is None:
-            raise ValueError("Give both x and y, or neither")
-        self.names = _name(x, "x"), _name(y, "y")
+    def __init__(self, x: Data, y: Data, own: bool = True) -> None:
+        given({"x": x, "y": y})
+        self.names, self._own = (name_of(x, "x"), name_of(y, "y")), own
         x, y = as_vector(x, "x"), as_vector(y)
-        if same_length(x=x, y=y) < FEWEST or np.ptp(x) == 0 or np.ptp(y) == 0:
+        rows, self._sampled = sample(same_length(x=x, y=y), MOST)
+        x, y = x[rows], y[rows]
+        if len(x) < FEWEST or np.ptp(x) == 0 or np.ptp(y) == 0:
             raise ValueError(f"This explorer needs at least {FEWEST} points, and x and y must vary")
         self.original, self.version = np.column_stack([x, y]), 0
         self._held: int | None = None
@@ -38,12 +41,19 @@ class Points:
     def y(self) -> Array:
         return self.xy[:, 1]
 
+    def title(self, title: str) -> str:
+        return noted(title, self._sampled)
+
     def attach(self, explorer: Explorer, axes: Axes) -> None:
         """Frame the points in `axes`, and listen to the pointer there."""
         low, high = self.original.min(axis=0), self.original.max(axis=0)
         margin = (high - low) * [0.05, 0.25]
         (left, bottom), (right, top) = low - margin, high + margin
-        axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=self.names[0], ylabel=self.names[1])
+        axes.set(xlim=(left, right), ylim=(bottom, top))
+        axes.set(xlabel=literal(self.names[0], 50), ylabel=literal(self.names[1]))
+        if self._own:
+            own_units(axes.xaxis)
+            own_units(axes.yaxis)
         outlier = [high[0], bottom + margin[1] / 4]
         explorer.on_click("Add an outlier", lambda: self._settle(np.vstack([self.xy, outlier])))
         explorer.on_click("Reset the points", lambda: self._settle(self.original))
@@ -77,8 +87,5 @@ def crash_test() -> Points:
     from coursekit.datasets import load_motorcycle
 
     crash = load_motorcycle()
-    return Points(crash["times"].rename("Time (ms)"), crash["accel"].rename("Acceleration (g)"))
-
-
-def _name(values: Data, default: str) -> str:
-    return str(getattr(values, "name", None) or default)
+    x, y = crash["times"].rename("Time (ms)"), crash["accel"].rename("Acceleration (g)")
+    return Points(x, y, own=False)

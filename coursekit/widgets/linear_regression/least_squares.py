@@ -9,25 +9,26 @@ from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, INK, RED
 from coursekit.widgets.linear_regression.data import Points
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.own_data import given
+from coursekit.widgets.plots import legend_below, own_units, readable
 
 
 @interactive
 def least_squares_explorer(x: Data = None, y: Data = None) -> Explorer:
     """Your line against the least-squares line. By default, on 15 diabetes patients."""
-    if x is None and y is None:
+    if not (own := given({"x": x, "y": y})):
         patients = load_diabetes()[::30]
         x, y = patients["bmi"].rename("Body mass index"), patients["target"].rename("Progression")
-    points = Points(x, y)
+    points = Points(x, y, own)
     pivot, level = points.x.mean(), points.y.mean()
     steepest, reach = 2 * points.y.std() / points.x.std(), 2 * points.y.std()
     lowest, highest = level - reach, level + reach
     explorer = Explorer(
-        "Can you beat least squares?",
+        points.title("Can you beat least squares?"),
         {
             "slope": controls.slider("Slope", 0, -steepest, steepest, steepest / 100),
             "height": controls.slider(
-                f"Height at {pivot:.3g}", level + reach / 4, lowest, highest, reach / 100
+                f"Height at {readable(pivot)}", level + reach / 4, lowest, highest, reach / 100
             ),
             "reveal": controls.switch("Show the best line"),
         },
@@ -36,7 +37,10 @@ def least_squares_explorer(x: Data = None, y: Data = None) -> Explorer:
     points.attach(explorer, left)
     left.set_title("The data")
     right.set(xlim=(-steepest, steepest), ylim=(lowest, highest), title="Lines of equal SSE")
-    right.set(xlabel="Slope", ylabel=f"Height at {pivot:.3g}")
+    right.set(xlabel="Slope", ylabel=f"Height at {readable(pivot)}")
+    if own:
+        own_units(right.xaxis)
+        own_units(right.yaxis)
     ends = np.array(left.get_xlim())
     digits = max(4 - int(np.log10(len(points.y) * points.y.var())), 0)
 
@@ -68,7 +72,7 @@ def least_squares_explorer(x: Data = None, y: Data = None) -> Explorer:
         rings.set_segments([optimum + ring for ring in _rings(offsets, radii)])
         reading = f"Your line has SSE {sse:,.{digits}f}; the least possible is {least:,.{digits}f}."
         if reveal:
-            reading += f" The best line has slope {optimum[0]:.3g} and height {optimum[1]:.3g}."
+            reading += " The best line has slope {} and height {}.".format(*map(readable, optimum))
         return reading
 
     def steer(pointer: Pointer) -> None:

@@ -12,7 +12,7 @@ from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, INK, ORANGE, RED
 from coursekit.widgets.linear_regression.data import Points, crash_test
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.plots import legend_below, readable
 
 
 @interactive
@@ -22,7 +22,7 @@ def local_fit_explorer(x: Data = None, y: Data = None) -> Explorer:
     low, span, ceiling = points.x.min(), np.ptp(points.x), 1.25 * points.y.std()
     widths = [float(f"{width:.2g}") for width in np.geomspace(span / 200, span, 24)]
     explorer = Explorer(
-        "A new line for every question",
+        points.title("A new line for every question"),
         {
             "query": controls.slider("Predict at", low + span * 0.42, low, low + span, span / 200),
             "bandwidth": controls.step_slider("Bandwidth", widths, widths[11]),
@@ -74,9 +74,9 @@ def local_fit_explorer(x: Data = None, y: Data = None) -> Explorer:
         held_out.set_data(widths, rmse.clip(max=ceiling))
         mark.set_data([bandwidth], [min(rmse[chosen], ceiling)])
         return (
-            f"The line at {query:.3g} rests on about {1 / np.sum(weights**2):.0f} of the "
-            f"{len(X)} points and predicts {w * query + b:.3g}. The held-out RMSE is "
-            f"{rmse[chosen]:.3g}; it is lowest, {rmse.min():.3g}, at bandwidth "
+            f"The line at {readable(query)} rests on about {1 / np.sum(weights**2):.0f} of the "
+            f"{len(X)} points and predicts {readable(w * query + b)}. The held-out RMSE is "
+            f"{readable(rmse[chosen])}; it is lowest, {readable(rmse.min())}, at bandwidth "
             f"{widths[rmse.argmin()]:g}."
         )
 

@@ -1,10 +1,11 @@
 """The data that several of this chapter's explorers show."""
 
-from coursekit.validation import Array, Data, as_matrix
+from coursekit.validation import Data
+from coursekit.widgets.own_data import Labels, Plane
+
+MOST_ROWS = 1000
 
 
-def in_the_plane(X: Data) -> Array:
-    X = as_matrix(X)
-    if X.shape[1] != 2 or not 10 <= len(X) <= 2000:
-        raise ValueError(f"X must have two columns and 10 to 2,000 rows; its shape is {X.shape}")
-    return X
+def in_the_plane(X: Data, labels: Labels | None = None) -> Plane:
+    """Two columns in which distances make sense."""
+    return Plane.of(X, MOST_ROWS, labels, fewest=10).comparable(any_size=True)

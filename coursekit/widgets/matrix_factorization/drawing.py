@@ -7,14 +7,18 @@ from scipy import sparse
 
 from coursekit.validation import Array, Matrix
 from coursekit.widgets.engine.style import PALETTE
+from coursekit.widgets.own_data import Plane
 
 MARKERS = "o^sDvP"
 
 
-def frame_points(axes: Axes, X: Array, title: str) -> None:
+def frame_points(axes: Axes, X: Array, title: str, own: Plane | None = None) -> None:
     low, high, margin = X.min(axis=0), X.max(axis=0), 0.05 * np.ptp(X, axis=0).max() or 1
     axes.set(xlim=(low[0] - margin, high[0] + margin), ylim=(low[1] - margin, high[1] + margin))
     axes.set(aspect="equal", xticks=[], yticks=[], xlabel="x₁", ylabel="x₂", title=title)
+    if own:
+        axes.set_aspect("auto" if own.scaled else "equal")
+        own.label(axes, 26, ticks=5)
 
 
 def group_markers(axes: Axes, count: int) -> list[Line2D]:

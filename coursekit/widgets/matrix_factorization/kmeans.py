@@ -21,22 +21,26 @@ from coursekit.widgets.plots import legend_below
 @interactive
 def kmeans_explorer(X: Data = None) -> Explorer:
     """k-means round by round, from different starts."""
-    if X is None:
+    own = None if X is None else in_the_plane(X)
+    if own is None:
         middles = np.repeat([[0, 0], [1, 3.2], [6, 0.5], [8.5, 3], [4.5, 4.5]], 40, axis=0)
         X = middles + np.random.default_rng(0).normal(0, 0.55, middles.shape)
-    X, rounds = in_the_plane(X), 12
+    X, rounds, title = own.X if own else X, 12, "k-means, round by round"
+    if (distinct := len(np.unique(X, axis=0))) < 2:
+        raise ValueError("Every row of X is the same point, so there is nothing to cluster")
+    most = min(len(MARKERS), distinct)
     explorer = Explorer(
-        "k-means, round by round",
+        own.title(title) if own else title,
         {
             "step": controls.int_slider("Round", 1, 0, rounds),
-            "k": controls.int_slider("Clusters", 5, 2, len(MARKERS)),
+            "k": controls.int_slider("Clusters", min(5, most), 2, most),
             "start": controls.int_slider("Start", 1, 1, 10),
             "spread": controls.switch("Spread the first centres out"),
         },
         height=3.3,
     )
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1.5, 1])
-    frame_points(left, X, "Points, by their nearest centre")
+    frame_points(left, X, "Points, by their nearest centre", own)
     markers = group_markers(left, len(MARKERS))
     (trails,) = left.plot([], [], ".-", color=INK, linewidth=1, label="where it has been")
     (crosses,) = left.plot([], [], "X", color=INK, markersize=11, mec="white", label="a centre")

@@ -1,10 +1,12 @@
 """Let neighbours correct each other."""
 
+from typing import Any
+
 import numpy as np
 
 from coursekit.clustering import laplacian, neighbor_graph, smooth_labels
 from coursekit.datasets import simulate_shape
-from coursekit.validation import Data, same_length, two_classes
+from coursekit.validation import Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, INK, RED
 from coursekit.widgets.matrix_factorization.data import in_the_plane
@@ -14,33 +16,37 @@ from coursekit.widgets.matrix_factorization.drawing import (
     show_groups,
     show_links,
 )
-from coursekit.widgets.plots import legend_below, nearest_point
+from coursekit.widgets.own_data import Labels, given
+from coursekit.widgets.plots import legend_below, literal, nearest_point
 
 
 @interactive
-def label_smoothing_explorer(X: Data = None, y: Data = None) -> Explorer:
+def label_smoothing_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """Spoil some true labels, and let the graph of near neighbours repair them."""
-    if X is None:
+    if not (own := given({"X": X, "y": y}, positive=positive)):
         X, y = simulate_shape("moons", n=160, noise=0.16)
-    elif y is None:
-        raise ValueError("Give the true labels y along with X")
-    X, truth = in_the_plane(X), two_classes(y)[1]
-    n, W = same_length(X=X, y=truth), neighbor_graph(X, 7)
+    classes = Labels.to_train(y, positive)
+    plane = in_the_plane(X, classes)
+    X, truth = plane.X, classes.is_positive[plane.rows]
+    n, W = len(X), neighbor_graph(X, 7)
     explorer = Explorer(
-        "Let neighbours correct each other",
+        plane.title("Let neighbours correct each other"),
         {
             "strength": controls.log_slider("Strength λ", 1, 1e-3, 1e4, 35),
             "noise": controls.slider("Wrong labels", 0.25, 0, 0.45, 0.05, ".0%"),
         },
-        height=3.0,
+        height=3.4 if own else 3.0,
     )
     left, middle, right = explorer.figure.subplots(1, 3)
     moving, markers, rings = [], [], []
     for axes, title in [(left, "Suggested labels z"), (middle, "Smoothed labels: f ≥ ½")]:
-        frame_points(axes, X, title)
+        frame_points(axes, X, title, plane if own else None)
         markers.append(group_markers(axes, 2))
         rings += axes.plot([], [], "o", mfc="none", mec=INK, mew=0.7, markersize=7, label="wrong")
         moving += markers[-1]
+    if own:
+        for marker, name in zip(markers[0], classes.names):
+            marker.set_label(literal(name, 24))
     show_links(middle.plot([], [], color=GREY, linewidth=0.4, zorder=1, label="a link")[0], X, W)
     right.set(xscale="log", xlim=(6e-4, 1.6e4), ylim=(0.4, 1.02), title="Accuracy")
     right.set(xlabel="strength λ", ylabel="share right", xticks=[1e-2, 1, 1e2, 1e4])

@@ -1,5 +1,7 @@
 """A photograph, one layer at a time."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.cbook import get_sample_data
 from PIL import Image
@@ -8,12 +10,16 @@ from coursekit.decomposition import truncated_svd
 from coursekit.validation import Array, Data, as_matrix
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, RED
+from coursekit.widgets.own_data import check_size
 
 
 @interactive
 def photograph_explorer(image: Data = None) -> Explorer:
     """A grey picture, or any other matrix, beside its best approximation of each rank."""
+    if image is not None and np.ndim(image) == 3:
+        raise ValueError("image has colours; make it grey first, as in np.mean(image, axis=2)")
     A = sample_photograph() if image is None else as_matrix(image, "image")
+    check_size(A.size, 2_000_000, "pixels", "shrink it, as in image[::4, ::4]")
     if min(A.shape) < 2 or np.ptp(A) == 0:
         raise ValueError("image must have at least two rows and two columns, and not be blank")
     U, s, Vt = truncated_svd(A, min(A.shape))
@@ -30,8 +36,9 @@ def photograph_explorer(image: Data = None) -> Explorer:
         height=3.2,
     )
     left, middle, right = explorer.figure.subplots(1, 3, width_ratios=[1, 1, 1.25])
-    left.imshow(A, cmap="gray")
-    picture = middle.imshow(A, interpolation="nearest")
+    aspect: Any = "equal" if max(A.shape) <= 4 * min(A.shape) else "auto"  # as for a table
+    left.imshow(A, cmap="gray", aspect=aspect)
+    picture = middle.imshow(A, interpolation="nearest", aspect=aspect)
     for axes, title in [(left, "The original"), (middle, "Rebuilt from layers")]:
         axes.set_title(title)
         axes.set_axis_off()

@@ -23,26 +23,29 @@ from coursekit.widgets.plots import legend_below
 @interactive
 def spectral_clustering_explorer(X: Data = None) -> Explorer:
     """Two clusters by k-means, and by the second eigenvector of the graph of near neighbours."""
-    if X is None:
+    own = None if X is None else in_the_plane(X)
+    title = "Cut the graph instead of the plane"
+    if own is None:
         noises = {"rings": 0.14, "moons": 0.09, "blobs": 0.3}
         shapes = {
             name: simulate_shape(name, n=200, noise=noise)[0] for name, noise in noises.items()
         }
     else:
-        shapes = {"your data": in_the_plane(X)}
+        shapes, title = {"your data": own.X}, own.title(title)
     everything = np.vstack(list(shapes.values()))
     n = len(everything) // len(shapes)
     explorer = Explorer(
-        "Cut the graph instead of the plane",
+        title,
         {
             "shape": controls.choice("Points", shapes),
             "k": controls.int_slider("Neighbours", 8, 1, min(40, n - 1)),
         },
         height=3.1,
     )
+    explorer.controls["shape"].disabled = len(shapes) == 1
     left, middle, right = explorer.figure.subplots(1, 3)
-    frame_points(left, everything, "k-means")
-    frame_points(middle, everything, "Spectral clustering")
+    frame_points(left, everything, "k-means", own)
+    frame_points(middle, everything, "Spectral clustering", own)
     (links,) = middle.plot([], [], color=GREY, linewidth=0.4, label="a link")
     (cut,) = middle.plot([], [], color=INK, linewidth=0.9, label="a link that is cut")
     right.set(xlim=(-0.02 * n, 1.03 * n), ylim=(-1.1, 1.1), title="The second eigenvector")

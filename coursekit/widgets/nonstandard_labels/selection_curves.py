@@ -14,9 +14,11 @@ from coursekit.folds import holdout_split
 from coursekit.linear import LogisticRegression
 from coursekit.metrics import log_loss
 from coursekit.pipeline import standard_recipe
-from coursekit.validation import Array, Data, as_flags, as_matrix, as_vector, same_length
+from coursekit.preprocessing import Standardizer
+from coursekit.validation import Array, Data, as_matrix, as_vector, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, INK, PALE, RED
+from coursekit.widgets.own_data import STANDARDISED, Labels, given, needs_scaling, noted
 from coursekit.widgets.plots import legend_below
 
 SIZES = (500, 1000, 2000, 4000, 8000, 16_000)
@@ -29,17 +31,24 @@ LEARNERS = {
 
 @interactive
 def selection_curves_explorer(
-    X: Data = None, y: Data = None, favoured: Mapping[str, Data] | None = None
+    X: Data = None,
+    y: Data = None,
+    favoured: Mapping[str, Data] | None = None,
+    *,
+    positive: Any = None,
 ) -> Explorer:
     """Learning curves of logistic regression when 30% of the rows have labels.
 
     `favoured` maps the name of each selection rule to a value per row; higher values are likelier
     to be labelled. By default it has a rule for each of X's first two columns.
     """
-    if X is None and y is None:
+    if not (own := given({"X": X, "y": y}, favoured=favoured, positive=positive)):
         X, y, favoured = _census()
-    X, y = as_matrix(X), as_flags(y, "y").astype(int)
-    rules = favoured or {f"high values of column {j}": X[:, j] for j in range(min(X.shape[1], 2))}
+    names, classes = getattr(X, "columns", ["column 0", "column 1"]), Labels.to_train(y, positive)
+    X, y = as_matrix(X), classes.is_positive.astype(int)
+    rules = favoured or {f"high values of {name}": x for name, x in zip(names, X.T[:2])}
+    if scaled := own and needs_scaling(X):
+        X = Standardizer().fit_transform(X)
     train, test = holdout_split(same_length(X=X, y=y), 0.3)
     sizes = [size for size in SIZES if size <= len(train)]
     if len(sizes) < 2:
@@ -70,12 +79,15 @@ def selection_curves_explorer(
         return np.array([np.mean([trial(n) for _ in range(r)], 0) for n, r in zip(sizes, repeats)])
 
     explorer = Explorer(
-        "Learning from a selected 30%, tested on everyone",
+        noted(
+            "Learning from a selected 30%, tested on everyone", STANDARDISED * scaled, classes.note
+        ),
         {
             "rule": controls.choice("Labels go mostly to", rules),
             "size": controls.step_slider("Rows", [(f"{n:,}", n) for n in sizes], sizes[-1]),
         },
     )
+    explorer.controls["rule"].disabled = len(rules) == 1
     panels = explorer.figure.subplots(1, 2)
     lines, cursors, shown = [], [], None
     for axes, measure, better in zip(panels, ["Accuracy", "Log loss"], ["Higher", "Lower"]):

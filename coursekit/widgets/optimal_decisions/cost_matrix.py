@@ -26,15 +26,16 @@ from coursekit.linear import LogisticRegression
 from coursekit.metrics import threshold_counts
 from coursekit.model_selection import cross_val_predict
 from coursekit.pipeline import make_pipeline, standard_recipe
-from coursekit.validation import Array, Data, as_probabilities, positives, same_length
+from coursekit.validation import Array, Data, as_probabilities, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE, RED
 from coursekit.widgets.money import compact, money, round_up
-from coursekit.widgets.optimal_decisions.data import none_given
 from coursekit.widgets.optimal_decisions.drawing import COLOURS, TINTS
-from coursekit.widgets.plots import Bars, legend_below
+from coursekit.widgets.own_data import Labels, given
+from coursekit.widgets.plots import Bars, legend_below, literal, literal_label
 
 LOAN_COSTS = ((-100, 500), (0, 0))
+MOST_COST = 1e12
 ENTRIES = ("c00", "c01", "c10", "c11")
 
 
@@ -55,37 +56,44 @@ def cost_matrix_explorer(
     `decisions` and `classes` name the rows and the columns. `idle` is the row, if any, after
     which no money moves; it is checked for mixed baselines. With no data, it shows 1,000 loans.
     """
-    if none_given(y=y, p=p):
+    if not given({"y": y, "p": p}, positive=positive):
         y, p = loan_risks()
         decisions, classes = decisions or ("approve", "refuse"), classes or ("repays", "defaults")
         costs, idle = LOAN_COSTS if costs is None else costs, 1 if idle is None else idle
-    actual, p = positives(y, positive), as_probabilities(p)
+    labels = Labels.to_measure(y, positive)
+    actual, p = labels.is_positive, as_probabilities(p)
     n = same_length(y=actual, p=p)
     start = as_costs([[0, 5], [1, 0]] if costs is None else costs, per_example=False)
-    decisions, classes = decisions or ("decide 0", "decide 1"), classes or ("negative", "positive")
+    decisions = decisions or labels.called("decide 0", "decide 1", "predict {}")
+    classes = classes or labels.called("negative", "positive")
     if (len(decisions), len(classes), *start.shape) != (2, 2, 2, 2):
         raise ValueError("This explorer takes a 2 × 2 matrix, with two decisions and two classes")
 
     size = round_up(np.abs(start).max() or 1)
+    most = max(MOST_COST, size)
     boxes = {
-        name: controls.number("", value, -1000 * size, 1000 * size, round_up(size / 50))
+        name: controls.number("", value, -most, most, round_up(size / 50))
         for name, value in zip(ENTRIES, start.flat)
     }
-    verdict = widgets.HTML(layout={"flex": "1 1 260px"})
+    verdict = widgets.HTML(layout={"flex": "1 1 180px"})
     explorer = Explorer(
         "From a cost matrix to a profit",
-        {**boxes, "rival": controls.slider("Compare with threshold", 0.5, 0, 1, 0.01, ".2f")},
-        height=5.2,
+        {**boxes, "rival": controls.slider("Other threshold", 0.5, 0, 1, 0.01, ".2f")},
+        height=2.9,
         panel=_editor(list(boxes.values()), decisions, classes, verdict),
     )
     panels = explorer.figure.subplot_mosaic(
-        [["lines", "profit"], ["people", "ledger"]], height_ratios=[1.35, 1]
+        [["lines", "profit", "ledger"], ["people", "profit", "ledger"]],
+        height_ratios=[2.6, 1],
+        width_ratios=[1.2, 1.1, 1],
     )
-    lines = _CostLines(panels["lines"], decisions, classes[1])
+    lines = _CostLines(panels["lines"], decisions)
     people = _People(panels["people"], actual, p, classes)
     profit = _ProfitCurve(panels["profit"], actual, p, decisions[1])
     ledger = _Ledger(panels["ledger"], decisions, classes)
     held: list[str] = []  # the entry that is being dragged
+
+    measured_as_regrets = False
 
     def matrix() -> Array:
         return np.reshape([box.value for box in boxes.values()], (2, 2))
@@ -96,12 +104,21 @@ def cost_matrix_explorer(
             box.min, box.max = min(box.min, value), max(box.max, value)
             box.value = value
 
+    def fill_regrets(values: Data) -> None:
+        nonlocal measured_as_regrets
+        fill(values)
+        measured_as_regrets = True
+
     def reset() -> None:
+        nonlocal measured_as_regrets
         fill(start)
+        measured_as_regrets = False
         explorer.set(rival=0.5)
 
     def update(rival: float, **_: float) -> str:
+        nonlocal measured_as_regrets
         costs = matrix()
+        measured_as_regrets &= np.array_equal(costs, regrets(costs))
         best = optimal_threshold(costs) if is_reasonable(costs) else None
         counts = np.bincount(2 * decide(p, costs) + actual, minlength=4).reshape(2, 2)
         earned = -float(np.sum(counts * costs))
@@ -109,13 +126,15 @@ def cost_matrix_explorer(
         people.set(regions)
         ledger.set(counts, costs)
         rival_earned = profit.set(costs, best, earned, rival, rescale=not held)
-        warning = _warning(costs, decisions, classes, idle)
+        warning = _warning(costs, decisions, classes, None if measured_as_regrets else idle)
         verdict.value = _verdict(costs, best, warning)
         rule = "" if best is None else f"Choose “{decisions[1]}” when p ≥ p* = {best:.3g}. "
         return (
             f"{warning} {rule}Of {n:,} examples, {counts[0].sum():,} get “{decisions[0]}” and "
             f"{counts[1].sum():,} get “{decisions[1]}”, for a profit of {money(earned)}. "
             f"A threshold of {rival:.2f} makes {money(rival_earned)}."
+            + " These are regrets: perfect decisions would make $0."
+            * measured_as_regrets
         ).strip()
 
     def pull_entry(pointer: Pointer) -> None:
@@ -131,16 +150,16 @@ def cost_matrix_explorer(
     def pull_rival(pointer: Pointer) -> None:
         explorer.set(rival=round(pointer.x, 2))
 
-    hint = "Type the costs, or drag the ends of the two lines: each end is one entry."
+    hint = "Type the costs, or drag the lines' ends."
     explorer.on_pointer(panels["lines"], pull_entry, hint)
     explorer.on_pointer(
         panels["profit"],
         pull_rival,
-        "Drag along the profit curve to try other thresholds.",
+        "Drag along the profit curve to try a threshold.",
     )
     explorer.on_click("Double all", lambda: fill(2 * matrix()))
-    explorer.on_click("As regrets", lambda: fill(regrets(matrix())))
-    explorer.on_click("Equal errors", lambda: fill([0, size, size, 0]))
+    explorer.on_click("As regrets", lambda: fill_regrets(regrets(matrix())))
+    explorer.on_click("Equal errors", lambda: fill_regrets([0, size, size, 0]))
     explorer.on_click("Reset", reset)
     legend_below(explorer.figure, columns=6)
     parts = (lines, people, profit, ledger)
@@ -154,19 +173,25 @@ def _editor(
 
     def heading(kind: str, name: str, colour: str) -> widgets.HTML:
         return widgets.HTML(
-            f'<span style="white-space:nowrap;border-bottom:3px solid {colour}">'
-            f"{kind} <b>{html.escape(name)}</b></span>"
+            layout={"margin": "0"},
+            value=f'<span style="line-height:1.4;border-bottom:3px solid {colour}">'
+            f"{kind} <b>{html.escape(name)}</b></span>",
         )
 
-    cells = [widgets.HTML("<i>Cost (a gain is negative)</i>")]
+    cells = [widgets.HTML("<i>Cost (a gain is negative)</i>", layout={"margin": "0"})]
     cells += [heading("Truth:", *column) for column in zip(columns, (NEGATIVE, POSITIVE))]
     for i, row in enumerate(rows):
         cells += [heading("Decision:", row, COLOURS[i]), *boxes[2 * i : 2 * i + 2]]
         for box, column in zip(cells[-2:], columns):
-            box.tooltip = f"The cost of “{row}” when the truth is “{column}”"
-            box.layout.width, box.layout.margin = "110px", "2px"
-    grid = {"grid_template_columns": "repeat(3, max-content)", "grid_gap": "0 10px"}
-    table = widgets.GridBox(cells, layout={**grid, "margin": "4px 20px 4px 0"})
+            # The label has no width, so only a screen reader meets it.
+            box.description = literal_label(f"The cost of “{row}” when the truth is “{column}”")
+            box.tooltip, box.style.description_width = box.description, "0"
+            box.layout.width, box.layout.margin = "120px", "1px 0"
+    grid = {
+        "grid_template_columns": "repeat(3, minmax(min-content, max-content))",
+        "grid_gap": "0 10px",
+    }
+    table = widgets.GridBox(cells, layout={**grid, "margin": "0 12px 0 0", "max_width": "100%"})
     return widgets.Box([table, note], layout={"flex_flow": "row wrap", "align_items": "center"})
 
 
@@ -207,7 +232,7 @@ def _verdict(costs: Array, best: float | None, warning: str) -> str:
 
 def _probability_axis(axes: Axes, label: str) -> None:
     axes.set(xlim=(-0.04, 1.04), xticks=np.linspace(0, 1, 5))
-    axes.set_xlabel(label, parse_math=False)
+    axes.set_xlabel(literal(label, 36, 2))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(compact)
 
@@ -236,12 +261,15 @@ class _Regions:
 class _CostLines:
     """Each decision's expected cost as a line in p, whose two ends are its row of the matrix."""
 
-    def __init__(self, axes: Axes, decisions: Sequence[str], positive: str) -> None:
+    def __init__(self, axes: Axes, decisions: Sequence[str]) -> None:
         self._axes, self._regions = axes, _Regions(axes)
-        axes.set(title="The lower line wins", ylabel="Expected cost, dollars")
-        _probability_axis(axes, f"p, the probability of “{positive}”")
+        axes.set(title="The lower line wins", ylabel="Expected\ncost, $")
+        _probability_axis(axes, "")
+        axes.tick_params(labelbottom=False)
         self._lines = [
-            axes.plot([], [], shape, color=colour, ms=9, mec=INK, lw=2.2, label=name)[0]
+            axes.plot(
+                [], [], shape, color=colour, ms=9, mec=INK, lw=2.2, label=literal(name, 30, 2)
+            )[0]
             for shape, colour, name in zip(("o-", "s-"), COLOURS, decisions)
         ]
         self._cut = axes.plot([], [], color=INK, lw=1, transform=axes.get_xaxis_transform())[0]
@@ -270,11 +298,13 @@ class _People:
     def __init__(self, axes: Axes, actual: Array, p: Array, classes: Sequence[str]) -> None:
         edges = np.linspace(0, 1, 41)
         yes, no = (np.histogram(p[rows], edges)[0] for rows in (actual, ~actual))
-        axes.set(title="Who gets which decision", ylabel="Examples", ylim=(0, 1.1 * max(yes + no)))
+        axes.set(ylabel="Rows", ylim=(0, 1.1 * max(yes + no)))
         _probability_axis(axes, f"p, the probability of “{classes[1]}”")
+        axes.locator_params(axis="y", nbins=2)
+        no_name, yes_name = (literal(name, 30, 2) for name in classes)
         centres = edges[:-1] + 1 / 80
-        Bars(axes, centres, 0.021, fc=NEGATIVE, alpha=0.55, label=classes[0]).set(yes + no, yes)
-        Bars(axes, centres, 0.021, fc=POSITIVE, label=classes[1]).set(yes)
+        Bars(axes, centres, 0.021, fc=NEGATIVE, alpha=0.55, label=no_name).set(yes + no, yes)
+        Bars(axes, centres, 0.021, fc=POSITIVE, label=yes_name).set(yes)
         self._regions = _Regions(axes)
         self._cut = axes.plot([], [], color=INK, lw=1, transform=axes.get_xaxis_transform())[0]
         self.artists = [self._regions.artist, self._cut]
@@ -325,20 +355,22 @@ class _Ledger:
     """The cost matrix again, with how often each cell happened and what that earned."""
 
     def __init__(self, axes: Axes, decisions: Sequence[str], classes: Sequence[str]) -> None:
-        axes.set(title="Where the profit comes from", xlabel="Truth", ylabel="Decision")
+        axes.set(title="Where it comes from", xlabel="Truth", ylabel="Decision")
         axes.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5))
-        axes.set_xticks([0, 1], classes, parse_math=False)
-        axes.set_yticks([0, 1], decisions, parse_math=False, rotation=90, va="center")
+        axes.set_xticks([0, 1], [literal(name, 13) for name in classes])
+        axes.set_yticks([0, 1], [literal(name, 11) for name in decisions], rotation=90, va="center")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         self.artists = []
         for i, j in np.ndindex(2, 2):
             axes.fill_between([j - 0.49, j + 0.49], i - 0.47, i + 0.47, color=TINTS[i], lw=0)
-            self.artists.append(axes.text(j, i, "", ha="center", va="center", parse_math=False))
+            self.artists.append(
+                axes.text(j, i, "", ha="center", va="center", size=8.5, parse_math=False)
+            )
 
     def set(self, counts: Array, costs: Array) -> None:
         for cell, count, cost in zip(self.artists, counts.flat, costs.flat):
-            cell.set_text(f"{count:,} × {money(-cost)}\n= {money(-cost * count)}")
+            cell.set_text(f"{count:,}\n× {money(-cost)}\n= {money(-cost * count)}")
 
 
 @cache

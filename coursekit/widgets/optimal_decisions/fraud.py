@@ -11,11 +11,12 @@ from coursekit.validation import Array, Data, as_probabilities, as_vector, same_
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import GREY, INK, ORANGE
 from coursekit.widgets.money import compact, money
-from coursekit.widgets.optimal_decisions.data import none_given
 from coursekit.widgets.optimal_decisions.drawing import COLOURS, TINTS
+from coursekit.widgets.own_data import given, noted, sample
 from coursekit.widgets.plots import Bars, legend_below
 
 RULES = ("at 50%", "at the best\nsingle p", "by amount")
+MOST_PAYMENTS = 20_000
 REWARD = 20.0  # dollars, for stopping a fraud
 LEAST_P = 0.001  # the foot of the logarithmic axis
 
@@ -23,14 +24,15 @@ LEAST_P = 0.001  # the foot of the logarithmic axis
 @interactive
 def fraud_explorer(amounts: Data = None, p: Data = None) -> Explorer:
     """Approve or refuse card payments, given their amounts and probabilities of fraud."""
-    simulated = none_given(amounts=amounts, p=p)
+    simulated = not given({"amounts": amounts, "p": p})
     if simulated:
         amounts, p = simulated_payments()
     amounts, chances = as_vector(amounts, "amounts"), as_probabilities(p)
-    n = same_length(amounts=amounts, p=chances)
+    kept, sampled = sample(same_length(amounts=amounts, p=chances), MOST_PAYMENTS)
+    amounts, chances, n = amounts[kept], chances[kept], len(kept)
     largest = max(10_000, amounts.max())
     explorer = Explorer(
-        "Approve or refuse?",
+        noted("Approve or refuse?", sampled),
         {
             "amount": controls.log_slider("Amount, dollars", 1000, 1, largest, 80),
             "p": controls.log_slider("Probability of fraud", 0.1, LEAST_P, 1, 60),

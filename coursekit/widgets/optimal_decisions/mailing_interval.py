@@ -18,7 +18,7 @@ from coursekit.validation import Array, Data, as_vector, check_positive, same_le
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, INK, ORANGE, SKY
 from coursekit.widgets.money import money
-from coursekit.widgets.optimal_decisions.data import none_given
+from coursekit.widgets.own_data import given
 from coursekit.widgets.plots import legend_below
 
 SIZES = (1_000, 2_000, 5_000, 10_000, 20_000, 50_000, 100_000, 200_000, 500_000, 1_000_000)
@@ -37,7 +37,7 @@ def mailing_interval_explorer(
     `gifts` is what held-out people gave, with 0 for the rest, and `expected` their p·a. If donors
     were oversampled, give the population's `base_rate`. With no data, it shows the donations.
     """
-    if none_given(gifts=gifts, expected=expected):
+    if not given({"gifts": gifts, "expected": expected}, base_rate=base_rate):
         (gifts, expected), base_rate = donor_forecasts(), DONOR_RATE
     gifts, expected = as_vector(gifts, "gifts"), as_vector(expected, "expected")
     same_length(gifts=gifts, expected=expected)

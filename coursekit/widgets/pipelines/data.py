@@ -9,8 +9,6 @@ from coursekit.validation import Array, Data, as_vector, same_length
 
 
 def table_and_target(X: Data, y: Data) -> tuple[pd.DataFrame, Array]:
-    if y is None:
-        raise ValueError("Give y as well: the number to predict for each row")
     table, target = read_table(X), as_vector(y)
     same_length(X=table, y=target)
     if not numeric_columns(table):

@@ -14,13 +14,14 @@ from coursekit.folds import k_fold
 from coursekit.linear import ridge_path
 from coursekit.pipeline import Pipeline, standard_recipe
 from coursekit.preprocessing import SelectColumns, date_columns, numeric_columns
-from coursekit.validation import Array, Data
+from coursekit.validation import Array, Data, take_rows
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, INK, PALE, RED, SKY
+from coursekit.widgets.own_data import given, name_of, noted, sample
 from coursekit.widgets.pipelines.data import gift_sizes, table_and_target
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.plots import legend_below, readable
 
-SAMPLE_ROWS = 1500
+SAMPLE_ROWS, MOST_ROWS = 1500, 5000
 ALPHAS = np.logspace(-1, 5, 25)
 STEPS = {
     "dates": "Date parts",
@@ -40,9 +41,13 @@ def recipe_explorer(X: Data = None, y: Data = None) -> Explorer:
     An indicator is rare with under 100 training rows, or under a tenth of a small table.
     """
     bundled = {"Temperature": _temperatures, "Gift size": gift_sizes, "Loan size": _loans}
-    tables = bundled if X is None else {"Your table": lambda: (X, y)}
+    tables, sampled = dict(bundled), ""
+    if given({"X": X, "y": y}):
+        own_table, target = table_and_target(X, y)
+        rows, sampled = sample(len(target), MOST_ROWS)
+        tables = {name_of(y, "Your table"): lambda: (take_rows(own_table, rows), target[rows])}
     explorer = Explorer(
-        "Which steps does this table need?",
+        noted("Which steps does this table need?", sampled),
         {
             "table": controls.choice("Predict", tables),
             "alpha": controls.log_slider("α", 10, ALPHAS[0], ALPHAS[-1], len(ALPHAS) - 1),
@@ -50,6 +55,7 @@ def recipe_explorer(X: Data = None, y: Data = None) -> Explorer:
         },
         height=3.8,
     )
+    explorer.controls["table"].disabled = len(tables) == 1
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1, 1.5])
     left.set(xlim=(0, 1), ylim=(len(STEPS) + 0.5, -1.4), title="The pipeline")
     left.set_axis_off()
@@ -93,11 +99,13 @@ def recipe_explorer(X: Data = None, y: Data = None) -> Explorer:
         on = frozenset(step for step in STEPS if switches[step])
         draw_background(table, on)
         (errors, columns), at = evaluate(table, on), np.abs(np.log(ALPHAS / alpha)).argmin()
+        if not np.isclose(alpha, ALPHAS[at]):  # typed between two steps
+            explorer.controls["alpha"].value = ALPHAS[at]
         dot.set_data([ALPHAS[at]], [errors[at]])
         return (
             f"With {_columns(columns[-1])} and α = {ALPHAS[at]:,.1f}, the RMSE is "
-            f"{errors[at]:,.4g}. At the best α it is {errors.min():,.4g}, against "
-            f"{evaluate(table, frozenset())[0].min():,.4g} with every step off."
+            f"{_error(errors[at])}. At the best α it is {_error(errors.min())}, against "
+            f"{_error(evaluate(table, frozenset())[0].min())} with every step off."
         )
 
     def toggle(pointer: Pointer) -> None:
@@ -140,6 +148,10 @@ def _cross_validate(recipe: Pipeline, X: pd.DataFrame, y: Array) -> tuple[Array,
         predicted = fitted.transform(X.iloc[test]).to_numpy(float) @ W.T + b
         sse += np.sum((y[test, None] - predicted) ** 2, axis=0)
     return np.sqrt(sse / len(y)), columns
+
+
+def _error(value: float) -> str:
+    return readable(value) if value >= 1e4 else f"{value:,.4g}"
 
 
 def _columns(count: int) -> str:

@@ -18,8 +18,9 @@ from coursekit.preprocessing.tables import numbers
 from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, RED
+from coursekit.widgets.own_data import given, name_of
 from coursekit.widgets.pipelines.data import gift_sizes, table_and_target
-from coursekit.widgets.plots import Bars
+from coursekit.widgets.plots import Bars, literal, readable
 
 TRANSFORMATIONS: dict[str, Callable[[Array], Array]] = {
     "as it is": lambda x: x,
@@ -34,8 +35,8 @@ TRANSFORMATIONS: dict[str, Callable[[Array], Array]] = {
 @interactive
 def skew_explorer(X: Data = None, y: Data = None) -> Explorer:
     """A numeric column of X under each transformation, with the straight line that predicts y."""
-    y_name = "Target"
-    if X is None:
+    y_name = name_of(y, "Target")
+    if not given({"X": X, "y": y}):
         X, y = gift_sizes()
         X, y_name = X[["MAXRAMNT", "AVGGIFT", "LASTGIFT", "RAMNTALL"]], "Gift (dollars)"
     table, target = table_and_target(X, y)
@@ -51,6 +52,7 @@ def skew_explorer(X: Data = None, y: Data = None) -> Explorer:
             "removed": controls.int_slider("Leave out the largest", 0, 0, removable),
         },
     )
+    explorer.controls["feature"].disabled = len(features) == 1
     left, right = explorer.figure.subplots(1, 2)
     edges = np.linspace(0, 1, 41)
     bars = Bars(left, (edges[:-1] + edges[1:]) / 2, 0.023, color=BLUE)
@@ -58,7 +60,7 @@ def skew_explorer(X: Data = None, y: Data = None) -> Explorer:
     (dots,) = right.plot([], [], "o", color=BLUE, markersize=3, alpha=0.35, markeredgewidth=0)
     (line,) = right.plot([], [], color=RED)
     margin = 0.04 * np.ptp(target) or 1
-    right.set(ylim=(target.min() - margin, target.max() + margin), ylabel=y_name)
+    right.set(ylim=(target.min() - margin, target.max() + margin), ylabel=literal(y_name))
     right.set_title("The least-squares line")
     places, ticks = [0, 0.5, 1], []
     for axes in (left, right):  # the ticks' numbers move, so that the background need not
@@ -79,7 +81,7 @@ def skew_explorer(X: Data = None, y: Data = None) -> Explorer:
         dots.set_data(place[shown, 0], y[shown])
         line.set_data([0, 1], model.predict([[0], [1]]))
         for tick, share in zip(ticks, places * 2):
-            tick.set_text(f"{x.min() + share * np.ptp(x):.4g}")
+            tick.set_text(readable(x.min() + share * np.ptp(x), 4))
         return (
             f"{feature} has a skewness of {skewness(x[:, None])[0]:.1f}, and the middle 90% of the "
             f"rows take up {np.ptp(np.quantile(place, [0.05, 0.95])):.0%} of the axis. The line "

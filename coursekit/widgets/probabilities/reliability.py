@@ -15,26 +15,35 @@ from coursekit.naive_bayes import GaussianNB
 from coursekit.numerics import sigmoid
 from coursekit.pipeline import standard_recipe
 from coursekit.svm import LinearSVM
-from coursekit.validation import Array, Data, as_vector, same_length, two_classes
+from coursekit.validation import Array, Data, as_vector, same_length
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, GREY, INK, PURPLE
-from coursekit.widgets.plots import Bars, legend_below
+from coursekit.widgets.own_data import Labels, given, name_of
+from coursekit.widgets.plots import Bars, legend_below, literal
 
 
 @interactive
-def reliability_explorer(y: Data = None, scores: Data = None) -> Explorer:
+def reliability_explorer(y: Data = None, scores: Data = None, *, positive: Any = None) -> Explorer:
     """Reliability before and after calibration. By default, for four models of census income.
 
     `scores` must be for rows that the model has not seen; any outside [0, 1] are shown through σ.
     Half of the rows are kept for the diagrams, and the calibrator learns from some of the others.
     """
-    if y is None and scores is None:
-        y, models = _income_scores()
+    if given({"y": y, "scores": scores}, positive=positive):
+        labels = Labels.to_measure(y, positive)
+        y, models = labels.is_positive, {name_of(scores, "Yours"): as_vector(scores, "scores")}
+        if min(y.sum(), (~y).sum()) < 2:
+            raise ValueError("y needs at least two rows of each class: to calibrate, and to test")
     else:
-        y, models = two_classes(y)[1], {"Yours": as_vector(scores, "scores")}
+        y, models = _income_scores()
+        labels = Labels.to_measure(y)
+    share = literal(f"Share that are {labels.called('negative', 'positive', '“{}”')[1]}", 32)
     n = same_length(y=y, scores=next(iter(models.values())))
     spare, test = np.array_split(np.random.default_rng(0).permutation(n), 2)
+    if len(set(y[spare].tolist())) < 2:  # a rare class fell wholly in the other half
+        spare, test = test, spare
     sizes = [size for size in (20, 50, 100, 200, 500, 1000, 2000) if size < len(spare)]
+    sizes = [size for size in sizes if 0 < y[spare[:size]].sum() < size]
     explorer = Explorer(
         "Do the probabilities mean what they say?",
         {
@@ -45,8 +54,10 @@ def reliability_explorer(y: Data = None, scores: Data = None) -> Explorer:
         },
         height=3.5,
     )
+    explorer.controls["model"].disabled = len(models) == 1
+    explorer.controls["rows"].disabled = not sizes
     left, middle, right = explorer.figure.subplots(1, 3)
-    before, after = _Diagram(left, "Before", PURPLE), _Diagram(right, "After", GREEN)
+    before, after = _Diagram(left, "Before", PURPLE, share), _Diagram(right, "After", GREEN, share)
     middle.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), title="The calibrator's map")
     middle.set(xlabel="Probability before", ylabel="Probability after")
     middle.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1)
@@ -77,9 +88,9 @@ def reliability_explorer(y: Data = None, scores: Data = None) -> Explorer:
 class _Diagram:
     """A reliability diagram, over a histogram of the predictions."""
 
-    def __init__(self, axes: Axes, title: str, colour: str) -> None:
+    def __init__(self, axes: Axes, title: str, colour: str, share: str) -> None:
         axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), title=title)
-        axes.set(xlabel="Predicted probability", ylabel="Share that are positive")
+        axes.set(xlabel="Predicted probability", ylabel=share)
         axes.plot([0, 1], [0, 1], ":", color=GREY, linewidth=1, label="Perfect calibration")
         self._shares = Bars(
             axes,

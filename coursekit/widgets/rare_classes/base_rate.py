@@ -10,6 +10,7 @@ from coursekit.metrics import roc_auc, roc_curve
 from coursekit.validation import Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE
+from coursekit.widgets.own_data import noted
 from coursekit.widgets.plots import legend_below
 from coursekit.widgets.rare_classes.data import scored_examples
 from coursekit.widgets.rare_classes.drawing import CLEARED
@@ -27,12 +28,13 @@ CROWD = {  # label: marker, colour
 @interactive
 def base_rate_explorer(y: Data = None, scores: Data = None, *, positive: Any = None) -> Explorer:
     """Keep each class's scores as they are, and change only how common the positives are."""
-    actual, scores = scored_examples(y, scores, positive)
+    labels, scores = scored_examples(y, scores, positive)
+    actual, (no, yes) = labels.is_positive, labels.called("negatives", "positives", "“{}” rows")
     fpr, tpr, _ = roc_curve(actual, scores)
     # The first threshold at which each of 200 levels of recall is reached
     steps = np.unique(np.searchsorted(tpr, np.arange(1, 201) / 200))
     explorer = Explorer(
-        "The same classifier in another population",
+        noted("The same classifier in another population", labels.note),
         {
             "base_rate": controls.step_slider(
                 "Base rate", [(f"{100 * rate:g}%", rate) for rate in RATES], 0.1
@@ -77,7 +79,7 @@ def base_rate_explorer(y: Data = None, scores: Data = None, *, positive: Any = N
         ):
             group.set_data(seats // ROWS, seats % ROWS)
         return (
-            f"Finding {hit:.0%} of the positives means flagging {alarm:.1%} of the negatives, at "
+            f"Finding {hit:.0%} of the {yes} means flagging {alarm:.1%} of the {no}, at "
             f"any base rate. With {n_positive} in {PEOPLE:,} positive, that is about {tp} true and "
             f"{fp} false positives, and precision is {precision:.1%}."
         )

@@ -7,18 +7,17 @@ from coursekit.datasets import load_bank_marketing
 from coursekit.folds import holdout_split
 from coursekit.pipeline import standard_recipe
 from coursekit.svm import LinearSVM
-from coursekit.validation import Array, Data, as_vector, positives, same_length
+from coursekit.validation import Array, Data, as_vector, same_length
+from coursekit.widgets.own_data import Labels, given
 
 
-def scored_examples(y: Data, scores: Data, positive: Any) -> tuple[Array, Array]:
-    """Whether each example is positive, and its score: the user's, or else the bank's."""
-    if y is None and scores is None:
-        return bank_scores()
-    if y is None or scores is None:
-        raise ValueError("Give both y and scores, or neither")
-    actual, scores = positives(y, positive), as_vector(scores, "scores")
-    same_length(y=actual, scores=scores)
-    return actual, scores
+def scored_examples(y: Data, scores: Data, positive: Any) -> tuple[Labels, Array]:
+    """Each example's class and its score: the user's, or else the bank's."""
+    if not given({"y": y, "scores": scores}, positive=positive):
+        y, scores = bank_scores()
+    labels, scores = Labels.to_measure(y, positive), as_vector(scores, "scores")
+    same_length(y=labels.is_positive, scores=scores)
+    return labels, scores
 
 
 @cache

@@ -11,13 +11,15 @@ from coursekit.imbalance import PairwiseRanker, Undersampled
 from coursekit.metrics import confusion, roc_auc, threshold_for_budget
 from coursekit.preprocessing import Standardizer
 from coursekit.svm import LinearSVM
-from coursekit.validation import Array, Data, as_matrix, positives, same_length
+from coursekit.validation import Array, Data, as_matrix
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import NEGATIVE, POSITIVE
-from coursekit.widgets.plots import Surface, legend_below
+from coursekit.widgets.own_data import Labels, Plane, given
+from coursekit.widgets.plots import Surface, legend_below, literal
 
 REMEDIES = ("Plain SVM", "Undersampled", "Class weights", "Trained on pairs")
 BUDGETS = (0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5)
+MOST_ROWS = 10_000
 FLAT = 1e-3  # weights this small, against a margin of 1, are the solver's rounding
 
 
@@ -27,12 +29,20 @@ def remedies_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -
 
     With no data, it looks for hypothyroid patients by two of their blood tests.
     """
-    if (X is None) != (y is None):
-        raise ValueError("Give both X and y, or neither")
-    planes = thyroid_planes() if X is None else {"your data": (X, positives(y, positive))}
+    own, names, called = None, ("negative", "positive"), "positive"
+    title, rare = "Remedies for a rare class, on held-out rows", "positives"
+    if given({"X": X, "y": y}, positive=positive):
+        labels = Labels.to_measure(y, positive)
+        own = Plane.of(X, MOST_ROWS, labels)
+        planes = {"your data": (own.X, labels.is_positive[own.rows])}
+        own = own.standardised(_split(planes["your data"][1])[0])
+        title, names = own.title(title), labels.called(*names)
+        called, rare = labels.called("", called, "“{}”")[1], labels.called("", rare, "“{}” rows")[1]
+    else:
+        planes = thyroid_planes()
     budgets = [("none", 0.0), *((f"{share:.0%}", share) for share in BUDGETS)]
     explorer = Explorer(
-        "Remedies for a rare class, on held-out rows",
+        title,
         {
             "plane": controls.choice("Features", planes),
             "budget": controls.step_slider("Budget", budgets, 0.0),
@@ -40,19 +50,24 @@ def remedies_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -
         },
         height=3.5,
     )
+    explorer.controls["plane"].disabled = len(planes) == 1
     # Every plane is drawn in z-scores, so that the panels keep their limits.
     halves = {name: _halves(*plane) for name, plane in planes.items()}
     shown = np.vstack([test for _, _, test, _ in halves.values()])
     low, high = np.quantile(shown, [0, 0.999], axis=0) + [[-0.3], [0.3]]
     panels = explorer.figure.subplots(1, 4, sharex=True, sharey=True)
     surfaces, notes, clouds = [], [], []
+    no, yes = (literal(name, 24) for name in names)
     for axes, name in zip(panels, REMEDIES):
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         axes.set_title(name, pad=30)
+        if own:
+            own.label(axes, 24, ticks=5)
+            axes.label_outer()
         surfaces.append(Surface(axes, resolution=2))  # exact for a linear score
         notes.append(axes.text(0, 1.02, "", transform=axes.transAxes, size=8.5, va="bottom"))
-        clouds += axes.plot([], [], ".", color=NEGATIVE, ms=4, mew=0, alpha=0.5, label="negative")
-        clouds += axes.plot([], [], "^", color=POSITIVE, ms=4.5, mew=0, label="positive")
+        clouds += axes.plot([], [], ".", color=NEGATIVE, ms=4, mew=0, alpha=0.5, label=no)
+        clouds += axes.plot([], [], "^", color=POSITIVE, ms=4.5, mew=0, label=yes)
 
     @cache
     def line(plane: str, remedy: int, seed: int) -> _Line:
@@ -70,7 +85,7 @@ def remedies_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -
     def update(plane: str, budget: float, seed: int) -> str:
         _, _, test, y_test = halves[plane]
         across, up = (f"{n}, z-score" for n in getattr(planes[plane][0], "columns", ["x₁", "x₂"]))
-        if (panels[0].get_xlabel(), panels[0].get_ylabel()) != (across, up):
+        if not own and (panels[0].get_xlabel(), panels[0].get_ylabel()) != (across, up):
             panels[0].set_ylabel(up)
             for axes in panels:
                 axes.set_xlabel(across)
@@ -87,8 +102,8 @@ def remedies_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -
         rule = f"With at most {allowed:,} calls each" if budget else "Each at its own threshold"
         return (
             f"{rule}, the four find {', '.join(found[:3])} and {found[3]} of the "
-            f"{y_test.sum():,} positives among {len(y_test):,} held-out rows. "
-            "The orange side of each line is called positive."
+            f"{y_test.sum():,} {rare} among {len(y_test):,} held-out rows. "
+            f"The orange side of each line is called {called}."
         )
 
     legend_below(explorer.figure)
@@ -104,17 +119,17 @@ class _Line(NamedTuple):
 
 def _halves(X: Data, actual: Array) -> tuple[Array, Array, Array, Array]:
     """Training rows and labels, then test rows and labels, standardised by the training rows."""
-    X = as_matrix(X)
-    same_length(X=X, y=actual)
-    if X.shape[1] != 2:
-        raise ValueError(f"X must have two columns to be drawn, but has {X.shape[1]}")
+    X, (train, test) = as_matrix(X), _split(actual)
+    Z = Standardizer().fit(X[train]).transform(X)
+    return Z[train], actual[train], Z[test], actual[test]
+
+
+def _split(actual: Array) -> tuple[Array, Array]:
     if min(actual.sum(), (~actual).sum()) < 2:
         raise ValueError(
             "y needs at least two examples of each class: one to train on, one to test"
         )
-    train, test = holdout_split(len(X), test_share=0.5, stratify=actual)
-    Z = Standardizer().fit(X[train]).transform(X)
-    return Z[train], actual[train], Z[test], actual[test]
+    return holdout_split(len(actual), test_share=0.5, stratify=actual)
 
 
 def thyroid_planes() -> dict[str, tuple[Any, Array]]:

@@ -19,6 +19,8 @@ from coursekit.metrics import (
 from coursekit.validation import Array, Data, as_vector
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import GREY, INK, NEGATIVE, ORANGE, POSITIVE
+from coursekit.widgets.own_data import Labels, name_of, noted
+from coursekit.widgets.plots import literal, own_units
 from coursekit.widgets.rare_classes.data import scored_examples
 from coursekit.widgets.rare_classes.drawing import CLEARED, MISSED
 
@@ -33,17 +35,20 @@ def threshold_explorer(
 
     Pass held-out labels and scores. With none, it shows an SVM on the bank's sales calls.
     """
-    actual, scores = scored_examples(y, scores, positive)
+    name = name_of(scores, "Score")
+    labels, scores = scored_examples(y, scores, positive)
+    actual = labels.is_positive
     auc, counts = roc_auc(actual, scores), threshold_counts(actual, scores)
     low, high, step = _score_range(actual, scores, threshold)
     stops = np.linspace(low, high, round((high - low) / step) + 1).round(3 - int(np.log10(step)))
     if threshold is None:
         threshold = _first_threshold(actual, scores, stops)
     slider = controls.slider("Threshold", threshold, low, high, step)
-    explorer = Explorer("Where to put the threshold", {"threshold": slider}, height=5.2)
+    title = noted("Where to put the threshold", labels.note)
+    explorer = Explorer(title, {"threshold": slider}, height=5.2)
     panels = explorer.figure.subplot_mosaic([["H", "H", "C"], ["R", "P", "L"]])
-    histograms = _Histograms(panels["H"], actual, scores, low, high)
-    matrix = _Fourfold(panels["C"])
+    histograms = _Histograms(panels["H"], labels, scores, name, low, high)
+    matrix = _Fourfold(panels["C"], labels)
 
     tp, fp = counts.tp[1:], counts.fp[1:]
     base_rate, recall, precision = actual.mean(), tp / tp[-1], tp / (tp + fp)
@@ -88,7 +93,7 @@ def threshold_explorer(
         ]
         for marker, (across, up) in zip(markers, places):
             marker.set_data([across, across, -1], [-1e3, up, up])
-        return _reading(threshold, now)
+        return _reading(threshold, now, labels)
 
     return explorer.start(update, moving=[*histograms.artists, *matrix.artists, *markers])
 
@@ -98,11 +103,13 @@ class _Steering:
 
     The slider can rest only on its own steps, since the browser rounds any other value. Scores may
     crowd within one step, as naive Bayes's do near 1. A threshold among those is kept here, for as
-    long as the slider stays on the nearest step.
+    long as the slider stays on the nearest step. For a threshold among outliers beyond its ends,
+    the slider grows.
     """
 
     def __init__(self, explorer: Explorer, counts: ThresholdCounts, stops: Array) -> None:
         self._explorer, self._counts, self._stops = explorer, counts, stops
+        self._slider = explorer.controls["threshold"]
         self._between: float | None = None
 
     def threshold(self, slider: float) -> float:
@@ -111,6 +118,8 @@ class _Steering:
             slider = self._stop(slider)  # 0.30000000000000004 must call a score of 0.3
         if self._between is not None and self._stop(self._between) != slider:
             self._between = None
+        if self._stops[0] <= slider <= self._stops[-1]:
+            self._slider.min, self._slider.max = self._stops[[0, -1]].tolist()
         return slider if self._between is None else self._between
 
     def connect(self, panels: dict[str, Axes]) -> None:
@@ -143,10 +152,15 @@ class _Steering:
     def _go_to(self, threshold: float) -> None:
         stop = self._stop(threshold)
         self._between = None if threshold == stop else threshold
+        self._slider.min, self._slider.max = (
+            min(self._slider.min, stop),
+            max(self._slider.max, stop),
+        )
         self._explorer.set(threshold=stop)
 
     def _stop(self, value: float) -> float:
-        return float(self._stops[np.abs(self._stops - value).argmin()])
+        low, step = self._stops[0], self._slider.step
+        return float(np.round(low + round((value - low) / step) * step, 3 - int(np.log10(step))))
 
 
 def _roundest(bottom: float, top: float) -> float:
@@ -167,18 +181,22 @@ def _first_threshold(actual: Array, scores: Array, stops: Array) -> float:
     return float(stops[stops <= np.sort(scores)[-actual.sum()]].max(initial=stops[0]))
 
 
-def _reading(threshold: float, now: Confusion) -> str:
+def _reading(threshold: float, now: Confusion, labels: Labels) -> str:
+    yes, group = (
+        labels.called("", "positive", "“{}”")[1],
+        labels.called("", "positives", "“{}” rows")[1],
+    )
     start = f"Threshold {threshold + 0.0}: ".replace(".0:", ":").replace("-", "−")
     if now.tp + now.fp == 0:
         return (
-            f"{start}nothing is called positive: recall is 0 and precision is undefined. "
+            f"{start}nothing is called {yes}: recall is 0 and precision is undefined. "
             f"Accuracy is still {now.accuracy:.1%}."
         )
     return (
-        f"{start}{now.tp + now.fp:,} of {now.n:,} are called positive. They include "
-        f"{now.recall:.1%} of the positives (recall), and {now.precision:.1%} of them are "
-        f"positive (precision), a lift of {now.lift:.2f}. F1 is {now.f1:.3f}. Accuracy is "
-        f"{now.accuracy:.1%}, against {1 - now.base_rate:.1%} for calling nothing positive."
+        f"{start}{now.tp + now.fp:,} of {now.n:,} are called {yes}. They include "
+        f"{now.recall:.1%} of the {group} (recall), and {now.precision:.1%} of them are "
+        f"{yes} (precision), a lift of {now.lift:.2f}. F1 is {now.f1:.3f}. Accuracy is "
+        f"{now.accuracy:.1%}, against {1 - now.base_rate:.1%} for calling nothing {yes}."
     )
 
 
@@ -201,7 +219,10 @@ def _marker(axes: Axes) -> Line2D:
 class _Histograms:
     """Positives above the axis and negatives below, in full colour where called positive."""
 
-    def __init__(self, axes: Axes, actual: Array, scores: Array, low: float, high: float) -> None:
+    def __init__(
+        self, axes: Axes, labels: Labels, scores: Array, name: str, low: float, high: float
+    ) -> None:
+        actual, (no, yes) = labels.is_positive, labels.called("negatives", "positives", "“{}”")
         self._edges = np.linspace(low, high, int(np.clip(3 * len(scores) ** 0.5, 20, BINS)) + 1)
         self._heights = [
             sign * np.histogram(scores[rows].clip(low, high), self._edges)[0] / rows.sum()
@@ -212,20 +233,23 @@ class _Histograms:
         piled = bool(low > scores.min() or high < scores.max())
         axes.set(
             title="Scores of each class",
-            xlabel="Score" + " (the end bars include all beyond them)" * piled,
+            xlabel=literal(name + " (the end bars include all beyond them)" * piled, 70),
             ylabel="Share of the class",
             xlim=(low, high),
             ylim=(-down - room / 2, up + room / 2),
         )
+        if not 0.01 <= max(-low, high) < 1e4:
+            own_units(axes.xaxis)
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_formatter(lambda share, _: f"{abs(100 * share):.3g}%")
         axes.add_collection(PolyCollection(self._top(1, 1), fc=[MISSED, CLEARED], lw=0, zorder=1))
-        for rows, name, colour, height, side in [
-            (actual, "positives", POSITIVE, 0.98, "top"),
-            (~actual, "negatives", NEGATIVE, 0.02, "bottom"),
+        for rows, group, colour, height, side in [
+            (actual, yes, POSITIVE, 0.98, "top"),
+            (~actual, no, NEGATIVE, 0.02, "bottom"),
         ]:
             place: dict[str, Any] = {"transform": axes.transAxes, "ha": "right", "va": side}
-            axes.text(0.99, height, f"{rows.sum():,} {name}", color=colour, zorder=1.5, **place)
+            count = literal(f"{rows.sum():,} {group}", 60)
+            axes.text(0.99, height, count, color=colour, zorder=1.5, **place)
         self._called = PolyCollection([], fc=[POSITIVE, NEGATIVE], lw=0, zorder=2)
         axes.add_collection(self._called, autolim=False)
         self._handle = axes.plot(
@@ -263,11 +287,12 @@ class _Fourfold:
         "fp": ((1, -1), NEGATIVE, "false positives"),
     }
 
-    def __init__(self, axes: Axes) -> None:
+    def __init__(self, axes: Axes, labels: Labels) -> None:
+        names = [literal(name, 11) for name in labels.called("negative", "positive")]
         axes.set(title="Confusion matrix", xlabel="Predicted", ylabel="Actual")
         axes.set(xlim=(-1, 1), ylim=(-1, 1))
-        axes.set_xticks([-0.5, 0.5], ["negative", "positive"])
-        axes.set_yticks([-0.5, 0.5], ["negative", "positive"], rotation=90, va="center")
+        axes.set_xticks([-0.5, 0.5], names)
+        axes.set_yticks([-0.5, 0.5], names, rotation=90, va="center")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         axes.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=GREY, lw=0.8)

@@ -5,23 +5,32 @@ import numpy as np
 from coursekit.validation import Data, as_vector
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, INK, RED, SKY
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.own_data import name_of, noted, sample
+from coursekit.widgets.plots import decimals, legend_below, literal, own_units
 from coursekit.widgets.recommenders.data import movielens_ratings
+
+MOST_VALUES, MOST_BARS = 1000, 40
 
 
 @interactive
 def best_guess_explorer(ratings: Data = None) -> Explorer:
     """The one prediction for these ratings that has the least loss |error|ᵖ."""
+    name = name_of(ratings, "Rating")
     if ratings is None:
         ratings = movielens_ratings().query("movieId == 318")["rating"]  # The Shawshank Redemption
-    stars, counts = np.unique(as_vector(ratings, "ratings"), return_counts=True)
+    ratings, sampled = as_vector(ratings, "ratings"), ""
+    if len(np.unique(ratings)) > MOST_VALUES:
+        rows, sampled = sample(len(ratings), MOST_VALUES)
+        ratings = ratings[rows]
+    (stars, counts), median = np.unique(ratings, return_counts=True), np.median(ratings)
     if len(stars) < 2:
         raise ValueError("ratings must have at least two different values")
     shares = counts / counts.sum()
     guesses = np.union1d(np.linspace(stars[0], stars[-1], 401), stars)
-    gap, span = np.diff(stars).min(), np.ptp(stars)
+    span = np.ptp(stars)
+    gap, places = max(np.diff(stars).min(), span / 150), decimals(span)
     explorer = Explorer(
-        "One guess for everyone",
+        noted("One guess for everyone", sampled),
         {
             "power": controls.slider("Power p", 2, 0.2, 4, 0.1),
             "guess": controls.slider(
@@ -31,8 +40,13 @@ def best_guess_explorer(ratings: Data = None) -> Explorer:
         height=3.2,
     )
     left, right = explorer.figure.subplots(1, 2, sharex=True)
-    left.bar(stars, shares, 0.8 * gap, color=SKY)
-    left.set(xlabel="Rating", ylabel="Share of the ratings", title="What people said")
+    if len(stars) <= MOST_BARS:
+        left.bar(stars, shares, 0.8 * gap, color=SKY)
+    else:
+        left.hist(stars, MOST_BARS, weights=shares, color=SKY)
+    if not 0.01 <= np.abs(stars).max() < 1000:
+        own_units(left.xaxis)
+    left.set(xlabel=literal(name, 50), ylabel="Share of the ratings", title="What people said")
     right.set(ylim=(0, 4), xlabel="Guess", ylabel="Loss ÷ least loss", title="What a guess costs")
     best_line = left.axvline(stars[0], color=RED, label="Best guess")
     own_line = left.axvline(stars[0], color=INK, linestyle=":", label="Your guess")
@@ -49,9 +63,10 @@ def best_guess_explorer(ratings: Data = None) -> Explorer:
         best_dot.set_data([best], [1])
         own_dot.set_data([guess], [min(losses[-1] / least, 3.92)])
         return (
-            f"With p = {power:g} the best guess is {best:.2f}, and {guess:.2f} costs "
-            f"{losses[-1] / least:.2f} times as much. The mean is {shares @ stars:.2f}, the median "
-            f"{np.median(ratings):g} and the commonest rating {stars[counts.argmax()]:g}."
+            f"With p = {power:g} the best guess is {best:,.{places}f}, and {guess:,.{places}f} "
+            f"costs {losses[-1] / least:.2f} times as much. The mean is "
+            f"{shares @ stars:,.{places}f}, the median {median:g} and the commonest rating "
+            f"{stars[counts.argmax()]:g}."
         )
 
     def pick(at: Pointer) -> None:

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from coursekit.recommenders import MatrixFactorization
 from coursekit.validation import Array, Data
 from coursekit.widgets.engine.style import INK
+from coursekit.widgets.own_data import given
 from coursekit.widgets.recommenders.data import movielens_model
 
 MAPPED = 300  # the most rated items
@@ -20,8 +21,15 @@ class ItemMap:
     """A model's most rated items, in the plane along which their factors are longest."""
 
     def __init__(self, model: MatrixFactorization | None, titles: Mapping[Any, str] | None) -> None:
+        self.own = given({"model": model}, titles=titles)
+        self.noun = "item" if self.own else "film"
         if model is None:
             model, titles = movielens_model()
+        if not isinstance(model, MatrixFactorization):
+            raise TypeError(
+                f"model must be a fitted MatrixFactorization, not a {type(model).__name__}; "
+                "pass MatrixFactorization().fit(users, items, ratings)"
+            )
         model._require_fit()
         if min(model.item_factors_.shape) < 2:
             raise ValueError("A map needs a model with at least two items and a rank of 2 or more")
@@ -37,7 +45,11 @@ class ItemMap:
         self.high = self.points.max(axis=0, initial=0) + margin
 
     def name(self, item: Hashable, width: int = 48) -> str:
-        title = str(item if self.titles is None else self.titles.get(item, item)).split(" (")[0]
+        title = str(item if self.titles is None else self.titles.get(item, item))
+        if self.own:  # the end of a name may be all that tells it from the next
+            half = width // 2
+            return title if len(title) <= width else f"{title[:half]}…{title[1 - half :]}"
+        title = title.split(" (")[0]
         return shorten(re.sub(r"(.*), (The|An?)$", r"\2 \1", title), width, placeholder="…")
 
     def at(self, items: Data) -> Array:

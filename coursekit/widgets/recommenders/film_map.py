@@ -20,9 +20,9 @@ def film_map_explorer(
     films = ItemMap(model, titles)
     rows = sorted((films.name(item), row) for row, item in enumerate(films.items))
     explorer = Explorer(
-        "The map of films",
+        f"The map of {films.noun}s",
         {
-            "row": controls.choice("Film", rows, min(1, len(rows) - 1)),
+            "row": controls.choice(films.noun.title(), rows, min(1, len(rows) - 1)),
             "n": controls.int_slider("Neighbours", 8, 1, 8),
         },
         height=4.0,
@@ -31,7 +31,7 @@ def film_map_explorer(
     films.draw(left, "Two of the factors' directions")
     (spokes,) = left.plot([], [], color=SKY, linewidth=0.8)
     (near,) = left.plot([], [], "s", color=BLUE, label="Its neighbours")
-    (chosen,) = left.plot([], [], "*", color=RED, markersize=15, label="The chosen film")
+    (chosen,) = left.plot([], [], "*", color=RED, markersize=15, label=f"The chosen {films.noun}")
     right.set(xlim=(0, 1), xlabel="Cosine, in all the directions", title="Most similar")
     ranking = Ranking(right, 8, color=SKY)
 
@@ -51,6 +51,8 @@ def film_map_explorer(
     def pick(at: Pointer) -> None:
         explorer.set(row=nearest_point(left, films.points, at, np.inf))
 
-    explorer.on_pointer(left, pick, "Click or drag on the map to choose a film.")
+    explorer.on_pointer(
+        left, pick, f"Click or drag on the map to choose {'an item' if films.own else 'a film'}."
+    )
     legend_below(explorer.figure)
     return explorer.start(update, moving=[spokes, near, chosen, *ranking.artists])

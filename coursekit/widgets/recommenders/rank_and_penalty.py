@@ -11,7 +11,8 @@ from coursekit.recommenders import MatrixFactorization
 from coursekit.validation import Array, Data, as_vector, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREY, PALE, RED
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.own_data import check_size, name_of
+from coursekit.widgets.plots import legend_below, literal
 from coursekit.widgets.recommenders.data import movielens_ratings
 
 RANKS, PENALTIES = (0, 1, 2, 4, 8, 16), (0.5, 2, 6, 15, 50)
@@ -26,6 +27,7 @@ def rank_and_penalty_explorer(
     given = [column is not None for column in (users, items, ratings)]
     if any(given) and not all(given):
         raise ValueError("Pass three columns of your table: the users, the items and the ratings")
+    unit = name_of(ratings, "rating") if all(given) else "stars"
     grid = _error_grid(users, items, ratings) if all(given) else _movielens_error_grid()
     explorer = Explorer(
         "Error by rank and penalty",
@@ -36,7 +38,7 @@ def rank_and_penalty_explorer(
         },
     )
     panels = explorer.figure.subplots(1, 2, sharey=True)
-    panels[0].set(xlabel="Rank k", ylabel="Error (stars)", title="At this penalty")
+    panels[0].set(xlabel="Rank k", ylabel=literal(f"Error ({unit})"), title="At this penalty")
     panels[1].set(xlabel="Penalty α", title="At this rank")
     panels[0].set_ylim(0.9 * grid.min(), 1.04 * grid.max() + 1e-9)
     lines = []
@@ -78,6 +80,7 @@ def rank_and_penalty_explorer(
 def _error_grid(users: Data, items: Data, ratings: Data) -> Array:
     """The errors of each model: measure × (training, test) × rank × penalty."""
     n = same_length(users=users, items=items, ratings=ratings)
+    check_size(n, 200_000, "ratings", "keep some of the users, or the most rated items")
     columns = [pd.Series(users), pd.Series(items), pd.Series(as_vector(ratings, "ratings"))]
     parts = [[column.iloc[rows] for column in columns] for rows in holdout_split(n, 0.2)]
 

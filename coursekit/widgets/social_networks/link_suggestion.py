@@ -7,7 +7,7 @@ from coursekit.validation import Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREY, ORANGE
 from coursekit.widgets.plots import Bars, legend_below
-from coursekit.widgets.social_networks.data import small_network
+from coursekit.widgets.social_networks.data import node_names, small_network
 from coursekit.widgets.social_networks.drawing import SUGGESTED, NetworkDrawing
 
 SCORES = {
@@ -22,7 +22,7 @@ SCORES = {
 @interactive
 def link_suggestion_explorer(A: Data = None) -> Explorer:
     """Each score's suggestions for one node of a small network; by default a simulated one."""
-    A = small_network(A)
+    A, names = small_network(A), node_names(A)
     n, limit, degrees = A.shape[0], networks.katz_limit(A), A.sum(axis=1)
     explorer = Explorer(
         "Whom should this node know?",
@@ -40,7 +40,8 @@ def link_suggestion_explorer(A: Data = None) -> Explorer:
     bars = Bars(right, np.arange(1, shown + 1), facecolors=[ORANGE] * SUGGESTED + [GREY] * 10)
 
     def update(score: str, node: int, share: float) -> str:
-        others = drawing.candidates(node)
+        explorer.controls["share"].disabled = score != "Katz"
+        others, who = drawing.candidates(node), f"{node} ({names[node]})" if names else node
         pairs = np.column_stack([np.full_like(others, node), others])
         values = (
             networks.katz(A, pairs, share * limit) if score == "Katz" else SCORES[score](A, pairs)
@@ -51,10 +52,11 @@ def link_suggestion_explorer(A: Data = None) -> Explorer:
         heights[: len(order)] = values[order[:shown]] / values.max(initial=1e-300)
         bars.set(heights)
         if len(order) == 0:
-            return f"No candidate for node {node} scores above zero, so there is no suggestion."
+            return f"No candidate for node {who} scores above zero, so there is no suggestion."
         best, ties = others[order[0]], np.isclose(values, values.max(), atol=0).sum()
+        called = f", {names[best]}," if names else ""
         return (
-            f"For node {node}, the suggestion marked 1 has a score of "
+            f"For node {who}, the suggestion marked 1{called} has a score of "
             f"{values.max():.3g}{f' (a {ties}-way tie)' * int(ties > 1)}. It has degree "
             f"{degrees[best]:.0f} and shares {np.sum(drawing.linked[node] & drawing.linked[best])} "
             f"of node {node}'s neighbours. {len(others) - len(order)} of the {len(others)} "

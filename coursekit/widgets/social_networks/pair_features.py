@@ -11,14 +11,14 @@ from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import RED
 from coursekit.widgets.plots import legend_below
-from coursekit.widgets.social_networks.data import small_network
+from coursekit.widgets.social_networks.data import node_names, small_network
 from coursekit.widgets.social_networks.drawing import SUGGESTED, NetworkDrawing
 
 
 @interactive
 def pair_features_explorer(A: Data = None) -> Explorer:
     """Logistic regression on social dimensions that are concatenated, added or multiplied."""
-    A = small_network(A)
+    A, names = small_network(A), node_names(A)
     n, split = A.shape[0], networks.split_links(A, hidden_share=0.2)
     if len(split.absent) == 0:
         raise ValueError("Every pair of nodes is linked, so there is no link to predict")
@@ -60,6 +60,7 @@ def pair_features_explorer(A: Data = None) -> Explorer:
         return (
             f"{verdict}. On {len(split.hidden)} links that were hidden from the model, the AUC is "
             f"{roc_auc(split.y, S[*split.pairs.T]):.2f}."
+            + (f" Node {node} is {names[node]}." if names else "")
         )
 
     explorer.on_pointer(right, lambda at: explorer.set(node=round(at.y)))

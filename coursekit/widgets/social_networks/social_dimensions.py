@@ -10,7 +10,8 @@ from coursekit.networks import cora_network, social_dimensions
 from coursekit.validation import Array, Data, as_classes, as_matrix, same_length
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK
-from coursekit.widgets.plots import Bars, legend_below
+from coursekit.widgets.own_data import check_size, given
+from coursekit.widgets.plots import Bars, legend_below, literal
 
 SIZES = (1, 2, 5, 10, 20, 50, 100, 150)
 
@@ -21,13 +22,15 @@ def social_dimensions_explorer(A: Data = None, y: Data = None, X: Data = None) -
 
     So that it answers at once, the classifier is one ridge regression per class.
     """
-    own = "words" if A is None else "own features"
+    is_own, own = A is not None, "words" if A is None else "own features"
     if A is None:
+        given({"A": A}, y=y, X=X)
         (A, X, y), Z = cora_network(), _cora_dimensions()
     elif y is None:
         raise ValueError("Give a label y for each node along with A")
     else:
-        Z = social_dimensions(A, min(SIZES[-1], same_length(A=A, y=y)))
+        check_size(same_length(A=A, y=y), 10_000, "nodes", "take a part of the network")
+        Z = social_dimensions(A, min(SIZES[-1], len(y)))
     names, classes = as_classes(y)
     if len(Z) < 20 or len(names) > 12:
         raise ValueError("This picture needs at least 20 nodes, and at most 12 classes")
@@ -35,6 +38,7 @@ def social_dimensions_explorer(A: Data = None, y: Data = None, X: Data = None) -
     if X is not None:
         X = as_matrix(X, sparse=True)
         X = X / (np.sqrt((X * X).sum() / same_length(X=X, y=y)) or 1)
+    ticks = [literal(name if is_own else name.replace("_", " "), 24, 2) for name in names]
     shares = [(f"{share:.0%}", share) for share in (0.02, 0.05, 0.2)]
     explorer = Explorer(
         "How many social dimensions?",
@@ -42,7 +46,7 @@ def social_dimensions_explorer(A: Data = None, y: Data = None, X: Data = None) -
             "k": controls.step_slider("Dimensions k", sizes, 10),
             "share": controls.choice("Labelled nodes", shares, 0.2),
         },
-        height=3.4,
+        height=max(3.4, 1.2 + 0.3 * len(ticks) * any("\n" in tick for tick in ticks)),
     )
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1.5, 1])
     left.set(xscale="log", xlim=(0.85, 1.2 * sizes[-1]), ylim=(0, 1), title="On unlabelled nodes")
@@ -56,7 +60,7 @@ def social_dimensions_explorer(A: Data = None, y: Data = None, X: Data = None) -
     ]
     (marker,) = left.plot([], [], color=INK, linewidth=0.8)
     right.set(xlim=(0, 1), ylim=(len(names) - 0.5, -0.5), title="Where dimension k lives")
-    right.set_yticks(range(len(names)), [str(name).replace("_", " ")[:22] for name in names])
+    right.set_yticks(range(len(names)), ticks)
     right.set_xlabel("share of its sum of squares")
     bars = Bars(right, range(len(names)), horizontal=True, facecolor=BLUE)
     order = np.random.default_rng(0).permutation(n)

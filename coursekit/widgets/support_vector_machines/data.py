@@ -1,22 +1,31 @@
 """The data that several of this chapter's explorers show."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
-from coursekit.validation import Array, Data, as_matrix, same_length, two_classes
+from coursekit.datasets import simulate_shape
+from coursekit.validation import Array, Data
 from coursekit.widgets import Pointer
+from coursekit.widgets.own_data import Labels, Plane
 from coursekit.widgets.plots import nearest_point
 
+MOST_ROWS = 400  # each frame trains again
 
-def signed_points(X: Data, y: Data) -> tuple[Array, Array]:
-    """An n × 2 table, and its labels as −1 and +1."""
-    if X is None or y is None:
-        raise ValueError("Pass both X and y, or neither")
-    X, (_, positive) = as_matrix(X), two_classes(y)
-    same_length(X=X, y=positive)
-    if X.shape[1] != 2:
-        raise ValueError(f"X must have two columns to be drawn, but has {X.shape[1]}")
-    return X, np.where(positive, 1.0, -1.0)
+
+def signed_points(
+    X: Data, y: Data, positive: Any = None, any_size: bool = False
+) -> tuple[Plane, Array, tuple[str, str]]:
+    """Two comparable columns, their labels as −1 and +1, and the names of those classes."""
+    labels = Labels.to_train(y, positive)
+    plane = Plane.of(X, MOST_ROWS, labels).comparable(any_size)
+    return plane, labels.signs[plane.rows], labels.names
+
+
+def simulated(shape: str, n: int, noise: float) -> tuple[Array, Array]:
+    X, y = simulate_shape(shape, n=n, noise=noise)
+    return X, 2.0 * y - 1
 
 
 class Points:

@@ -1,5 +1,6 @@
 """What several of this chapter's explorers draw."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,17 @@ from matplotlib.axes import Axes
 
 from coursekit.validation import Array
 from coursekit.widgets.engine.style import INK, NEGATIVE, POSITIVE
-from coursekit.widgets.plots import Surface
+from coursekit.widgets.own_data import Plane
+from coursekit.widgets.plots import Surface, literal
 
 EDIT_HINT = (
     "Drag a point to move it, click an empty spot to add one, and shift-click a point to remove it."
 )
-NEW_POINTS = [("class +1", 1.0), ("class −1", -1.0)]
+
+
+def new_points(classes: Sequence[str]) -> list[tuple[str, float]]:
+    """The menu of classes that a click can add."""
+    return [(classes[1], 1.0), (classes[0], -1.0)]
 
 
 def window(X: Array, aspect: float = 1.15) -> dict[str, Any]:
@@ -22,10 +28,27 @@ def window(X: Array, aspect: float = 1.15) -> dict[str, Any]:
     return {"xlim": (x - aspect * half, x + aspect * half), "ylim": (y - half, y + half)}
 
 
+def frame(axes: Axes, plane: Plane, X: Array, aspect: float) -> None:
+    """Hold X and name the axes. Columns in different units fill the panel; others share a scale."""
+    if plane.scaled:
+        room = 0.06 * np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 10)
+        xlim, ylim = zip(X.min(axis=0) - room, X.max(axis=0) + room)
+        axes.set(xlim=xlim, ylim=ylim)
+    else:
+        axes.set(**window(X, aspect), aspect="equal")
+    plane.label(axes)
+
+
+def dot_size(n: int) -> float:
+    return 5.5 if n <= 100 else 4
+
+
 class Scene:
     """Two classes of points over a score's regions, boundary and margins."""
 
-    def __init__(self, axes: Axes, size: float = 5.5, ringed: str = "support vector") -> None:
+    def __init__(
+        self, axes: Axes, classes: Sequence[str], size: float = 5.5, ringed: str = "support vector"
+    ) -> None:
         self.axes = axes
         # The surface lives on the unit square of the panel, so it follows any change of limits.
         limits = {"xlim": axes.get_xlim(), "ylim": axes.get_ylim()}
@@ -34,9 +57,10 @@ class Scene:
         axes.set(**limits)
         for artist in self.surface.artists:
             artist.set_transform(axes.transAxes)
+        no, yes = (literal(name, 20) for name in classes)
         dot: dict[str, Any] = {"linestyle": "", "markersize": size, "markeredgewidth": 0}
-        (self.negatives,) = axes.plot([], [], marker="o", color=NEGATIVE, label="class −1", **dot)
-        (self.positives,) = axes.plot([], [], marker="^", color=POSITIVE, label="class +1", **dot)
+        (self.negatives,) = axes.plot([], [], marker="o", color=NEGATIVE, label=no, **dot)
+        (self.positives,) = axes.plot([], [], marker="^", color=POSITIVE, label=yes, **dot)
         self.positives.set_markersize(1.15 * size)
         (self.rings,) = axes.plot(
             [], [], "o", ms=1.9 * size, mfc="none", mec=INK, mew=0.7, label=ringed

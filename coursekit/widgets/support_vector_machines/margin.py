@@ -1,39 +1,54 @@
 """Your line against the widest margin."""
 
+from typing import Any
+
 import numpy as np
 
-from coursekit.datasets import simulate_shape
 from coursekit.svm import LinearSVM
 from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
-from coursekit.widgets.plots import legend_below
-from coursekit.widgets.support_vector_machines.data import Points, signed_points
-from coursekit.widgets.support_vector_machines.drawing import EDIT_HINT, NEW_POINTS, Scene, window
+from coursekit.widgets.own_data import given
+from coursekit.widgets.plots import decimals, legend_below
+from coursekit.widgets.support_vector_machines.data import Points, signed_points, simulated
+from coursekit.widgets.support_vector_machines.drawing import (
+    EDIT_HINT,
+    Scene,
+    dot_size,
+    new_points,
+    window,
+)
 
 
 @interactive
-def margin_explorer(X: Data = None, y: Data = None) -> Explorer:
+def margin_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """Try to find the line with the widest margin, and then see the SVM's."""
-    if X is None and y is None:
-        X, y = simulate_shape("blobs", n=24, noise=0.1)
-    points = Points(*signed_points(X, y))
+    if not (own := given({"X": X, "y": y}, positive=positive)):
+        X, y = simulated("blobs", 24, 0.1)
+    plane, signs, classes = signed_points(X, y, positive, any_size=True)
+    points = Points(plane.X, signs)
     limits = window(points.X, aspect=1.3)
     centre, reach = np.mean(list(limits.values()), axis=1), np.ptp(limits["xlim"]) * 0.65
+    form = f",.{decimals(reach)}f"
     explorer = Explorer(
-        "Your line against the widest margin",
+        plane.title("Your line against the widest margin"),
         {
             "angle": controls.slider("Angle", 100, 0, 180, 0.5, ".1f"),
-            "offset": controls.slider("Offset", 0, -reach, reach, reach / 400, ".2f"),
+            "offset": controls.slider("Offset", 0, -reach, reach, reach / 400, form),
             "reveal": controls.switch("Show the widest margin"),
-            "new_label": controls.choice("A click adds", NEW_POINTS),
+            "new_label": controls.choice("A click adds", new_points(classes)),
         },
         height=3.9,
     )
     left, right = explorer.figure.subplots(1, 2)
     for axes, title in [(left, "Your line"), (right, "The SVM's line")]:
-        axes.set(**limits, aspect="equal", xlabel="x₁", ylabel="x₂", title=title)
-    yours, best = (Scene(axes, ringed="nearest, or wrong") for axes in (left, right))
+        axes.set(**limits, aspect="equal", title=title)
+        plane.label(axes, ticks=6 * own)
+    size = dot_size(len(signs))
+    yours, best = (Scene(axes, classes, size, "nearest, or wrong") for axes in (left, right))
     anchor = np.zeros(2)
+
+    def width(distance: Any) -> str:
+        return plane.length(format(distance, form))
 
     def draw_line(pointer: Pointer) -> None:
         if pointer.phase == "down":
@@ -53,7 +68,7 @@ def margin_explorer(X: Data = None, y: Data = None) -> Explorer:
         half_width = gap if gap > 0 else 1e-9 * reach
         yours.show(X, y, facing * mesh / half_width, wrong if gap <= 0 else [distances.argmin()])
         reading = (
-            f"Your line separates the classes with a margin {2 * gap:.2f} wide."
+            f"Your line separates the classes with a margin {width(2 * gap)} wide."
             if gap > 0
             else f"Your line gets {len(wrong)} of {len(y)} points wrong, so it has no margin."
         )
@@ -66,7 +81,7 @@ def margin_explorer(X: Data = None, y: Data = None) -> Explorer:
             return f"{reading} No line separates these points with room to spare."
         best.show(X, y, svm.decision_function(best.mesh - centre), svm.support_)
         return (
-            f"{reading} The widest is {2 / np.linalg.norm(svm.coef_):.2f}, and it rests on "
+            f"{reading} The widest is {width(2 / np.linalg.norm(svm.coef_))}, and it rests on "
             f"{len(svm.support_)} support vectors."
         )
 

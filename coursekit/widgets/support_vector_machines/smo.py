@@ -1,29 +1,33 @@
 """SMO, two points at a time."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 
-from coursekit.datasets import simulate_shape
 from coursekit.kernels import rbf_kernel
 from coursekit.losses import hinge_loss
 from coursekit.svm import dual_objective, intercept, smo_steps
 from coursekit.validation import Data, check_positive
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, INK, PURPLE
+from coursekit.widgets.own_data import given
 from coursekit.widgets.plots import legend_below
-from coursekit.widgets.support_vector_machines.data import signed_points
-from coursekit.widgets.support_vector_machines.drawing import Scene, window
+from coursekit.widgets.support_vector_machines.data import signed_points, simulated
+from coursekit.widgets.support_vector_machines.drawing import Scene, dot_size, frame
 
 MOST_STEPS = 500
 
 
 @interactive
-def smo_explorer(X: Data = None, y: Data = None, C: float = 3.0, *, gamma: float = 1.0) -> Explorer:
+def smo_explorer(
+    X: Data = None, y: Data = None, C: float = 3.0, *, gamma: float = 1.0, positive: Any = None
+) -> Explorer:
     """Watch SMO train an RBF SVM on two columns, one pair of points at a time."""
-    if X is None and y is None:
-        X, y = simulate_shape("moons", n=30, noise=0.25)
-    X, y = signed_points(X, y)
+    if not given({"X": X, "y": y}, positive=positive):
+        X, y = simulated("moons", 30, 0.25)
+    plane, y, classes = signed_points(X, y, positive)
+    X = plane.X
     K, C = rbf_kernel(X, gamma=gamma), check_positive(C, "C")
     pairs: list[list[int]] = [[]]
     betas, bs = [np.zeros(len(y))], [0.0]
@@ -37,12 +41,11 @@ def smo_explorer(X: Data = None, y: Data = None, C: float = 3.0, *, gamma: float
         beta @ K @ beta / 2 + C * hinge_loss(y, K @ beta + b).sum() for beta, b in zip(betas, bs)
     ]
     slider = controls.int_slider("Step", min(3, last), 0, last)
-    explorer = Explorer("SMO, two points at a time", {"step": slider}, height=4.1)
+    explorer = Explorer(plane.title("SMO, two points at a time"), {"step": slider}, height=4.1)
     left, right = explorer.figure.subplots(1, 2, width_ratios=[4, 3])
-    left.set(
-        **window(X, 1.5), aspect="equal", xlabel="x₁", ylabel="x₂", title="The boundary so far"
-    )
-    scene = Scene(left)
+    frame(left, plane, X, 1.5)
+    left.set_title("The boundary so far")
+    scene = Scene(left, classes, dot_size(len(y)))
     (pair,) = left.plot([], [], "s-", color=GREEN, mfc="none", ms=15, mew=1.8, label="pair moved")
     right.plot(primals, color=PURPLE, label="primal")
     right.plot(duals, "-.", color=GREEN, label="dual")
@@ -52,6 +55,8 @@ def smo_explorer(X: Data = None, y: Data = None, C: float = 3.0, *, gamma: float
     to_mesh = rbf_kernel(scene.mesh, X, gamma)
 
     def update(step: int) -> str:
+        explorer.buttons["Back"].disabled = step == 0
+        explorer.buttons["Next step"].disabled = step == last
         beta = betas[step]
         scene.show(X, y, to_mesh @ beta + bs[step] if step else None, np.flatnonzero(beta))
         pair.set_data(*X[pairs[step]].T)

@@ -1,15 +1,23 @@
 """An SVM, and the points that hold it in place."""
 
+from typing import Any
+
 import numpy as np
 
-from coursekit.datasets import simulate_shape
 from coursekit.svm import KernelSVM, LinearSVM
 from coursekit.validation import Data, check_choice
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import NEGATIVE, PALE, POSITIVE
+from coursekit.widgets.own_data import given
 from coursekit.widgets.plots import legend_below
-from coursekit.widgets.support_vector_machines.data import Points, signed_points
-from coursekit.widgets.support_vector_machines.drawing import EDIT_HINT, NEW_POINTS, Scene, window
+from coursekit.widgets.support_vector_machines.data import Points, signed_points, simulated
+from coursekit.widgets.support_vector_machines.drawing import (
+    EDIT_HINT,
+    Scene,
+    dot_size,
+    frame,
+    new_points,
+)
 
 KERNELS = {"linear": "linear", "quadratic": "poly", "RBF": "rbf"}
 NOISE = {"blobs": 0.45, "moons": 0.25, "rings": 0.2, "xor": 0.4}
@@ -17,32 +25,42 @@ NOISE = {"blobs": 0.45, "moons": 0.25, "rings": 0.2, "xor": 0.4}
 
 @interactive
 def svm_explorer(
-    X: Data = None, y: Data = None, kernel: str = "linear", *, shape: str = "blobs"
+    X: Data = None,
+    y: Data = None,
+    kernel: str = "linear",
+    *,
+    shape: str | None = None,
+    positive: Any = None,
 ) -> Explorer:
     """An SVM that is trained again at each change. X has two columns; without it, see `shape`."""
     check_choice(kernel, "kernel", KERNELS.values())
-    check_choice(shape, "shape", NOISE)
-    sets = {
-        name: signed_points(*simulate_shape(name, n=50, noise=sd)) for name, sd in NOISE.items()
-    }
-    if X is not None or y is not None:
-        sets, shape = {"yours": signed_points(X, y)}, "yours"
+    if given({"X": X, "y": y}, positive=positive):
+        if shape is not None:
+            raise ValueError("shape chooses simulated points; leave it out when you give X and y")
+        plane, signs, classes = signed_points(X, y, positive)
+        sets, shape = {"yours": (plane.X, signs)}, "yours"
+    else:
+        check_choice(shape := shape or "blobs", "shape", NOISE)
+        sets = {name: simulated(name, 50, noise) for name, noise in NOISE.items()}
+        plane, _, classes = signed_points(*sets[shape])
     points = Points(*sets[shape])
     explorer = Explorer(
-        "An SVM, and the points that hold it in place",
+        plane.title("An SVM, and the points that hold it in place"),
         {
             "C": controls.log_slider("C", 1, 0.01, 100),
             "gamma": controls.log_slider("γ", 1, 0.01, 100),
             "kernel": controls.choice("Kernel", KERNELS.items(), kernel),
             "shape": controls.choice("Points", sets, shape),
-            "new_label": controls.choice("A click adds", NEW_POINTS),
+            "new_label": controls.choice("A click adds", new_points(classes)),
         },
         height=4.0,
     )
+    explorer.controls["shape"].disabled = len(sets) == 1
     left, right = explorer.figure.subplots(1, 2, width_ratios=[4, 3])
-    left.set(**window(np.vstack([X for X, _ in sets.values()]), 1.4), aspect="equal")
-    left.set(xlabel="x₁", ylabel="x₂", title="The boundary")
-    scene = Scene(left)
+    frame(left, plane, np.vstack([X for X, _ in sets.values()]), 1.4)
+    left.set_title("The boundary")
+    scene = Scene(left, classes, dot_size(len(points.y)))
+
     right.set(xlim=(-2.15, 3.15), ylim=(-0.06, 1.08), yticks=[0, 0.5, 1])
     right.set(xticks=range(-2, 4), xticklabels=["≤ −2", "−1", "0", "1", "2", "≥ 3"])
     right.set(yticklabels=["0", "C/2", "C"], xlabel="margin y·f(x)", ylabel="α")
@@ -72,7 +90,7 @@ def svm_explorer(
             f"Training errors: {np.sum(svm.predict(X) != y)}."
         )
         if isinstance(svm, LinearSVM) and (length := np.linalg.norm(svm.coef_)) > 1e-6:
-            reading += f" The margin is {2 / length:.2f} wide."
+            reading += f" The margin is {plane.length(f'{2 / length:.2f}')} wide."
         return reading
 
     explorer.controls["shape"].observe(lambda change: points.start_from(*sets[change.new]), "value")

@@ -14,11 +14,19 @@ from coursekit.datasets import load_breast_cancer_diagnostic, simulate_shape
 from coursekit.preprocessing import Standardizer
 from coursekit.svm import KernelSVM, SVMGrid, svm_grid
 from coursekit.svm.grid import COARSE_CS, COARSE_GAMMAS
-from coursekit.validation import Array, Data, as_matrix, as_vector, check_choice, two_classes
+from coursekit.validation import (
+    Array,
+    Data,
+    as_matrix,
+    as_vector,
+    check_choice,
+    same_length,
+)
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import INK, POSITIVE
-from coursekit.widgets.plots import legend_below
-from coursekit.widgets.support_vector_machines.drawing import Scene, window
+from coursekit.widgets.own_data import STANDARDISED, Labels, Plane, given, noted, sample
+from coursekit.widgets.plots import legend_below, literal
+from coursekit.widgets.support_vector_machines.drawing import Scene, frame, window
 
 PLANE_CS, PLANE_GAMMAS = 2.0 ** np.arange(-6, 9, 2), 2.0 ** np.arange(-7, 8, 2)
 EXAMPLES = {
@@ -34,21 +42,30 @@ MAPS = {
 MOST_VALUES = 12  # of C or of γ; more would leave no room for the numbers
 MOST_DIGITS = 56  # that fit side by side under the map
 TOP_SCORE = 3
+MOST_ROWS = 600  # the grid trains hundreds of models
 
 
 @interactive
 def svm_grid_explorer(
-    X: Data = None, y: Data = None, Cs: Data = None, gammas: Data = None, example: str = "moons"
+    X: Data = None,
+    y: Data = None,
+    Cs: Data = None,
+    gammas: Data = None,
+    example: str | None = None,
+    *,
+    positive: Any = None,
 ) -> Explorer:
     """Pick a cell of the C/γ grid and see its model. X may have any number of numeric columns.
 
     Accuracy is the mean over five stratified folds, each standardised by its own training rows.
     The model shown is trained on all the rows. Without X, `example` picks the first data set.
     """
-    check_choice(example, "example", EXAMPLES)
-    if (X is None) != (y is None) or (X is None and (Cs is not None or gammas is not None)):
-        raise ValueError("Pass both X and y, or neither; Cs and gammas need them too")
-    own = None if X is None else Study.of(X, y, Cs, gammas)
+    own = None
+    if given({"X": X, "y": y}, Cs=Cs, gammas=gammas, positive=positive):
+        if example is not None:
+            raise ValueError("example chooses bundled data; leave it out when you give X and y")
+        own = Study.of(X, y, Cs, gammas, positive)
+    check_choice(example := example or "moons", "example", EXAMPLES)
     sets = [("Your data", example)] if own else [(text, name) for name, text in EXAMPLES.items()]
     study = whole = own or _example(example)
     shown: tuple[Study, str] | None = None
@@ -60,9 +77,13 @@ def svm_grid_explorer(
         "data": controls.choice("Data", sets, example),
         "measure": controls.choice("Map", [(text, name) for name, text in MAPS.items()]),
     }
-    explorer = Explorer("Choosing C and γ", sliders | menus, height=4.2)
+    menus["data"].disabled = own is not None
+    for slider in sliders.values():
+        slider.disabled = len(slider.options) == 1
+    notes = [own.sampled, STANDARDISED] if own else []
+    explorer = Explorer(noted("Choosing C and γ", *notes), sliders | menus, height=4.2)
     left, right = explorer.figure.subplots(1, 2)
-    heat_map, scene = HeatMap(left), Scene(right, size=4.2)
+    heat_map, scene = HeatMap(left), Scene(right, study.classes, size=4.2)
 
     def go_to(new: Study, C: float, gamma: float) -> None:
         nonlocal study
@@ -94,9 +115,10 @@ def svm_grid_explorer(
         if shown != (study, measure):
             shown = study, measure
             heat_map.show(study.grid, measure)
-            _label_model_panel(right, study)
+            _label_model_panel(right, study, own is not None)
             for text, name in zip(class_texts, study.classes):
-                text.set_text(name)
+                text.set_text(literal(name, 20))
+        explorer.buttons["Coarse grid"].disabled = study is whole
         row, column = _cell(study.grid, C, gamma)
         heat_map.frame.set_xy((column - 0.5, row - 0.5))
         places, scores, support = picture(study, C, gamma)
@@ -125,22 +147,25 @@ class Study:
     X: Array
     y: Array  # −1 and +1
     names: list[str]
-    classes: list[str]  # what the legend calls −1 and +1
+    classes: tuple[str, str]  # what the legend calls −1 and +1
     grid: SVMGrid
+    sampled: str
 
     @classmethod
-    def of(cls, X: Data, y: Data, Cs: Data = None, gammas: Data = None) -> "Study":
-        table, (labels, positive) = as_matrix(X), two_classes(y)
-        signs = np.where(positive, 1.0, -1.0)
+    def of(
+        cls, X: Data, y: Data, Cs: Data = None, gammas: Data = None, positive: Any = None
+    ) -> "Study":
+        table, labels = as_matrix(X), Labels.to_train(y, positive)
+        rows, sampled = sample(same_length(X=table, y=labels.is_positive), MOST_ROWS, labels)
+        table, signs = table[rows], labels.signs[rows]
         usual = (PLANE_CS, PLANE_GAMMAS) if table.shape[1] <= 2 else (COARSE_CS, COARSE_GAMMAS)
         Cs = np.unique(as_vector(usual[0] if Cs is None else Cs, "Cs"))
         gammas = np.unique(as_vector(usual[1] if gammas is None else gammas, "gammas"))
         if max(len(Cs), len(gammas)) > MOST_VALUES:
             raise ValueError(f"The map has room for {MOST_VALUES} values each of C and gamma")
         names = [str(name) for name in getattr(X, "columns", ["x₁", "x₂"])]
-        classes = _class_names(labels.tolist())
         grid = svm_grid(table, signs, Cs, gammas, folds=5, prepare=Standardizer())
-        return cls(table, signs, names, classes, grid)
+        return cls(table, signs, names, labels.names, grid, sampled)
 
     def zoomed(self, C: float, gamma: float) -> "Study":
         """As many cells, over half of each range."""
@@ -216,10 +241,14 @@ class HeatMap:
         self.axes.set_yticks(range(rows), map(_short, grid.Cs))
 
 
-def _label_model_panel(axes: Axes, study: Study) -> None:
+def _label_model_panel(axes: Axes, study: Study, own: bool) -> None:
     if study.Z.shape[1] == 2:
-        across, up = (f"{name[:30]}, standardised".replace("$", r"\$") for name in study.names)
-        axes.set(**window(study.Z), xlabel=across, ylabel=up, title="The model of that cell")
+        axes.set(**window(study.Z), title="The model of that cell")
+        if own:
+            plane = Plane(study.X, study.names, np.arange(len(study.X))).standardised()
+            frame(axes, plane, plane.X, 1)
+        else:
+            axes.set(xlabel="x₁, standardised", ylabel="x₂, standardised")
         return
     pad = 0.05 * np.ptp(study.spread) or 1.0
     axes.set(
@@ -243,13 +272,6 @@ def _verdict(study: Study, row: int, column: int) -> str:
     if grid.training_accuracy[row, column] < best:
         return f"Underfitting: even on its training rows it is below the best cell's {best:.1%}."
     return f"Overfitting: it fits its training rows, but the best cell gets {best:.1%} on others."
-
-
-def _class_names(labels: list[Any]) -> list[str]:
-    if labels == [-1, 1]:
-        return ["class −1", "class +1"]
-    names = [label if isinstance(label, str) else f"class {label}" for label in labels]
-    return [(name if len(name) <= 10 else f"{name[:9]}…").replace("$", r"\$") for name in names]
 
 
 def _cell(grid: SVMGrid, C: float, gamma: float) -> tuple[int, int]:

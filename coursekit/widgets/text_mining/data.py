@@ -8,6 +8,9 @@ import numpy as np
 from coursekit.datasets import load_newsgroups, load_polarity
 from coursekit.text import BagOfWords
 from coursekit.validation import Array, Data, Matrix, as_labels, same_length
+from coursekit.widgets.own_data import check_size
+
+MOST_TEXTS = 20_000
 
 
 class _Counted(NamedTuple):
@@ -17,6 +20,8 @@ class _Counted(NamedTuple):
 
 
 def count_words(bag: BagOfWords, texts: Data, labels: Data) -> _Counted:
+    if not isinstance(texts, str) and hasattr(texts, "__len__"):
+        check_size(len(texts), MOST_TEXTS, "documents", "pass a sample")
     X = bag.fit_transform(texts)
     y = np.full(X.shape[0], "all documents") if labels is None else as_labels(labels, "labels")
     same_length(texts=X, labels=y)

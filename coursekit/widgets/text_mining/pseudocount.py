@@ -1,13 +1,16 @@
 """The pseudocount."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.ticker import NullFormatter
 
 from coursekit.folds import holdout_split
 from coursekit.text import MultinomialNB
-from coursekit.validation import Data, two_classes
+from coursekit.validation import Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, INK, RED
+from coursekit.widgets.own_data import Labels, given, noted
 from coursekit.widgets.plots import legend_below
 from coursekit.widgets.text_mining.data import counted_corpus, counted_polarity
 
@@ -15,10 +18,14 @@ PSEUDOCOUNTS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000
 
 
 @interactive
-def pseudocount_explorer(texts: Data = None, labels: Data = None) -> Explorer:
+def pseudocount_explorer(
+    texts: Data = None, labels: Data = None, *, positive: Any = None
+) -> Explorer:
     """What smoothing does to naive Bayes on a 70/30 split. `labels` has two classes."""
+    own = given({"texts": texts, "labels": labels}, positive=positive)
     bag, X, y = counted_corpus(texts, labels, counted_polarity)
-    _, y = two_classes(y, "labels")
+    classes = Labels.to_train(y, positive, "labels")
+    y, note = classes.is_positive, f"weights above 0 favour “{classes.names[1]}”" * own
     train, test = holdout_split(len(y), 0.3, stratify=y)
     totals = X[train].sum(axis=0)
     known = np.flatnonzero(totals)  # the vocabulary is the training documents' alone
@@ -32,7 +39,8 @@ def pseudocount_explorer(texts: Data = None, labels: Data = None) -> Explorer:
     drawn = drawn[np.argsort(-totals[drawn], kind="stable")][ranks]
 
     explorer = Explorer(
-        "The pseudocount", {"c": controls.step_slider("Pseudocount c", PSEUDOCOUNTS, 0.01)}
+        noted("The pseudocount", note),
+        {"c": controls.step_slider("Pseudocount c", PSEUDOCOUNTS, 0.01)},
     )
     left, right = explorer.figure.subplots(1, 2)
     left.set(xscale="log", xlim=(0.7, 1.5 * totals.max()), ylim=(-11, 11), title="Words' weights")

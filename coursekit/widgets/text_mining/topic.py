@@ -6,7 +6,8 @@ from coursekit.text import LDA, BagOfWords
 from coursekit.validation import Data
 from coursekit.widgets import Explorer, Pointer, controls, interactive
 from coursekit.widgets.engine.style import INK, RED, SKY
-from coursekit.widgets.plots import Bars, Ranking, legend_below
+from coursekit.widgets.own_data import given
+from coursekit.widgets.plots import Bars, Ranking, legend_below, literal
 from coursekit.widgets.text_mining.data import count_words, counted_newsgroups
 from coursekit.widgets.text_mining.drawing import shorten
 
@@ -14,7 +15,7 @@ from coursekit.widgets.text_mining.drawing import shorten
 @interactive
 def topic_explorer(texts: Data = None, groups: Data = None, n_topics: int = 10) -> Explorer:
     """The topics that LDA finds in the texts, and which `groups` of them use each topic."""
-    if texts is None:
+    if not given({"texts": texts}, groups=groups):
         bag, X, y = counted_newsgroups()
     else:
         bag, X, y = count_words(BagOfWords(2, stop_words="english"), texts, groups)
@@ -31,6 +32,7 @@ def topic_explorer(texts: Data = None, groups: Data = None, n_topics: int = 10) 
         },
         height=3.9,
     )
+    explorer.controls["topic"].disabled = n_topics == 1
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1, 1.15])
     left.set(xlim=(0, 1.02), xlabel="Probability ÷ the largest shown", title="The topic's words")
     ranking = Ranking(left, 10, color=SKY, label="In this topic")
@@ -41,7 +43,10 @@ def topic_explorer(texts: Data = None, groups: Data = None, n_topics: int = 10) 
     )
     explorer.figure.colorbar(right.collections[0], label="Mean share of a document")
     right.set(xticks=topics[:: -(-n_topics // 12)], xlabel="Topic", title="Who uses each topic")
-    right.set_yticks(range(len(names)), map(shorten, names), parse_math=False)
+    right.set_yticks(
+        range(len(names)),
+        [literal(name, 22, 2) if texts is not None else shorten(name) for name in names],
+    )
     (frame,) = right.plot([], [], color=RED, linewidth=2.5, scalex=False, scaley=False)
     right.invert_yaxis()
 

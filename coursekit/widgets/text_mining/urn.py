@@ -24,6 +24,7 @@ def urn_explorer(texts: Data = None, words: Data = None) -> Explorer:
     if words is None:
         commonest = bag.words_[np.argsort(-document_frequency(X), kind="stable")[:6]]
         words = ["orbit", "hockey", "doctor", "engine", "thanks"] if texts is None else commonest
+    words = [words] if isinstance(words, str) else list(words)
     if absent := [word for word in words if word not in bag.vocabulary_]:
         raise ValueError(f"The word {absent[0]!r} is not in the documents")
     if X.shape[1] < 2:
@@ -36,6 +37,7 @@ def urn_explorer(texts: Data = None, words: Data = None) -> Explorer:
             "word": controls.choice("Word", words),
         },
     )
+    explorer.controls["word"].disabled = len(words) == 1
     left, right = explorer.figure.subplots(1, 2)
     left.set(xlim=(0, 31), ylim=(10.7, 0.3), xlabel="Place in the document", ylabel="Document")
     left.set_title("Simulated: five equally likely words")

@@ -1,15 +1,17 @@
 """Each word's pull."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from coursekit.svm import LinearSVM
 from coursekit.text import LogOddsWeighting, MultinomialNB
-from coursekit.validation import Array, Data, two_classes
+from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREY, INK, NEGATIVE, POSITIVE
-from coursekit.widgets.plots import Ranking
+from coursekit.widgets.own_data import Labels, given
+from coursekit.widgets.plots import Ranking, literal
 from coursekit.widgets.text_mining.data import counted_corpus, counted_polarity
 from coursekit.widgets.text_mining.drawing import shorten
 
@@ -17,10 +19,16 @@ REVIEW = "A wonderful cast and a few hilarious scenes, but the plot is a boring,
 
 
 @interactive
-def word_pull_explorer(texts: Data = None, labels: Data = None, text: str = REVIEW) -> Explorer:
+def word_pull_explorer(
+    texts: Data = None, labels: Data = None, text: str | None = None, *, positive: Any = None
+) -> Explorer:
     """Type a text and see what each word adds to its score. `labels` has two classes."""
+    own = given({"texts": texts, "labels": labels}, positive=positive)
     bag, X, y = counted_corpus(texts, labels, counted_polarity)
-    classes, _ = two_classes(y, "labels")
+    sides = Labels.to_train(y, positive, "labels")
+    classes, y = sides.names, sides.is_positive
+    if text is None:
+        text = str(np.ravel(np.asarray(texts, dtype=object))[0])[:300] if own else REVIEW
 
     @cache
     def linear(model: str) -> tuple[Array, float]:
@@ -41,7 +49,7 @@ def word_pull_explorer(texts: Data = None, labels: Data = None, text: str = REVI
     )
     axes = explorer.figure.subplots()
     axes.set(xlim=(-1.45, 1.05), title="The score, word by word", xticks=[-1, 0, 1])
-    axes.set_xticklabels([f"← {shorten(classes[0])}", "0", f"{shorten(classes[1])} →"])
+    axes.set_xticklabels([literal(f"← {classes[0]}", 26), "0", literal(f"{classes[1]} →", 26)])
     axes.get_xticklabels()[-1].set_horizontalalignment("right")
     axes.set_xlabel("Running score (scaled to fit)")
     axes.axvline(0, color=GREY, linewidth=0.8)

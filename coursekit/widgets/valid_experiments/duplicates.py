@@ -1,6 +1,7 @@
 """Copies of a row on both sides of the split."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +13,16 @@ from coursekit.preprocessing import Standardizer
 from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, INK, PURPLE, RED
+from coursekit.widgets.own_data import STANDARDISED, noted, sample_note
 from coursekit.widgets.plots import legend_below
-from coursekit.widgets.valid_experiments.data import donor_matrix, two_class_matrix
+from coursekit.widgets.valid_experiments.data import two_class_matrix
 
 
 @interactive
-def duplicates_explorer(X: Data = None, y: Data = None) -> Explorer:
+def duplicates_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """The nearest-neighbour rule, cross-validated on up to 300 rows of which some occur twice."""
-    X, is_positive = donor_matrix() if X is None else two_class_matrix(X, y)
+    X, is_positive, classes = two_class_matrix(X, y, positive)
+    notes = [] if y is None else [classes, sample_note(len(X), 300), STANDARDISED]
     originals = np.random.default_rng(0).permutation(len(X))[:300]
     X, is_positive, n = X[originals], is_positive[originals], len(originals)
     model, percents = make_pipeline(Standardizer(), KNearestNeighbors(1)), range(0, 101, 10)
@@ -36,7 +39,7 @@ def duplicates_explorer(X: Data = None, y: Data = None) -> Explorer:
         return cross_val_predict(model, X[person], labels, folds) == labels, seen
 
     explorer = Explorer(
-        "Copies of a row on both sides of the split",
+        noted("Copies of a row on both sides of the split", *notes),
         {
             "percent": controls.int_slider("Rows entered twice (%)", 50, 0, 100, 10),
             "k": controls.choice("Folds", [2, 10], 10),

@@ -9,23 +9,44 @@ from coursekit.datasets import load_breast_cancer_original
 from coursekit.folds import Fold, k_fold, stratified_k_fold
 from coursekit.linear import LogisticRegression
 from coursekit.model_selection import cross_val_predict
-from coursekit.validation import Array, Data, as_labels, same_length, two_classes
+from coursekit.pipeline import make_pipeline
+from coursekit.preprocessing import Standardizer
+from coursekit.validation import (
+    Array,
+    Data,
+    as_labels,
+    as_matrix,
+    same_length,
+    take_rows,
+)
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, GREY, INK, NEGATIVE, PALE, POSITIVE, PURPLE
-from coursekit.widgets.plots import Bars, legend_below
+from coursekit.widgets.own_data import STANDARDISED, Labels, given, needs_scaling, noted, sample
+from coursekit.widgets.plots import Bars, legend_below, literal
 
-SHUFFLES = 20
+SHUFFLES, MOST_ROWS = 20, 2000
 
 
 @interactive
-def fold_explorer(X: Data = None, y: Data = None, model: Any = None) -> Explorer:
+def fold_explorer(
+    X: Data = None, y: Data = None, model: Any = None, *, positive: Any = None
+) -> Explorer:
     """k-fold cross-validation beside a single split, over twenty shuffles of two-class data."""
-    if X is None:
+    if not (own := given({"X": X, "y": y}, positive=positive)):
         X = load_breast_cancer_original().dropna().drop_duplicates("Id").head(200)
         X, y = X.drop(columns=["Id", "Class"]).to_numpy(), X["Class"]
+    labels = Labels.to_train(y, positive)
+    rows, sampled = sample(same_length(X=X, y=y), MOST_ROWS, labels)
+    if scaled := model is None and own and needs_scaling(as_matrix(X)):
+        model = make_pipeline(Standardizer(), LogisticRegression())
     model = LogisticRegression() if model is None else model
-    (classes, is_positive), y = two_classes(y), as_labels(y)
-    n = same_length(X=X, y=y)
+    X, y, is_positive, n = (
+        take_rows(X, rows),
+        as_labels(y)[rows],
+        labels.is_positive[rows],
+        len(rows),
+    )
+    classes = [literal(name, 18) for name in labels.names]
 
     @cache
     def shuffles(k: int, stratified: bool) -> list[tuple[list[Fold], Array]]:
@@ -36,7 +57,7 @@ def fold_explorer(X: Data = None, y: Data = None, model: Any = None) -> Explorer
         return [(folds, cross_val_predict(model, X, y, folds) == y) for folds in splits]
 
     explorer = Explorer(
-        "One split, or every row in turn",
+        noted("One split, or every row in turn", sampled, STANDARDISED * scaled),
         {
             "shuffle": controls.int_slider("Shuffle", 1, 1, SHUFFLES),
             "k": controls.choice("Folds", [2, 5, 10], 5),

@@ -1,6 +1,7 @@
 """The best of many settings looks better than it is."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -8,21 +9,22 @@ from coursekit.folds import Fold, stratified_k_fold
 from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import BLUE, GREEN, GREY, INK, RED
+from coursekit.widgets.own_data import noted
 from coursekit.widgets.plots import legend_below
-from coursekit.widgets.valid_experiments.data import donor_matrix, two_class_matrix
+from coursekit.widgets.valid_experiments.data import two_class_matrix
 
 SETTINGS = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)
 SAMPLES = 30
 
 
 @interactive
-def optimism_explorer(X: Data = None, y: Data = None) -> Explorer:
+def optimism_explorer(X: Data = None, y: Data = None, *, positive: Any = None) -> Explorer:
     """Search among random sets of features on a small sample; the other rows tell the truth.
 
     The classifier calls a row by the class whose mean is nearer, so all the settings of one fold
     cost a single matrix product.
     """
-    X, is_positive = donor_matrix() if X is None else two_class_matrix(X, y)
+    X, is_positive, classes = two_class_matrix(X, y, positive)
     if len(X) < 100:
         raise ValueError(f"This explorer needs at least 100 rows, but X has {len(X)}")
     sizes = [size for size in (50, 100, 400) if 2 * size <= len(X)]
@@ -32,7 +34,7 @@ def optimism_explorer(X: Data = None, y: Data = None) -> Explorer:
         return np.array([_search_one_sample(X, is_positive, n, seed) for seed in range(SAMPLES)])
 
     explorer = Explorer(
-        "The best of many settings looks better than it is",
+        noted("The best of many settings looks better than it is", classes),
         {
             "m": controls.step_slider("Settings tried", SETTINGS, 50),
             "sample": controls.int_slider("Sample", 1, 1, SAMPLES),
@@ -40,6 +42,7 @@ def optimism_explorer(X: Data = None, y: Data = None) -> Explorer:
         },
         height=3.8,
     )
+    explorer.controls["n"].disabled = len(sizes) == 1
     one, mean = explorer.figure.subplots(1, 2)
     low, high = np.quantile(searches(sizes[0])[:, :2], [0, 1]) + np.array([-0.02, 0.02])
     one.set(xlim=(low, high), ylim=(low, high), title="One sample: a dot per setting")

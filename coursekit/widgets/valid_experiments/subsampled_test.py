@@ -14,7 +14,8 @@ from coursekit.pipeline import make_pipeline, standard_recipe
 from coursekit.validation import Array, Data
 from coursekit.widgets import Explorer, controls, interactive
 from coursekit.widgets.engine.style import GREEN, GREY, INK, NEGATIVE, POSITIVE, PURPLE
-from coursekit.widgets.plots import legend_below
+from coursekit.widgets.own_data import Labels, given, noted
+from coursekit.widgets.plots import legend_below, literal
 
 
 @interactive
@@ -22,15 +23,20 @@ def subsampled_test_explorer(
     y: Data = None, predicted: Data = None, *, positive: Any = None
 ) -> Explorer:
     """One fixed set of predictions, scored on test sets that keep ever fewer of the negatives."""
-    if y is None:
+    if not given({"y": y, "predicted": predicted}, positive=positive):
         y, predicted = _thyroid_predictions()
+    labels = Labels.to_measure(y, positive)
+    no, yes = (
+        labels.called("negatives", "", "“{}” rows")[0],
+        labels.called("", "positive", "“{}”")[1],
+    )
     counts = confusion(y, predicted, positive=positive)
     if counts.tp == 0 or counts.fp + counts.tn == 0:
         raise ValueError("This explorer needs some negatives, and at least one true positive")
     n_positive, n_negative = counts.tp + counts.fn, counts.fp + counts.tn
     fewest = min(0.5, n_positive / n_negative)
     explorer = Explorer(
-        "The same classifier on a thinned test set",
+        noted("The same classifier on a thinned test set", labels.note),
         {
             "kept": controls.slider(
                 "Negatives kept", 0.25, round(max(fewest, 0.01), 2), 1, 0.01, ".0%"
@@ -48,7 +54,9 @@ def subsampled_test_explorer(
     )
     crowd.spines[:].set_visible(False)
     found = round(counts.tp / per_mark)
-    crowd.plot(across[:found], up[:found], "^", color=POSITIVE, ms=5, label="truly positive")
+    crowd.plot(
+        across[:found], up[:found], "^", color=POSITIVE, ms=5, label=literal(f"truly {yes}", 24)
+    )
     (alarms,) = crowd.plot([], [], "o", color=NEGATIVE, ms=5, label="false alarm")
     (hidden,) = crowd.plot([], [], "o", color=GREY, mfc="none", ms=5, label="false alarm left out")
 
@@ -71,8 +79,8 @@ def subsampled_test_explorer(
         here.set_data([kept], [precision(kept)])
         base_rate = n_positive / (n_positive + kept * n_negative)
         return (
-            f"With {kept:.0%} of the negatives kept, {base_rate:.0%} "
-            f"of the test set is positive, and we expect {precision(kept):.0%} of the alarms to be "
+            f"With {kept:.0%} of the {no} kept, {base_rate:.0%} "
+            f"of the test set is {yes}, and we expect {precision(kept):.0%} of the alarms to be "
             f"true. In use, {counts.precision:.0%} are. Recall is {counts.recall:.0%} either way."
         )
 
