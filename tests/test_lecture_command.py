@@ -26,7 +26,7 @@ def test_a_script_is_slides_of_steps():
         "# One\n## Predict: why?\na\n@step\n@code fit\n```python\n# b\n@c\n```\n@notes .5\nSay it."
     )
     steps = [["a\n"], [LessonCell("fit", True), "```python\n# b\n@c\n```\n"]]
-    assert parse(script) == [Slide("One", "Title"), Slide("why?", "Predict", steps, 0.5, "Say it.")]
+    assert parse(script) == [Slide("One", "Title"), Slide("Why?", "Predict", steps, 0.5, "Say it.")]
 
 
 @pytest.mark.parametrize(

@@ -85,4 +85,7 @@ def _slide(marks: str, title: str) -> Slide:
     role, _, rest = title.partition(": ")
     if marks == "#":
         return Slide(title, "Title")
-    return Slide(rest, role) if role in ROLES and rest else Slide(title, "")
+    if role not in ROLES or not rest:
+        return Slide(title, "")
+    # A word gets a capital after the label. A symbol, as in k-means or α, does not.
+    return Slide(re.sub(r"^(a\b|[a-z](?=[a-z]))", lambda start: start[0].upper(), rest), role)
