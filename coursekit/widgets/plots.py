@@ -117,7 +117,7 @@ def _tick_labels(values: Array) -> list[str]:
     if len(values) < 2:
         return [readable(value, 6) for value in values]
     power = math.floor(math.log10(1.01 * (values[1] - values[0])))
-    values = np.round(values / 10.0**power) * 10.0**power + 0.0
+    values = np.round(values / 10.0 ** (power - 1)) * 10.0 ** (power - 1) + 0.0
     top, unit, suffix = np.abs(values).max(), 1.0, ""
     for size, letter in [(3, "k"), (6, "M"), (9, "B"), (12, "T")]:
         if top >= max(10**size, 10_000) and power >= max(size - 2, 3):

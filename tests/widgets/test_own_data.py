@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from explorer_checks import assert_sound, visible_texts
+from matplotlib.figure import Figure
 
 from coursekit.networks import simulate_communities
 from coursekit.numerics import sigmoid
@@ -16,6 +17,7 @@ from coursekit.validation import Data
 from coursekit.widgets import catalog
 from coursekit.widgets.engine.screen import Screen
 from coursekit.widgets.own_data import Labels, sample
+from coursekit.widgets.plots import own_units
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 
@@ -193,6 +195,16 @@ def test_classes_keep_their_names(y, positive, names, obvious):
     labels = Labels.to_train(y, positive)
     assert (labels.is_positive.tolist(), labels.names) == ([False, True], names)
     assert labels.obvious == obvious
+
+
+@pytest.mark.parametrize("width", [0.8, 5])
+@pytest.mark.parametrize(("centre", "spread"), [(0, 4000), (2013, 2), (1.7e9, 50), (0, 1e-6)])
+def test_a_tick_says_the_value_at_its_place(centre, spread, width):
+    axes = Figure((width, 1)).add_subplot(xlim=(-2, 2))
+    own_units(axes.xaxis, centre, spread)
+    labels = [label.get_text() for label in axes.get_xticklabels()]
+    said = [float(text.replace("−", "-").replace(",", "").replace("k", "e3")) for text in labels]
+    assert said and (np.array(said) - centre) / spread == pytest.approx(axes.get_xticks())
 
 
 def test_a_sample_keeps_a_rare_class():

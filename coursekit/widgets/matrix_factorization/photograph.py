@@ -37,7 +37,7 @@ def photograph_explorer(image: Data = None) -> Explorer:
     )
     left, middle, right = explorer.figure.subplots(1, 3, width_ratios=[1, 1, 1.25])
     aspect: Any = "equal" if max(A.shape) <= 4 * min(A.shape) else "auto"  # as for a table
-    left.imshow(A, cmap="gray", aspect=aspect)
+    left.imshow(A, cmap="gray", aspect=aspect, interpolation=None if aspect == "equal" else "none")
     picture = middle.imshow(A, interpolation="nearest", aspect=aspect)
     for axes, title in [(left, "The original"), (middle, "Rebuilt from layers")]:
         axes.set_title(title)

@@ -222,7 +222,7 @@ def _verdict(costs: Array, best: float | None, warning: str) -> str:
     """The formula for p* with the student's numbers in it, and any warning."""
     lines = []
     if best is not None:
-        alarm, miss = (f"{costs[1 - j, j] - costs[j, j]:,.6g}" for j in (0, 1))
+        alarm, miss = (f"{costs[1 - j, j] - costs[j, j]:,.10g}" for j in (0, 1))
         lines.append(f"p* = {alarm} / ({alarm} + {miss}) = <b>{best:.3g}</b>")
     if warning:
         style = f"border-left:4px solid {RED};padding-left:8px"
