@@ -27,6 +27,6 @@ def bare(source: str) -> str:
         end = first.end_lineno if has_docstring and first.end_lineno else first.lineno - 1
         while lines[end - 1].lstrip().startswith("#"):
             end -= 1
-        start = min(node.lineno for node in [function, *function.decorator_list])
+        start = min([function.lineno, *(line.lineno for line in function.decorator_list)])
         lines[start - 1 : end] = [f"def {function.name}({ast.unparse(function.args)}):"]
     return "\n".join(lines)

@@ -96,7 +96,7 @@ def policy_improvements(P: Data, R: Data, gamma: float) -> Iterator[Array]:
         new_V = evaluate_policy(P, R, gamma, policy)
         if (new_V <= V).all():  # no state gained
             return
-        V = np.maximum(V, new_V)  # no value ever falls
+        V = np.maximum(V, new_V)  # which is new_V, apart from rounding
 
 
 def _problem_and_tol(P: Data, R: Data, gamma: float, tol: float) -> dict[str, Any]:
