@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
@@ -72,6 +73,17 @@ def test_shell_examples(tmp_path, guide, made, content):
 def test_links(page):
     targets = re.findall(r"\]\(([\w./-]+\.\w+|[\w./-]+/)(?:#[^)]*)?\)", prose(page))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=name_of)
+def test_a_link_to_a_section_finds_its_heading(lesson):
+    def anchors(name):
+        headings = re.findall(r"^#+ (.*)", prose(lesson.with_name(name)), re.MULTILINE)
+        return {heading.replace(" ", "-") for heading in headings}
+
+    links = set(re.findall(r"\]\((\w+\.ipynb)#([^)]*)\)", prose(lesson)))
+    known = {name: anchors(name) for name in dict(links)}
+    assert [(name, place) for name, place in links if unquote(place) not in known[name]] == []
 
 
 def test_the_index_names_real_things_and_every_explorer():

@@ -42,6 +42,7 @@ def photograph_explorer(image: Data = None) -> Explorer:
     for axes, title in [(left, "The original"), (middle, "Rebuilt from layers")]:
         axes.set_title(title)
         axes.set_axis_off()
+        explorer.photographs.append(axes)
     right.plot(ranks, shown_errors, color=BLUE)
     (dot,) = right.plot([], [], "o", color=RED)
     right.set(title="What is left out", xlabel="rank k", ylabel="share of the sum of squares")

@@ -34,7 +34,7 @@ def pair_features_explorer(A: Data = None) -> Explorer:
     left, right = explorer.figure.subplots(1, 2, width_ratios=[1.4, 1])
     drawing = NetworkDrawing(explorer, left, split.visible)
     picture = right.imshow(np.zeros((n, n)), vmin=0, vmax=1, cmap="Blues", interpolation="nearest")
-    right.set(title="Each pair's score; dark is high", xlabel="candidate y", ylabel="node x")
+    right.set(title="Each pair's score; blue is high", xlabel="candidate y", ylabel="node x")
     (row,) = right.plot([], [], color=RED, linewidth=1, scalex=False, scaley=False)
     Z = networks.social_dimensions(split.visible, 8) * np.sqrt(n)
     everyone = np.indices((n, n)).reshape(2, -1).T
