@@ -51,7 +51,7 @@ def upside_down(cost, value):
     return value / cost
 
 
-@mistake("You always return 1 for an ordinary call. Check which way up your ratio is.")
+@mistake("Your ratio is upside down, so an ordinary call gets 1, and a costly one gets less.")
 def upside_down_and_capped(cost, value):
     return min(value / cost, 1)
 

@@ -172,11 +172,16 @@ def test_an_argument_is_never_ignored_and_a_gap_is_named(name):
             build(**given | {key: given[key].mask(np.arange(len(given[key])) == 3)})
 
 
-@pytest.mark.parametrize("name", ["binning", "campaign", "pav", "reliability", "threshold"])
+@pytest.mark.parametrize("name", ["campaign", "pav", "reliability", "threshold"])
 def test_the_positive_class_is_not_guessed_where_it_matters(name):
     given, _ = arguments(f"{name}_explorer")
     with pytest.raises(ValueError, match="say which one is positive"):
         catalog()[f"{name}_explorer"](**given | {"positive": None})
+
+
+def test_bins_show_the_share_of_a_class_that_they_name():
+    explorer = catalog()["binning_explorer"](np.arange(40.0), ["no", "no", "no", "yes"] * 10)
+    assert explorer.figure.axes[2].get_ylabel().startswith("Share of “yes”")
 
 
 @pytest.mark.parametrize(

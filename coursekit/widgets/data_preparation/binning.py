@@ -26,7 +26,7 @@ def binning_explorer(X: Data = None, y: Data = None, *, positive: Any = None) ->
     """Equal-width and equal-count bins of a numeric column of X, with the mean of y in each."""
     if own := given({"X": X, "y": y}, positive=positive):
         target, name = read_target(y, positive, "the target")
-        target_name = f"{'Mean' if positive is None else 'Share'} of {name}"
+        target_name = f"{'Share' if np.isin(target, (0, 1)).all() else 'Mean'} of {name}"
     else:
         calls = load_bank_marketing()
         X, target = calls[["balance", "age", "campaign", "pdays"]], as_vector(calls["y"] == "yes")

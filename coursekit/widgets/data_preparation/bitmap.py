@@ -64,7 +64,9 @@ def bitmap_explorer(table: Data = None) -> Explorer:
     frame = left.add_patch(
         Rectangle((0, 0), n, 1, fill=False, edgecolor=RED, linewidth=2, zorder=3)
     )
-    left.set(ylim=(d - 0.5, -0.5), xlabel="Record (stronger: more of its neighbours are marked too)")
+    left.set(
+        ylim=(d - 0.5, -0.5), xlabel="Record (stronger: more of its neighbours are marked too)"
+    )
     left.set_yticks(range(d), wrapped)
     left.set_title("A stripe per column")
     shares = Bars(right, np.arange(d), horizontal=True, color=BLUE)

@@ -12,7 +12,7 @@ def read_target(y: Data, positive: Any, name: str) -> tuple[Array, str]:
     """The number to average, and its name. Two labels become 1 for the positive one, and 0."""
     if positive is None and not _is_words(y):
         return as_vector(y), name_of(y, name)
-    labels = Labels.to_measure(y, positive)
+    labels = Labels.to_train(y, positive)  # either share shows the same, and the axis names it
     return labels.is_positive.astype(float), f"“{labels.names[1]}”"
 
 
