@@ -179,8 +179,9 @@ def test_the_positive_class_is_not_guessed_where_it_matters(name):
         catalog()[f"{name}_explorer"](**given | {"positive": None})
 
 
-def test_bins_show_the_share_of_a_class_that_they_name():
-    explorer = catalog()["binning_explorer"](np.arange(40.0), ["no", "no", "no", "yes"] * 10)
+def test_bins_have_even_bars_and_name_the_class_whose_share_they_show():
+    explorer = catalog()["binning_explorer"](np.arange(100.0)[:, None], ["no", "yes"] * 50)
+    assert set(explorer.figure.axes[0].patches[0].get_data().values) == {2}
     assert explorer.figure.axes[2].get_ylabel().startswith("Share of “yes”")
 
 

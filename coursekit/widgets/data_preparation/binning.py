@@ -71,7 +71,7 @@ def binning_explorer(X: Data = None, y: Data = None, *, positive: Any = None) ->
     def show(feature: str) -> tuple[Array, Array]:
         x = numbers(table[feature])
         known = np.argsort(x)[: np.isfinite(x).sum()]  # sorted values are quick to cut
-        heights, edges = np.histogram(x[known], 60)
+        heights, edges = np.histogram(x[known], _bar_edges(x[known]))
         histogram.set_data(heights, edges)
         left.set(xlim=(edges[0], edges[-1]), ylim=(0, 1.05 * heights.max()))
         left.set_xlabel(literal(feature))
@@ -99,3 +99,11 @@ def binning_explorer(X: Data = None, y: Data = None, *, positive: Any = None) ->
         )
 
     return explorer.start(update, moving=[lines, bars.artist, dots, errors])
+
+
+def _bar_edges(x: Array) -> Array:
+    """About 60 bars. Over whole numbers each spans equally many, or some would stand out."""
+    if (x % 1).any() or np.ptp(x) > 1e4:
+        return np.histogram_bin_edges(x, 60)
+    width = np.ceil((np.ptp(x) + 1) / 60)
+    return np.arange(x.min(), x.max() + width + 1, width) - 0.5

@@ -31,7 +31,7 @@ def separation_explorer(X: Data = None, y: Data = None, *, positive: Any = None)
     if not np.ptp(points, axis=0).all():
         raise ValueError("X must have two columns, and both must vary")
     explorer = Explorer(
-        plane.title("Weights that never stop growing"),
+        plane.title("The weights, step by step"),
         {
             "step": controls.int_slider("Newton steps", 3, 1, NEWTON_STEPS),
             "C": controls.step_slider(
