@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from coursekit.cli.studying import open_jupyterlab
+from coursekit.cli.jupyterlab import open_jupyterlab
 from coursekit.course import LECTURES, LESSONS, assignment_names, copy_course
 
 

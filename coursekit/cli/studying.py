@@ -1,13 +1,11 @@
 """Commands for getting and opening the course."""
 
-import os
-import subprocess
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from coursekit.cli.jupyterlab import open_jupyterlab
 from coursekit.course import CONTENTS_PAGE, copy_course
 
 
@@ -30,14 +28,3 @@ def lab(
     folder = Path(options.pop(0) if options and not options[0].startswith("-") else "course")
     init(folder)
     open_jupyterlab(folder, f"/lab/tree/{CONTENTS_PAGE}", options)
-
-
-def open_jupyterlab(folder: Path, address: str, options: list[str]) -> None:
-    command = [sys.executable, "-m", "jupyterlab", f"--ServerApp.root_dir={folder.resolve()}"]
-    command += [f"--LabApp.default_url={address}", *options]
-    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in options:
-        command.append("--allow-root")
-    sys.stdout.flush()
-    if os.name == "posix":
-        os.execv(sys.executable, command)  # so that Ctrl-C and signals reach JupyterLab itself
-    sys.exit(subprocess.call(command))
