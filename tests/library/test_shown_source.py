@@ -15,7 +15,9 @@ NOT_THE_METHOD = (
 )
 
 
-@pytest.mark.parametrize("lesson", sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))[1:], ids=lambda p: p.stem)
+@pytest.mark.parametrize(
+    "lesson", sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))[1:], ids=lambda p: p.stem
+)
 def test_shown_functions_hold_only_the_method(lesson):
     shown, faults = shown_functions(lesson), []
     for function in shown:
