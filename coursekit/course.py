@@ -8,23 +8,33 @@ _PACKAGE = Path(__file__).resolve().parent
 MATERIAL = _PACKAGE / "material" if (_PACKAGE / "material").is_dir() else _PACKAGE.parent
 LESSONS = MATERIAL / "notebooks"
 LECTURES = MATERIAL / "lectures"
-SOURCES = MATERIAL / "exercises" / "sources"
+HANDOUTS = MATERIAL / "exercises"
+SOURCES = HANDOUTS / "sources"
 BANK = SOURCES / "bank"
 EXAMS = ("midterm", "final")
 CONTENTS_PAGE = "notebooks/00_start_here.ipynb"
 
 
 def assignment_names() -> list[str]:
-    """One for each chapter."""
-    return sorted(path.stem for path in SOURCES.glob("[0-9]*.py"))
+    """One for each chapter whose assignment is installed."""
+    return _names("[0-9]*")
 
 
 def project_names() -> list[str]:
-    return sorted(path.stem for path in SOURCES.glob("project_*.py"))
+    return _names("project_*")
 
 
 def source_names() -> list[str]:
-    return [*assignment_names(), *project_names(), *EXAMS]
+    """What can be released and graded. A students' wheel has no source."""
+    names = [*assignment_names(), *project_names(), *EXAMS]
+    return [name for name in names if (SOURCES / f"{name}.py").is_file()]
+
+
+def _names(pattern: str) -> list[str]:
+    paths = (
+        SOURCES.glob(f"{pattern}.py") if SOURCES.is_dir() else HANDOUTS.glob(f"{pattern}.checks")
+    )
+    return sorted(path.stem for path in paths)
 
 
 def copy_course(folder: Path) -> tuple[int, int]:
