@@ -6,11 +6,11 @@ import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date, tzinfo
+from datetime import date, datetime, tzinfo
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.classroom.clock import parse_time, zone_named
+from autograder.classroom.clock import TIME_OF_DAY, parse_time, zone_named
 from autograder.classroom.sheets import read_text
 from autograder.errors import GraderError
 
@@ -43,6 +43,7 @@ class Task:
     excused: list[str]
     extensions: dict[str, str]
     submitted: dict[str, str]
+    opens: str | None = None  # on the course's site
 
 
 @dataclass
@@ -56,6 +57,7 @@ class Settings:
     slip_days: int = 0
     groups: dict[str, Group] = field(default_factory=dict)
     tasks: dict[str, Task] = field(default_factory=dict)
+    lessons: dict[str, str] = field(default_factory=dict)  # when each opens on the course's site
 
     def where(self, place: Place) -> str:
         """The line that sets this key or, failing that, the nearest table around it."""
@@ -120,6 +122,12 @@ class _Table:
             self.refuse(key, 'needs the time zone; at the top, add timezone = "America/New_York"')
         return parse_time(value.isoformat() if isinstance(value, date) else str(value), where)
 
+    def opening(self) -> str:
+        """A deadline is the end of its day or minute, and an opening the start."""
+        time = datetime.fromisoformat(self.time("opens")).replace(second=0)
+        has_hour = TIME_OF_DAY.search(str(self.values["opens"]))
+        return (time if has_hour else time.replace(hour=0, minute=0)).isoformat()
+
     def times(self, key: str) -> dict[str, str]:
         table = self.table(key)
         for student, value in table.values.items():
@@ -145,7 +153,8 @@ def read_settings(path: Path) -> Settings:
             f"{path}, line {number}: {str(error).partition(' (at')[0]}. "
             'Text and times go in plain quotes, as in due = "2027-01-31 23:59"'
         ) from None
-    top = _Table(settings, (), values, "title timezone system warn_below late groups assignments")
+    known = "title timezone system warn_below late groups assignments lessons"
+    top = _Table(settings, (), values, known)
     settings.title = top.text("title", path.resolve().parent.name)
     if zone := top.text("timezone"):
         settings.zone = zone_named(zone, settings.where(("timezone",)))
@@ -173,11 +182,16 @@ def read_settings(path: Path) -> Settings:
             groups.table(name).refuse(
                 "drop_lowest", f"must be under the group's {size} assignments"
             )
+    lessons = top.table("lessons")
+    for name in lessons.values:
+        lesson = lessons.table(name, "opens")
+        if "opens" in lesson.values:
+            settings.lessons[name] = lesson.opening()
     return settings
 
 
 def _task(tasks: _Table, name: str, groups: list[str], percent: float, is_weighted: bool) -> Task:
-    known = "source due group weight teams column percent_per_day slip_days absent edition"
+    known = "source opens due group weight teams column percent_per_day slip_days absent edition"
     table, settings = tasks.table(name, f"{known} excused extensions submitted"), tasks.settings
     if not re.fullmatch(r"\w[\w .-]*", name):
         tasks.refuse(name, "names its folders, so it can have only letters, digits, _, . and -")
@@ -207,4 +221,5 @@ def _task(tasks: _Table, name: str, groups: list[str], percent: float, is_weight
         table.ids("excused"),
         table.times("extensions"),
         table.times("submitted"),
+        table.opening() if "opens" in table.values else None,
     )
