@@ -68,9 +68,14 @@ class Assignment:
     @classmethod
     def load(cls, path: Path) -> Self:
         try:
-            record = from_json(lzma.decompress(path.read_bytes()), path)
+            return cls.from_bytes(path.read_bytes(), path)
         except FileNotFoundError:
             raise GraderError(f"{path.name} is missing; keep it in the notebook's folder") from None
+
+    @classmethod
+    def from_bytes(cls, data: bytes, path: Path) -> Self:
+        try:
+            record = from_json(lzma.decompress(data), path)
         except lzma.LZMAError:
             raise GraderError(f"{path} is damaged; fetch a new copy of it") from None
         return cls(

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from autograder.assignment import Assignment, Cell
 from autograder.keys import Key
@@ -24,6 +25,21 @@ def _data_stamp(tables: Mapping[str, str]) -> str:
 
 def tag_in(record: str) -> str:
     return "".join(re.findall(r"\bterm=(\w+)", record)[:1])
+
+
+def recorded_tag(cells: Sequence[Cell]) -> str:
+    lines = [line for kind, text in cells if kind == "code" for line in text.splitlines()]
+    return tag_in(" ".join(line for line in lines if line.startswith(LEAD)))
+
+
+def edition_file(folder: Path, name: str, tag: str) -> Path:
+    """Where an edition's checks go in a folder whose NAME.checks is another's."""
+    return folder / f"{name}.{tag or 'public'}.checks"
+
+
+def checks_file(folder: Path, name: str, tag: str) -> Path:
+    own = edition_file(folder, name, tag)
+    return own if own.exists() else folder / f"{name}.checks"
 
 
 def edition_comment(keys: Sequence[Key], tag: str, tables: Mapping[str, str]) -> str:

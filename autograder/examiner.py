@@ -7,6 +7,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, Self
 
+from autograder import colab
 from autograder.answers import Reply
 from autograder.assignment import Assignment, Cell
 from autograder.candidates import Candidates
@@ -74,7 +75,9 @@ class Examiner:
     ) -> Examination:
         """`files` were handed in beside it. `report` gets marks as they come, some provisional."""
         notebook = notebook if isinstance(notebook, Notebook) else Notebook(list(notebook))
-        code = code_to_run(notebook, self.assignment)
+        code = colab.runnable(code_to_run(notebook, self.assignment))
+        if notebook.from_colab:
+            code = {number: colab.with_magic_first(text) for number, text in code.items()}
         checks = f"{self.assignment.name}.checks"
         own = (files or {}).items() - self.assignment.files.items()
         brought = sorted(name for name, data in own if may_hold_labels(name, data))

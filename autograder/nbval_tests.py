@@ -17,6 +17,7 @@ from autograder.assignment import Assignment
 from autograder.cards import reasons
 from autograder.classroom import companions
 from autograder.classroom.entries import entries_beside
+from autograder.edition import checks_file, recorded_tag
 from autograder.errors import GraderError
 from autograder.examiner import Examiner
 from autograder.kernel.limits import Limits
@@ -40,11 +41,12 @@ def with_questions(collector: pytest.Collector, cells: list[Any], row_name: str)
     path, option = collector.path, collector.config.option
     try:
         source = option.assignment_source and _load_once(Path(option.assignment_source).resolve())
-        assignment = _assignment_of(path)
-        if source:
+        assignment = None
+        if source:  # a notebook that was handed in alone has no checks file beside it
             with suppress(Unreadable):
                 require_assignment(read_cells(path.read_bytes()), source.assignment)
                 assignment = source.assignment
+        assignment = assignment or _assignment_of(path)
         if assignment is None:
             return [] if source else cells
         paper = Paper(path, assignment, collector.config, source.private if source else [])
@@ -62,14 +64,16 @@ def with_questions(collector: pytest.Collector, cells: list[Any], row_name: str)
 
 def _assignment_of(path: Path) -> Assignment | None:
     """Which checks file a notebook answers: by its name, its setup cell, or its content."""
-    if path.with_suffix(".checks").exists():
-        return Assignment.load(path.with_suffix(".checks"))
-    try:
+    cells = []
+    with suppress(Unreadable):
         cells = read_cells(path.read_bytes())
-    except Unreadable:
+    tag = recorded_tag(cells)
+    if (named := checks_file(path.parent, path.stem, tag)).exists():
+        return Assignment.load(named)
+    if not cells:
         return None
     for name in started_assignments([cell for cell in cells if cell[0] == "code"]):
-        return Assignment.load(path.parent / f"{name}.checks")
+        return Assignment.load(checks_file(path.parent, name, tag))
     for assignment in map(Assignment.load, sorted(path.parent.glob("*.checks"))):
         with suppress(Unreadable):
             require_assignment(cells, assignment)

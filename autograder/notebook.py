@@ -5,14 +5,14 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from autograder import colab
 from autograder.answers import collect, typed_id
 from autograder.assignment import Assignment
 from autograder.cards import Page, card, checked
-from autograder.edition import LEAD, tag_in
+from autograder.edition import LEAD, checks_file, tag_in
 from autograder.errors import GraderError
 from autograder.keys import Key, WrittenKey
 from autograder.keys.forms import normal_id
@@ -20,11 +20,18 @@ from autograder.pages import render
 from autograder.portable import unpack
 from autograder.raw import read_table
 from autograder.storage import read_record, write_record
-from autograder.submission import Unreadable, read_notebook
+from autograder.submission import Notebook, Unreadable, read_notebook
 from autograder.values import decode
+from autograder.versions import checks_for
 
 SILENT = "AUTOGRADER_SILENT"  # set where marks come from outside, and check cells would repeat work
 PROGRESS_FOLDER = ".progress"
+NOT_FOUND = "This notebook's file was not found. Save it, restart the kernel and try again."
+NOT_SHOWN = (
+    "Colab did not let `check` read this notebook, so your answer cannot be shown here. Your "
+    "marker will get all that you put under “Your answer to {}”, with its outputs and pasted "
+    "pictures. To hand in, choose File, Download, Download .ipynb."
+)
 
 
 class Grader(NamedTuple):
@@ -49,14 +56,29 @@ class Numbers(dict[str, Any]):
 
 class Session:
     latest: "Session | None" = None
+    delivered_to = Path()  # by a published notebook's setup cell, before any change of folder
 
     def __init__(self, name: str, namespace: dict[str, Any], setup: str = "") -> None:
-        self.path = Path(in_grader.checks if in_grader else f"{name}.checks").resolve()
+        paths = [checks_file(folder, name, tag_in(setup)) for folder in (self.delivered_to, Path())]
+        path = Path(in_grader.checks) if in_grader else next(filter(Path.exists, paths), paths[-1])
+        path = path if in_grader else checks_for(path, [("code", setup)])
+        self.name, self.path = Path(name).name, path.resolve()
         self.namespace, self.setup = namespace, setup
+        self._loaded: Assignment | None = None
+        self._modified = 0
         typed_id(namespace)  # so that it is remembered
 
-    @cached_property
+    @property
     def assignment(self) -> Assignment:
+        """Read again once a corrected file has arrived."""
+        modified = self._modified
+        with suppress(OSError):
+            modified = 0 if in_grader else self.path.stat().st_mtime_ns
+        if not self._loaded or modified != self._modified:
+            self._loaded, self._modified = self._load(), modified
+        return self._loaded
+
+    def _load(self) -> Assignment:
         assignment = Assignment.load(self.path)
         if LEAD in self.setup and tag_in(self.setup) != assignment.edition and not in_grader:
             raise GraderError(
@@ -114,27 +136,34 @@ class Session:
         """A written answer as its marker will get it, from the notebook as it was last saved."""
         from autograder.written import find_answers, to_html
 
-        # JupyterLab and VS Code say which file the kernel serves. It may have been renamed since.
-        told = [self.namespace.get(name) for name in ("__session__", "__vsc_ipynb_file__")]
-        names = [Path(str(name)).name for name in told if name] + [f"{self.path.stem}.ipynb"]
-        path = next(filter(Path.is_file, (self.path.parent / name for name in names)), None)
-        try:
-            saved = read_notebook(path.read_bytes()) if path else None
-        except (OSError, Unreadable):
-            saved = None
-        if not path or not saved:
-            text = "This notebook's file was not found. Save it, restart the kernel and try again."
+        saved, source = self._in_colab() if colab.is_running() else self._on_disk()
+        if not saved:
+            text = NOT_SHOWN.format(key.name) if colab.is_running() else NOT_FOUND
             return Page(render("notice.html", text=text), f"{key.name}: written. {text}")
-        found = find_answers(saved, self.assignment)
-        answer, source = found.answers[key.name], f"`{path.name}` as it was last saved"
+        answer = find_answers(saved, self.assignment).answers[key.name]
         message = (
             f"Your marker will get this, from {source}."
             if answer.text
             else f"There is no answer in {source}. Write it, save, and run this again."
         )
-        html = to_html(answer, lambda name: (path.parent / name).read_bytes())
+        html = to_html(answer, lambda name: (self.path.parent / name).read_bytes())
         page = render("preview.html", key=key, message=message, answer=html)
         return Page(page, f"{key.name}: written. {message}\n{answer.text}".strip())
+
+    def _on_disk(self) -> tuple[Notebook | None, str]:
+        # JupyterLab and VS Code say which file the kernel serves. It may have been renamed since.
+        told = [self.namespace.get(name) for name in ("__session__", "__vsc_ipynb_file__")]
+        names = [Path(str(name)).name for name in told if name] + [f"{self.name}.ipynb"]
+        path = next(filter(Path.is_file, (self.path.parent / name for name in names)), None)
+        with suppress(OSError, Unreadable):
+            if path:
+                return read_notebook(path.read_bytes()), f"`{path.name}` as it was last saved"
+        return None, ""
+
+    def _in_colab(self) -> tuple[Notebook | None, str]:
+        with suppress(Unreadable):
+            return read_notebook(colab.open_notebook()), "this notebook as it is now"
+        return None, ""
 
 
 def start(name: str) -> tuple[Callable[..., None], Callable[[str], Numbers], Callable[[str], Any]]:
@@ -156,10 +185,24 @@ def raw_data(name: str, **options: Any) -> Any:
     return read_table(Session.latest.assignment.tables, name, options)
 
 
+def _last_used(folder: Path) -> list[Path]:
+    """One checks file for each assignment: NAME.checks, or a NAME.VERSION.checks beside it."""
+
+    def used(path: Path) -> tuple[float, float]:
+        record = folder / PROGRESS_FOLDER / f"{path.stem}.json"
+        return record.stat().st_mtime if record.exists() else 0, path.stat().st_mtime
+
+    found: dict[str, list[Path]] = {}
+    for path in sorted(filter(Path.is_file, folder.glob("*.checks"))):
+        first = path.with_suffix("").with_suffix(".checks")
+        found.setdefault(first.name if first.exists() else path.name, []).append(path)
+    return [max(paths, key=used) for paths in found.values()]
+
+
 def show_progress(folder: str | Path) -> Page:
     """The outcome of the latest check of each question, for every assignment in a folder."""
     rows, verdicts = [], []
-    for path in sorted(Path(folder).glob("*.checks")):
+    for path in _last_used(Path(folder)):
         assignment = Assignment.load(path)
         latest = read_record(path.parent / PROGRESS_FOLDER / f"{path.stem}.json")
         statuses = {key.name: latest.get(key.name, "not attempted") for key in assignment.automatic}

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.assignment import Assignment, Cell
+from autograder.colab import PASTED_PICTURE
 from autograder.storage import digest
 
 MAX_NOTEBOOK_BYTES = 50 * 1024**2
 MAX_CELLS = 2_000
-MAX_TEXT = 2_000_000  # characters in all cells, without outputs
+MAX_TEXT = 2_000_000  # characters in all cells, without outputs and pasted pictures
 START = re.compile(r"""\bstart\(\s*["']([^"'\n]+)["']\s*\)""")
 
 
@@ -35,6 +36,7 @@ class Notebook:
     given_cells: str = ""  # the stamps of that hand-out's cells, in case their wording changes
     origins: dict[int, str] = field(default_factory=dict)  # the ids that nbgrader gave its cells
     ignored: set[int] = field(default_factory=set)  # the cells that otter-grader would not run
+    from_colab: bool = False
 
 
 def read_notebook(data: bytes) -> Notebook:
@@ -51,7 +53,8 @@ def read_notebook(data: bytes) -> Notebook:
         ) from None
     except (KeyError, TypeError, AttributeError):
         raise Unreadable("unreadable", "the file is JSON, but not a version 4 notebook") from None
-    if len(notebook.cells) > MAX_CELLS or sum(len(text) for _, text in notebook.cells) > MAX_TEXT:
+    texts = (t if kind == "code" else PASTED_PICTURE.sub("", t) for kind, t in notebook.cells)
+    if len(notebook.cells) > MAX_CELLS or sum(map(len, texts)) > MAX_TEXT:
         raise Unreadable("too_large", f"it has over {MAX_CELLS:,} cells or {MAX_TEXT:,} characters")
     for number, cell in enumerate(record["cells"], 1):
         if isinstance(outputs := cell.get("outputs"), list):
@@ -66,6 +69,10 @@ def read_notebook(data: bytes) -> Notebook:
             notebook.origins[number] = str(cell["metadata"]["nbgrader"]["grade_id"])
         with suppress(KeyError, TypeError):
             notebook.ignored |= {number} if "otter_ignore" in cell["metadata"]["tags"] else set()
+        with suppress(KeyError, TypeError):
+            notebook.from_colab |= "outputId" in cell["metadata"]
+    with suppress(KeyError, TypeError):
+        notebook.from_colab |= "colab" in record["metadata"]
     with suppress(KeyError, TypeError):
         notebook.released_cells = str(record["metadata"]["autograder"]["released_cells"])
         notebook.given_cells = str(record["metadata"]["autograder"]["given_cells"])

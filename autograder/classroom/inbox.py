@@ -12,6 +12,7 @@ from autograder.classroom import companions
 from autograder.classroom.earlier import Earlier
 from autograder.classroom.entries import Entry, entries_beside, list_entries, stem_of
 from autograder.classroom.lms import Origin, origins, own_name
+from autograder.colab import own_cells
 from autograder.errors import GraderError
 from autograder.submission import Unreadable, read_cells, require_assignment
 
@@ -218,9 +219,11 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
     else:
         readings = {entry: _read(entry, assignment) for entry in entries}
 
+    blank = own_cells(assignment.starter)
+
     def unfitness(entry: Entry) -> tuple[bool, bool, bool]:
         cells, status, *_ = readings[entry]
-        return status != "graded", status == "wrong_assignment", cells == assignment.starter
+        return status != "graded", status == "wrong_assignment", own_cells(cells) == blank
 
     best = min(readings, key=unfitness)
     origin, (cells, status, reason, data) = files[best], readings[best]
@@ -252,9 +255,9 @@ def choose_work(submission: Submission, assignment: Assignment) -> Work:
         )
     for entry, other in readings.items():
         gap = files[entry].attempt - origin.attempt  # by the system's own count
-        rival = other.status != "wrong_assignment" and other.cells not in (
-            cells,
-            assignment.starter,
+        rival = other.status != "wrong_assignment" and own_cells(other.cells) not in (
+            own_cells(cells),
+            blank,
         )
         # Only a dated attempt surely replaces another. Two Canvas uploads may have come together.
         if gap > 0 or (rival and (gap == 0 or not origin.submitted)):

@@ -12,6 +12,7 @@ from autograder.classroom.outline import difference, outline_of
 from autograder.classroom.records import Record, Store, file_stem
 from autograder.classroom.roster import Roster
 from autograder.classroom.worksheet import MODIFIED, STATUS
+from autograder.colab import own_cells
 from autograder.edition import changed_questions
 from autograder.errors import GraderError
 from autograder.kernel.limits import Limits
@@ -138,7 +139,7 @@ def _attempt(store: Store, work: Work, earlier: list[Record], starter: list[Cell
         "place": entry.place and digest(entry.place),
         "typed": id_in(work.data),
         "bytes": notebook or digest(work.status, entry.size),
-        "is_blank": work.cells == starter,
+        "is_blank": own_cells(work.cells) == own_cells(starter),
         "notebook": notebook,
         "companions": companions,
         "text": digest(work.cells, work.status),

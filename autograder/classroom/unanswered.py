@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from autograder.assignment import Assignment, Cell
 from autograder.classroom.records import Record
+from autograder.colab import untitled
 from autograder.keys import Key
 from autograder.submission import answer_cell
 
@@ -22,7 +23,7 @@ def why_unanswered(
     own = {
         number: text
         for number, (kind, text) in enumerate(cells, 1)
-        if kind == "code" and text.strip() and "".join(text.split()) not in given
+        if kind == "code" and text.strip() and "".join(untitled(text).split()) not in given
     }
     mentions = re.compile(rf"^[ \t]*((def|class) +{key.answer}\b|{key.answer} *=)", re.MULTILINE)
     defining = [number for number, text in own.items() if mentions.search(text)]

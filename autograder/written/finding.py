@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder import colab
 from autograder.assignment import Assignment
 from autograder.importing.answering import with_headings
 from autograder.keys.written import PLACEHOLDER
@@ -128,7 +129,7 @@ def _is_text(part: Part) -> bool:
 
 def _questions_named(part: Part, names: list[str]) -> list[str]:
     """The written questions that a line starts by naming: `## Q9 answer`, `Question 9:`."""
-    lead = r"[ \t]*#+[ \t]*|answer_" if part.kind == "code" else r"[^\w\n]*"
+    lead = r"[ \t]*#+[ \t]*(?:@title |@markdown )?|answer_" if part.kind == "code" else r"[^\w\n]*"
     found = {}
     for name in names:
         number = re.fullmatch(r"q(\d+)", name)
@@ -140,7 +141,19 @@ def _questions_named(part: Part, names: list[str]) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return " ".join(POINTS.sub("", text).split())
+    return " ".join(POINTS.sub("", colab.with_bare_links(text)).split())
+
+
+def _prose(kind: str, text: str, outputs: list[dict[str, Any]], attached: dict[str, Any]) -> Part:
+    """Colab keeps a pasted picture in the text, where it would be compared as words."""
+    attachments = dict(attached) if "attachment:" in text else {}
+
+    def attach(picture: re.Match[str]) -> str:
+        attachments[name := digest(picture[2])] = {picture[1]: picture[2]}
+        return f"attachment:{name}"
+
+    text = colab.PASTED_PICTURE.sub(attach, text) if kind == "markdown" else text
+    return Part(kind, text, outputs, attachments)
 
 
 def _blocks(text: str) -> list[str]:
@@ -200,7 +213,11 @@ class _Reader:
         for number, (kind, text) in enumerate(self.notebook.cells, 1):
             outputs = self.notebook.outputs.get(number, [])
             attachments = self.notebook.attachments.get(number, {})
+            if colab.is_housekeeping(kind, text):
+                continue
             if kind == "code" and not self.label.search(text):
+                bare = colab.untitled(text)
+                text = bare if _plain(bare) in self.given or ONLY_CHECKS.fullmatch(bare) else text
                 if ONLY_CHECKS.fullmatch(text) or "from autograder import start" in text:
                     yield "given", ""
                 elif _plain(text) in self.given or self.other_answer.search(text):
@@ -225,8 +242,8 @@ class _Reader:
                 labelled = labelled or landmark == "label"
                 added, reworded = ("", "") if is_given else self._added(piece)
                 if added:
-                    used = {k: v for k, v in attachments.items() if "attachment:" in added}
-                    yield "labelled" if labelled else "added", Part(kind, added, outputs, used)
+                    part = _prose(kind, added, outputs, attachments)
+                    yield "labelled" if labelled else "added", part
                 if reworded:
                     yield "reworded", Part(kind, reworded)
 

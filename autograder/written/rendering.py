@@ -62,7 +62,7 @@ def _pieces(part: Part) -> Iterator[str]:
         data = output.get("data", {})
         if picture := _data_url(data):
             yield f'<p><img src="{picture}" alt="A plot"></p>'
-        elif "text/html" in data and "<script" not in (html := joined(data["text/html"])):
+        elif "text/html" in data and _needs_no_script(html := joined(data["text/html"])):
             yield html
         elif prose := data.get("text/markdown") or data.get("text/latex"):
             yield _from_markdown(joined(prose))
@@ -72,6 +72,11 @@ def _pieces(part: Part) -> Iterator[str]:
             yield _verbatim(TERMINAL_COLOURS.sub("", text))
         elif data:
             yield "<p><i>[An interactive output. Open the notebook to see it.]</i></p>"
+
+
+def _needs_no_script(html: str) -> bool:
+    """Colab puts buttons with scripts beside a table, which reads as well without them."""
+    return "<script" not in html or 'class="dataframe"' in html
 
 
 def _verbatim(text: str) -> str:
