@@ -1,6 +1,5 @@
-"""Where the lessons and assignments are, and how a student gets a copy."""
+"""Where the lessons and assignments are."""
 
-import shutil
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -35,15 +34,3 @@ def _names(pattern: str) -> list[str]:
         SOURCES.glob(f"{pattern}.py") if SOURCES.is_dir() else HANDOUTS.glob(f"{pattern}.checks")
     )
     return sorted(path.stem for path in paths)
-
-
-def copy_course(folder: Path) -> tuple[int, int]:
-    """Copy the files that the folder lacks. Returns how many were copied, and how many kept."""
-    patterns = ("notebooks/*.ipynb", "exercises/*.ipynb", "exercises/*.checks")
-    files = [path for pattern in patterns for path in sorted(MATERIAL.glob(pattern))]
-    missing = [path for path in files if not (folder / path.relative_to(MATERIAL)).exists()]
-    for path in missing:
-        target = folder / path.relative_to(MATERIAL)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
-    return len(missing), len(files) - len(missing)

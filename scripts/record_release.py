@@ -1,8 +1,10 @@
-"""Record the names and calls that this release's lessons, assignments and manual show.
+"""Record the calls that this release's lessons, assignments and manual show, and its files.
 
 python scripts/record_release.py [CHECKOUT]
 
-They are added to tests/data/released_calls.txt, and every later version is tested against them.
+The calls are added to tests/data/released_calls.txt, and every later version is tested against
+them. The files' digests are added to coursekit/copies/released.json, by which a later version knows
+an untouched file in a student's copy.
 """
 
 import ast
@@ -13,6 +15,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+from coursekit.copies.record import record_release
 
 ROOT = Path(__file__).resolve().parents[1]
 RECORD = ROOT / "tests" / "data" / "released_calls.txt"
@@ -67,3 +71,4 @@ if __name__ == "__main__":
     found |= set(RECORD.read_text("utf-8").splitlines())
     called = {use.partition("(")[0] for use in found if "(" in use}
     RECORD.write_text("".join(f"{use}\n" for use in sorted(found - called)), "utf-8")
+    record_release(root)

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from coursekit.cli.jupyterlab import open_jupyterlab
-from coursekit.course import LECTURES, LESSONS, assignment_names, copy_course
+from coursekit.copies import update_copy
+from coursekit.course import LECTURES, LESSONS
 
 
 def lecture(
@@ -39,7 +40,12 @@ def lecture(
 
 
 def _chapters(chapter: str) -> list[str]:
-    names = assignment_names()
+    names = sorted(path.stem for path in LECTURES.glob("[0-9]*.md"))
+    if not names:
+        raise SystemExit(
+            "coursekit: this is a students' package, which has no decks. Read them on your "
+            "course's site, or install the whole course from its repository."
+        )
     found = [name for name in names if chapter.zfill(2) in ("all", name, name[:2], name[3:])]
     if not found:
         raise typer.BadParameter(f"There is no chapter {chapter!r}. There are: {', '.join(names)}.")
@@ -79,7 +85,7 @@ def _present(name: str, folder: Path, options: list[str]) -> None:
 
     own = folder / "lectures"
     deck = _write_deck(name, own, own)
-    copy_course(folder)
+    print(update_copy(folder).summary())
     lesson = working_copy(LESSONS / f"{name}.ipynb", own).relative_to(folder)
     # A workspace of its own, so that the notebooks of the last session do not reopen and run.
     address = f"/lab/workspaces/lecture-{name}?reset"
