@@ -27,11 +27,6 @@ def tag_in(record: str) -> str:
     return "".join(re.findall(r"\bterm=(\w+)", record)[:1])
 
 
-def recorded_tag(cells: Sequence[Cell]) -> str:
-    lines = [line for kind, text in cells if kind == "code" for line in text.splitlines()]
-    return tag_in(" ".join(line for line in lines if line.startswith(LEAD)))
-
-
 def edition_file(folder: Path, name: str, tag: str) -> Path:
     """Where an edition's checks go in a folder whose NAME.checks is another's."""
     return folder / f"{name}.{tag or 'public'}.checks"

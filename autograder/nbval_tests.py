@@ -17,7 +17,7 @@ from autograder.assignment import Assignment
 from autograder.cards import reasons
 from autograder.classroom import companions
 from autograder.classroom.entries import entries_beside
-from autograder.edition import checks_file, recorded_tag
+from autograder.edition import checks_file, tag_in
 from autograder.errors import GraderError
 from autograder.examiner import Examiner
 from autograder.kernel.limits import Limits
@@ -31,6 +31,7 @@ from autograder.submission import (
     require_assignment,
     started_assignments,
 )
+from autograder.versions import checks_for, first_version, record_in
 
 _load_once = cache(load_source)
 LATEST = pytest.StashKey[Examiner]()
@@ -67,13 +68,14 @@ def _assignment_of(path: Path) -> Assignment | None:
     cells = []
     with suppress(Unreadable):
         cells = read_cells(path.read_bytes())
-    tag = recorded_tag(cells)
-    if (named := checks_file(path.parent, path.stem, tag)).exists():
+    tag = tag_in(record_in(cells))
+    named = checks_for(checks_file(path.parent, first_version(path).stem, tag), cells)
+    if named.exists():
         return Assignment.load(named)
     if not cells:
         return None
     for name in started_assignments([cell for cell in cells if cell[0] == "code"]):
-        return Assignment.load(checks_file(path.parent, name, tag))
+        return Assignment.load(checks_for(checks_file(path.parent, name, tag), cells))
     for assignment in map(Assignment.load, sorted(path.parent.glob("*.checks"))):
         with suppress(Unreadable):
             require_assignment(cells, assignment)

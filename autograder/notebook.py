@@ -22,11 +22,15 @@ from autograder.raw import read_table
 from autograder.storage import read_record, write_record
 from autograder.submission import Notebook, Unreadable, read_notebook
 from autograder.values import decode
-from autograder.versions import checks_for
+from autograder.versions import checks_for, fits, record_in
 
 SILENT = "AUTOGRADER_SILENT"  # set where marks come from outside, and check cells would repeat work
 PROGRESS_FOLDER = ".progress"
 NOT_FOUND = "This notebook's file was not found. Save it, restart the kernel and try again."
+OUT_OF_DATE = (
+    "The questions have changed since you downloaded this notebook. "
+    "Download it again from the course's site, and copy your answers over."
+)
 NOT_SHOWN = (
     "Colab did not let `check` read this notebook, so your answer cannot be shown here. Your "
     "marker will get all that you put under “Your answer to {}”, with its outputs and pasted "
@@ -57,6 +61,7 @@ class Numbers(dict[str, Any]):
 class Session:
     latest: "Session | None" = None
     delivered_to = Path()  # by a published notebook's setup cell, before any change of folder
+    on_the_site: Assignment | None = None  # as that cell found it
 
     def __init__(self, name: str, namespace: dict[str, Any], setup: str = "") -> None:
         paths = [checks_file(folder, name, tag_in(setup)) for folder in (self.delivered_to, Path())]
@@ -86,6 +91,12 @@ class Session:
                 "Put your instructor's notebook and checks file together in a folder of their own"
             )
         return assignment
+
+    def is_out_of_date(self) -> bool:
+        latest, record = self.on_the_site, record_in([("code", self.setup)])
+        if not (latest and latest.name == self.name and record):
+            return False
+        return record != record_in(latest.starter) and not fits(record, latest)
 
     def check(self, name: str | None = None) -> None:
         """Show how an answer fares, or with no name all of them. It never stops the notebook."""
@@ -172,6 +183,8 @@ def start(name: str) -> tuple[Callable[..., None], Callable[[str], Numbers], Cal
     cell = linecache.getlines(caller.f_code.co_filename)
     setup = "".join(line for line in cell if line.startswith(LEAD))
     session = Session.latest = Session(name, caller.f_globals, setup)
+    if session.is_out_of_date():
+        print(OUT_OF_DATE)
     return session.check, session.my_numbers, session.practice_data
 
 

@@ -20,6 +20,8 @@ from urllib.request import Request, urlopen
 
 STUDENTS = "+students."  # in the version of a students' wheel, and of no full install
 SECONDS = 10  # of silence from the site
+# Assignment 1's first question, for lesson 1, which may be out before that assignment is.
+SAMPLE_CHECKS = str(Path(__file__).with_name("sample.checks"))
 LOADED_BY_THE_CELL = {"coursekit", "coursekit.source", __name__}
 
 

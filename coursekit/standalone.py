@@ -10,8 +10,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from autograder.colab import SETUP_HEADING
-from autograder.edition import recorded_tag
+from autograder.edition import tag_in
 from autograder.submission import joined, started_assignments
+from autograder.versions import record_in
 
 # Notebooks that were downloaded keep this cell, so `set_up` must always take these arguments.
 CELL = """\
@@ -47,7 +48,7 @@ def with_setup(notebook: NotebookNode, path: str, url: str) -> NotebookNode:
     arguments = ["course_site"]
     if path.startswith("exercises/") and started_assignments(code):
         arguments.append(json.dumps(path.removesuffix(".ipynb") + ".checks", ensure_ascii=False))
-        arguments += [f'edition="{tag}"' for tag in [recorded_tag(code)] if tag]
+        arguments += [f'edition="{tag}"' for tag in [tag_in(record_in(code))] if tag]
     text = CELL.format(heading=SETUP_HEADING, url=json.dumps(url), arguments=", ".join(arguments))
     setup = new_code_cell(text, id="course-setup")
     if notebook.nbformat_minor < 5:  # which has no ids
