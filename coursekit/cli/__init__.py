@@ -16,10 +16,12 @@ from coursekit.cli import (
     importing,
     lecturing,
     marking,
+    publishing,
     returning,
     studying,
     term,
 )
+from coursekit.course import SOURCES
 
 app = typer.Typer(
     help="A course in predictive analytics: lessons, assignments and grading.",
@@ -27,6 +29,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+FOR_STUDENTS = ("lab", "init")
 PASS_OPTIONS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=PASS_OPTIONS_ON)(studying.lab)
 app.command()(studying.init)
@@ -35,6 +38,7 @@ app.command()(authoring.new)
 app.command(name="import")(importing.import_source)
 app.command()(authoring.validate)
 app.command()(authoring.release)
+app.command()(publishing.publish)
 app.command()(exams.bank)
 app.command()(exams.exam)
 app.command(name="print")(exams.print_exam)
@@ -61,11 +65,16 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    if not SOURCES.is_dir() and (command := context.invoked_subcommand) not in FOR_STUDENTS:
+        raise GraderError(
+            f"{command} needs the full package, and this is the students' wheel; "
+            "install from the course's repository in another environment"
+        )
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The course as a static site: its pages, notebooks, decks and the students' wheel."""
