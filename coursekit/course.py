@@ -30,7 +30,5 @@ def source_names() -> list[str]:
 
 
 def _names(pattern: str) -> list[str]:
-    paths = (
-        SOURCES.glob(f"{pattern}.py") if SOURCES.is_dir() else HANDOUTS.glob(f"{pattern}.checks")
-    )
+    paths = list(SOURCES.glob(f"{pattern}.py")) or HANDOUTS.glob(f"{pattern}.checks")
     return sorted(path.stem for path in paths)

@@ -51,6 +51,12 @@ class News:
         lines = [f"The course was updated on {datetime.now():%Y-%m-%d at %H:%M}.", ""]
         lines += [*self.kept.values(), *self.failed]
         lines += [f"Updated {name}." for name in self.updated]
-        earlier = read(self.folder / NOTES)
-        write(self.folder / NOTES, "\n".join([*lines, "", ""]).encode() + (earlier or b""), earlier)
-        self.is_noted = True
+        path, text = self.folder / NOTES, "\n".join([*lines, "", ""]).encode()
+        while not self.is_noted:
+            earlier = read(path)
+            try:
+                write(path, text + (earlier or b""), earlier)
+                self.is_noted = True
+            except OSError:
+                if read(path) == earlier:  # or else another start has added its own
+                    raise

@@ -38,7 +38,7 @@ class _Update:
 
     def run(self) -> News:
         record, install = self.record, digest(self.stamps)
-        from_term = not (self.material / "exercises" / "sources").is_dir()
+        from_term = not any(self.material.glob("exercises/sources/*.py"))
         self.news.is_downgrade = record.is_after(__version__, from_term, install)
         for name in self.files:
             stem, suffix = os.path.splitext(name)

@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from autograder.classroom.publishing import publish
 from autograder.release import release
+from coursekit.copies import update_copy
+from coursekit.course import LESSONS
 
 pytestmark = needs_chromium
 
@@ -110,6 +112,23 @@ class TestCourse:
         assignment = run_notebook(page, "exercises/07_rare_classes.ipynb")
         checks = assignment.locator(".jp-CodeCell", has_text=re.compile(r'check\("q\d+"\)'))
         expect(checks.last.locator(".check-card")).to_contain_text("not attempted")
+
+    def test_a_notebook_that_was_only_run_and_saved_gets_its_correction(self, page, folder):
+        name, course = "notebooks/refresher.ipynb", folder / "course"
+        given = (course / name).read_bytes()
+        cells = run_notebook(page, name).locator(".jp-Cell")
+        count = cells.count()
+        for command in ("expand-all-headings", "show-all-cell-code"):
+            page.evaluate(f"jupyterapp.commands.execute('notebook:{command}').then(() => 0)")
+        cells.last.locator(".jp-InputPrompt").click()
+        page.keyboard.press("Shift+Enter")
+        expect(cells).to_have_count(count + 1)
+        page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        assert (course / name).read_bytes() != given
+
+        corrected = shutil.copytree(LESSONS, folder / "later" / "notebooks").parent
+        save(corrected / name, [("markdown", "Corrected")])
+        assert update_copy(course, corrected).updated == [name]
 
 
 def test_the_desk_opens_in_the_notebook_of_a_format_1_folder(tmp_path):
