@@ -4,6 +4,7 @@ import os
 import shutil
 import socket
 import subprocess
+import sys
 import time
 import urllib.request
 import uuid
@@ -29,21 +30,27 @@ PATIENCE = 90_000  # milliseconds; the other tests keep the cores busy
 
 
 @contextmanager
-def jupyterlab(*arguments, home, height=900):
+def jupyterlab(*arguments, home, height=900, python=sys.executable, **process):
     """Yield a page that shows what `coursekit ARGUMENTS` opens. `home` gets Jupyter's own files."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    token = uuid.uuid4().hex
     options = [
-        "--no-browser",
-        "--ip=127.0.0.1",
-        f"--port={port}",
-        f"--IdentityProvider.token={token}",
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.news_url=None",
         "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     ]
+    start = [python, *command(*arguments, *options)[1:]]
+    with served(start, home, height=height, **process) as page:
+        page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext")
+        yield page
+
+
+@contextmanager
+def served(start, home, path="", height=900, token_of="IdentityProvider", **process):
+    """Yield a page at that path of the Jupyter server that the command `start` starts."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    token = uuid.uuid4().hex
+    options = ["--no-browser", "--ip=127.0.0.1", f"--port={port}", f"--{token_of}.token={token}"]
     settings = home / "config" / "lab" / "user-settings" / "@jupyterlab"
     for plugin, text in {
         "notebook-extension/tracker": '{"windowingMode": "none"}',
@@ -51,24 +58,22 @@ def jupyterlab(*arguments, home, height=900):
     }.items():
         (settings / plugin).parent.mkdir(parents=True, exist_ok=True)
         (settings / f"{plugin}.jupyterlab-settings").write_text(text)
-    environment = os.environ | {
+    environment = process.pop("env", os.environ) | {
         "JUPYTER_CONFIG_DIR": str(home / "config"),
         "JUPYTER_RUNTIME_DIR": str(home / "run"),
         "JUPYTER_DATA_DIR": str(home / "data"),
         "AUTOGRADER_SILENT": "",
     }
-    url = f"http://127.0.0.1:{port}/?token={token}"
     with (home / "log").open("w") as log:
         server = subprocess.Popen(
-            command(*arguments, *options), env=environment, stdout=log, stderr=log
+            [*start, *options], env=environment, stdout=log, stderr=log, **process
         )
     try:
-        _wait_for(server, url, home / "log")
+        _wait_for(server, f"http://127.0.0.1:{port}/api/status?token={token}", home / "log")
         with chromium() as browser:
             page = browser.new_page(viewport={"width": 1280, "height": height})
             page.set_default_timeout(PATIENCE)
-            page.goto(url)
-            page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext")
+            page.goto(f"http://127.0.0.1:{port}/{path}?token={token}")
             yield page
     finally:
         server.terminate()
@@ -80,7 +85,7 @@ def _wait_for(server, url, log):
     for _ in range(PATIENCE // 200):
         assert server.poll() is None, log.read_text()
         with suppress(OSError):
-            return direct.open(url.replace("/?", "/api/status?"), timeout=5).close()
+            return direct.open(url, timeout=5).close()
         time.sleep(0.2)
     raise TimeoutError(log.read_text())
 
@@ -131,6 +136,19 @@ def drag(picture, start, end, steps=40):
         }""",
         [list(start), list(end), steps],
     )
+
+
+def drag_with_mouse(element, start, end):
+    """As `drag`, over any element, and with the browser's own events."""
+    element.scroll_into_view_if_needed()
+    box, mouse = element.bounding_box(), element.page.mouse
+    first, last = (
+        (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in (start, end)
+    )
+    mouse.move(*first)
+    mouse.down()
+    mouse.move(*last, steps=4)
+    mouse.up()
 
 
 @contextmanager

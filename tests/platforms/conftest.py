@@ -1,5 +1,5 @@
 import pytest
-from environments import colab_environment, interpreter, run
+from environments import ROOT, colab_environment, interpreter, run, uv
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -20,3 +20,11 @@ def keep_bytecode():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def wheel(tmp_path_factory):
+    """The whole course, as an instructor installs it."""
+    folder = tmp_path_factory.mktemp("wheel")
+    uv("build", "--wheel", "--out-dir", folder, ROOT)
+    return next(folder.glob("*.whl"))

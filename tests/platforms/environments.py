@@ -65,3 +65,7 @@ def colab_environment(folder):
     python = new_environment(folder, interpreter())
     uv("pip", "install", "--python", python, "--no-deps", *colab_packages())
     return python
+
+
+def installed(python):
+    return pins(uv("pip", "freeze", "--python", python))
