@@ -41,7 +41,7 @@ def write_term(folder, settings=SETTINGS):
         "roster.csv": ROSTER,
         "secret": SECRET,
         "sources/quiz.py": QUIZ.replace("# BEGIN SOLUTION\n", "# BEGIN SOLUTION\n    # wombat\n"),
-        "sources/surprise.py": QUIZ.replace("A quiz for testing the grader", "Zeppelins"),
+        "sources/surprise.py": QUIZ.replace("A quiz for testing the grader", "Zeppelins on a leash"),
     }
     for name, text in files.items():
         (folder / name).write_text(text, "utf-8")

@@ -20,7 +20,7 @@ CONTENTS = Path(CONTENTS_PAGE).stem
 
 
 def public_offer() -> Offer:
-    names = _shipped()
+    names = source_names()
     paths = [HANDOUTS / f"{name}{suffix}" for name in names for suffix in (".ipynb", ".checks")]
     files = {path.name: path.read_bytes() for path in paths}
     return Offer(_title(LESSONS / f"{CONTENTS}.ipynb"), _lessons(), names, files)
@@ -29,7 +29,6 @@ def public_offer() -> Offer:
 def term_offer(term: Term) -> tuple[Offer, dict[str, list[str]]]:
     """With the names of what is not out, by the reason."""
     settings, zone = term.settings, term.settings.zone
-    _shipped()
     _require_known_lessons(term)
     now = datetime.now(UTC)
     waiting: dict[str, list[str]] = defaultdict(list)
@@ -129,12 +128,6 @@ def _require_known_lessons(term: Term) -> None:
             term.settings.refuse(
                 ("lessons", name), f"{name} is not a lesson that can wait; {advice}"
             )
-
-
-def _shipped() -> list[str]:
-    if not (names := source_names()):
-        raise GraderError("This is the students' copy of coursekit; publish from the full one")
-    return names
 
 
 def _lessons() -> list[str]:

@@ -32,7 +32,8 @@ def publish(
 
 def _publish(out: Path, url: str) -> None:
     from coursekit.cli.opening import public_offer, term_offer
-    from coursekit.site.build import build_site, require_builder
+    from coursekit.site.books import require_builders
+    from coursekit.site.build import build_site
 
     if not ADDRESS.fullmatch(url) or url.endswith(".html"):
         raise GraderError(
@@ -40,12 +41,12 @@ def _publish(out: Path, url: str) -> None:
             "https://example.edu/analytics, with no login, query, spaces or other signs"
         )
     url = url.rstrip("/")
-    require_builder()
+    require_builders()
     term = Term.around(out) or Term.around(Path())
     folder = _folder_for(out, term)
     offer, waiting = term_offer(term) if term else (public_offer(), {})
     say("Building the pages.")
-    folder.replace(lambda empty: build_site(offer, url, empty), is_of_a_term=bool(term))
+    folder.replace(build_site(offer, url, out), is_of_a_term=bool(term))
     chapters = sum(stem[:2].isdigit() and stem[:2] != "00" for stem in offer.lessons)
     say(f"Wrote {out}, for {url}/. Lessons: {chapters}. Assignments: {len(offer.assignments)}.")
     if not term:
@@ -60,7 +61,7 @@ def _folder_for(out: Path, term: Term | None) -> SiteFolder:
     place = out.resolve()
     if term and term.folder.is_relative_to(place):
         raise GraderError(f"{out} holds the term's secret; publish to another folder")
-    for name in TERMS_OWN if term else ():
+    for name in TERMS_OWN:
         if term and place.is_relative_to((term.folder / name).resolve()):
             raise GraderError(f"{out} is among the term's {name}; publish to another folder")
     folder = SiteFolder(out)

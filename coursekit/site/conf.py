@@ -1,10 +1,12 @@
 """Sphinx's settings for the site, and the hooks that make a lesson read as it does in Jupyter."""
 
+import gc
 import re
 from html import escape
 from typing import Any
 
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.viewcode"]
+suppress_warnings = ["myst.header"]  # Jupyter does not mind a skipped level
 smartquotes = False  # an anchor is its heading as it was typed
 default_role = "code"
 highlight_language = "python"
@@ -36,6 +38,7 @@ FOLDED_HEADING = "Going further"
 
 
 def setup(app: Any) -> None:
+    gc.set_threshold(200_000)  # or much of a build is spent looking for garbage among its trees
     app.connect("autodoc-process-docstring", _as_plain_text)
     app.connect("doctree-read", _as_in_jupyter)
 

@@ -2,8 +2,7 @@
 
 import json
 import shutil
-import tempfile
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
 
 from coursekit.site.offer import SiteError
@@ -38,21 +37,20 @@ class SiteFolder:
         ours = _tops(self.files) | {RECORD, SWAP} | LITTER
         return sorted(path for path in self.path.glob("*") if path.name not in ours)
 
-    def replace(self, build: Callable[[Path], None], is_of_a_term: bool) -> None:
+    def replace(self, files: Mapping[str, bytes], is_of_a_term: bool) -> None:
         """The old site stays whole until the new one is, and comes back if a move fails."""
-        with tempfile.TemporaryDirectory() as name:
-            build(built := Path(name))
-            files = {p.relative_to(built).as_posix() for p in built.rglob("*") if p.is_file()}
-            self._require_only_ours(_tops(files | self.files) - {".nojekyll"})
-            # A rename cannot cross disks, and the folder itself may be a mount or be served.
-            swap = self.path / SWAP
-            shutil.rmtree(swap, ignore_errors=True)
-            (swap / "old").mkdir(parents=True)
-            try:
-                shutil.copytree(built, swap / "new", copy_function=shutil.copyfile)
-                self._swap(swap, files, is_of_a_term)
-            finally:
-                shutil.rmtree(swap)
+        self._require_only_ours(_tops({*files, *self.files}) - {".nojekyll"})
+        # Inside it, since a rename cannot cross disks, and the folder itself may be a mount.
+        swap = self.path / SWAP
+        shutil.rmtree(swap, ignore_errors=True)
+        (swap / "old").mkdir(parents=True)
+        try:
+            for name, data in files.items():
+                (swap / "new" / name).parent.mkdir(parents=True, exist_ok=True)
+                (swap / "new" / name).write_bytes(data)
+            self._swap(swap, set(files), is_of_a_term)
+        finally:
+            shutil.rmtree(swap)
 
     def _swap(self, swap: Path, files: set[str], is_of_a_term: bool) -> None:
         moves = []

@@ -67,7 +67,7 @@ def _index(offer: Offer, contents: NotebookNode) -> NotebookNode:
         "": ["Contents <self>", "start"],
         "Lessons": [page for page in lessons if Path(page).name[0].isdigit()],
         "Assignments": [f"exercises/{name}" for name in offer.assignments],
-        "Reference": [*(p for p in lessons if not Path(p).name[0].isdigit()), "api/index", "data"],
+        "Reference": [*(p for p in lessons if not Path(p).name[0].isdigit()), "library", "data"],
     }
     trees = [
         "\n".join(["```{toctree}", ":hidden:", f":caption: {name}" * bool(name), "", *pages, "```"])
@@ -75,7 +75,7 @@ def _index(offer: Offer, contents: NotebookNode) -> NotebookNode:
         if pages
     ]
     texts = [f"# {literal(offer.title)}\n{about}{BEGIN}", *rest, *trees]
-    contents.cells = [new_markdown_cell(text) for text in texts]
+    contents.cells = [new_markdown_cell(text, id=f"cell-{n}") for n, text in enumerate(texts)]
     return contents
 
 
