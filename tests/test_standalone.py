@@ -17,7 +17,7 @@ from papers import QUIZ, quiz
 
 from autograder import GraderError, start
 from autograder.assignment import Assignment
-from autograder.notebook import Session
+from autograder.notebook import SILENT, Session
 from autograder.release import notebook_text
 from autograder.source_cells import is_source
 from autograder.versions import record_of
@@ -40,6 +40,11 @@ def test_the_wheel_has_the_material_and_the_licences_and_no_source():
     for licence in ("LICENSE", "docs/datasets.md", "coursekit/datasets/data/MOVIELENS_NOTICE.txt"):
         assert wheel.read(f"{about}/licenses/{licence}")
     assert not [n for n in names if is_source(wheel.read(n))]
+    root = Path(SAMPLE_CHECKS).parents[1]
+    modules = [
+        path for package in ("autograder", "coursekit") for path in root.glob(f"{package}/**/*.py")
+    ]
+    assert {path.relative_to(root).as_posix() for path in modules} - set(names) == set()
 
 
 @pytest.mark.parametrize(
@@ -161,6 +166,12 @@ def test_checks_with_other_questions_go_beside_the_first(site, monkeypatch, caps
         monkeypatch.setattr("linecache.getlines", lambda *name, lines=lines: lines)
         start("quiz")
         assert ("Download it again" in capsys.readouterr().out) == (assignment is first)
+
+
+def test_it_does_nothing_while_nbval_marks(site, monkeypatch):
+    site.publish(assignment := handout())
+    monkeypatch.setenv(SILENT, "1")
+    assert (site.set_up(assignment), folder()) == ("", {})
 
 
 def test_the_checks_are_found_after_a_change_of_folder(site, monkeypatch):

@@ -16,12 +16,13 @@ from coursekit.cli.common import By, Name, bring_up_to_date, find_source, near, 
 from coursekit.cli.summary import summarise
 from coursekit.course import BANK
 
+# The tag is filled in, or this module would be taken for a source and kept out of wheels.
 PAPER = """# %% [markdown]
 # # {title}
 #
 # Work alone, with a calculator and no notes. Round only at the end.
 
-# %% tags=["grader"]
+# %% tags=["{tag}"]
 from autograder import take
 
 SEALED = True
@@ -64,7 +65,7 @@ def exam(
         for n, number in enumerate(numbers, 1)
     ]
     title = " ".join(path.stem.replace("_", " ").split()).capitalize()
-    write_atomically(path, PAPER.format(title=title, questions="\n".join(lines)))
+    write_atomically(path, PAPER.format(title=title, tag="grader", questions="\n".join(lines)))
     print(f"Wrote {path}. Give it to `coursekit release` or `coursekit print`.")
 
 

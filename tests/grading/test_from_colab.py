@@ -66,11 +66,18 @@ def test_colabs_habits_cost_nothing_and_leave_no_remark(site):
     assert "Install" not in result.output and "Ready" not in result.output
 
 
-def test_an_answer_that_needs_an_upload_is_held():
-    upload = "from google.colab import files\nuploaded = files.upload()\nsize = len(uploaded)"
+@pytest.mark.parametrize(
+    ("upload", "cause"),
+    [
+        ("uploaded = files.upload()\nsize = len(uploaded)", "google"),
+        ("files.upload()\nsize = len(open('mine.csv').read())", "mine.csv"),
+    ],
+)
+def test_an_answer_that_needs_an_upload_is_held(upload, cause):
+    upload = f"from google.colab import files\n{upload}"
     result = examined(from_colab(paper(upload, centre="return (x - x.mean()) * size")))
     assert scores_of(result) == FULL | {"q2": None}
-    assert "google" in result.marks["q2"].held
+    assert cause in result.marks["q2"].held
 
 
 @pytest.mark.parametrize("path", sorted(HANDOUTS.glob("*.checks")), ids=lambda path: path.stem)
