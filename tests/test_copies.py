@@ -21,7 +21,7 @@ from autograder.seeds import Edition
 from autograder.source import load_source
 from autograder.submission import read_cells
 from autograder.versions import record_in
-from coursekit.cli import lecturing, studying
+from coursekit.cli import studying
 from coursekit.copies import files, record, update_copy, updating
 from coursekit.copies.news import NOTES
 from coursekit.copies.record import RECORD
@@ -251,7 +251,8 @@ def test_checks_that_do_not_fit_leave_each_notebook_its_own(
     start()
     mine = (copy / WORK).rename(copy / "exercises" / name)
     type_id(mine)
-    assert len(start(change=change, secret=secret).kept) == 1
+    (said,) = start(change=change, secret=secret).kept.values()
+    assert ("other questions" in said) == (name == "quiz.ipynb" and not secret)
     newer = copy / (WORK if name != "quiz.ipynb" else "exercises/quiz.newer.ipynb")
     (copy / "exercises" / "quiz.newer.checks").unlink()
     start(change=change, secret=secret)
@@ -392,9 +393,3 @@ def test_lab_opens_the_notes_once_and_opens_despite_a_failure(start, copy, tmp_p
     save(material / CONTENTS_PAGE, [])
     studying.lab([str(copy)])
     assert opened == [f"/lab/tree/{NOTES}", "/lab", f"/lab/tree/{CONTENTS_PAGE}"]
-
-
-def test_a_students_wheel_says_that_it_has_no_decks(monkeypatch, tmp_path):
-    monkeypatch.setattr(lecturing, "LECTURES", tmp_path / "absent")
-    with pytest.raises(SystemExit, match="has no decks"):
-        lecturing._chapters("07")

@@ -7,7 +7,7 @@ import typer
 
 from coursekit.cli.jupyterlab import open_jupyterlab
 from coursekit.copies import update_copy
-from coursekit.course import LECTURES, LESSONS
+from coursekit.course import LECTURES, LESSONS, assignment_names
 
 
 def lecture(
@@ -40,12 +40,7 @@ def lecture(
 
 
 def _chapters(chapter: str) -> list[str]:
-    names = sorted(path.stem for path in LECTURES.glob("[0-9]*.md"))
-    if not names:
-        raise SystemExit(
-            "coursekit: this is a students' package, which has no decks. Read them on your "
-            "course's site, or install the whole course from its repository."
-        )
+    names = assignment_names()
     found = [name for name in names if chapter.zfill(2) in ("all", name, name[:2], name[3:])]
     if not found:
         raise typer.BadParameter(f"There is no chapter {chapter!r}. There are: {', '.join(names)}.")

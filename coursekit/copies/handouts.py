@@ -29,6 +29,12 @@ def began_as(work: bytes | None, handout: bytes) -> bool:
     return bool(began) and began == notebook_in(handout).released_cells
 
 
+def asks_otherwise(work: bytes | None, newer: Path) -> bool:
+    """Whether a notebook is known not to fit these checks."""
+    record = record_in(notebook_in(work).cells)
+    return bool(record) and newer.exists() and not fits(record, Assignment.load(newer))
+
+
 def lacks_checks(checks: Path, handout: bytes) -> bool:
     """Whether a copy of this hand-out is in the folder, and no checks file that fits it."""
     if not any(began_as(read(path), handout) for path in versions(checks.with_suffix(".ipynb"))):

@@ -15,7 +15,7 @@ from autograder.storage import digest
 from autograder.versions import version, versions
 from coursekit import __version__
 from coursekit.copies.files import bytes_digest, content_digest, course_files, read, write
-from coursekit.copies.handouts import began_as, can_replace, lacks_checks, term_of
+from coursekit.copies.handouts import asks_otherwise, began_as, can_replace, lacks_checks, term_of
 from coursekit.copies.news import NOTES, News
 from coursekit.copies.record import RECORD, Record, released_digests
 from coursekit.course import MATERIAL
@@ -117,6 +117,8 @@ class _Update:
         write(path, data, None)
         if is_notebook and term_of(data) not in ("", term_of(read(first))):
             news = f"Kept your {name}, but it is not your term's edition. Work in {path.name}."
+        elif asks_otherwise(read(first), (self.material / name).with_suffix(".checks")):
+            news = f"Kept your {name}. The newer one has other questions or numbers: {path.name}."
         else:
             news = f"Kept your {name}. The newer version is beside it: {path.name}."
         self.news.kept.setdefault(os.path.splitext(name)[0], news)
