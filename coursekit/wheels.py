@@ -19,6 +19,8 @@ from autograder.source_cells import is_source
 from coursekit.fetching import STUDENTS
 
 MATERIAL = "coursekit/material/"
+LAB_DEFAULTS = "coursekit/cli/jupyter/labconfig/default_setting_overrides.json"
+LAB_OVERRIDES = "share/jupyter/lab/settings/overrides.d/coursekit.json"  # as in pyproject.toml
 
 
 def build_wheel(material: Mapping[str, bytes]) -> tuple[str, bytes]:
@@ -45,6 +47,7 @@ def build_wheel(material: Mapping[str, bytes]) -> tuple[str, bytes]:
     about["METADATA"] = re.sub(
         rb"(?m)^Version: .*", f"Version: {version}".encode(), about["METADATA"], count=1
     )
+    files[f"coursekit-{version}.data/data/{LAB_OVERRIDES}"] = files[LAB_DEFAULTS]
     folder = f"coursekit-{version}.dist-info"
     files |= {f"{folder}/{part}": data for part, data in about.items()}
     files[f"{folder}/RECORD"] = _record(files) + f"{folder}/RECORD,,\n".encode()
