@@ -57,7 +57,8 @@ def term_offer(term: Term) -> tuple[Offer, dict[str, list[str]]]:
             title = f"{'Lesson ' * stem[0].isdigit()}{_title(LESSONS / f'{stem}.ipynb')}"
             schedule.append(Entry(title, f"notebooks/{stem}.ipynb" * is_out, on_the_clock(opens)))
 
-    tasks, owners = settings.tasks.values(), {}
+    tasks = settings.tasks.values()
+    owners: dict[str, str] = {}
     for task in tasks:
         name, title = _file_name(term, task), _public_title(term, task)
         # Two assignments from one source are one notebook, which waits for the later of them.
@@ -93,10 +94,14 @@ def _is_sealed(assignment: Assignment) -> bool:
     return assignment.sealed or bool(assignment.blind)
 
 
+def _is_shipped(term: Term, task: Task) -> bool:
+    is_named = task.name in source_names() and task.source in ("", task.name)
+    return is_named and not term.own_source(task)
+
+
 def _is_practice(term: Term, task: Task) -> bool:
     """A chapter's own assignment, whose solutions are public already."""
-    is_shipped = task.source in ("", task.name) and not term.own_source(task)
-    return is_shipped and task.name in assignment_names()
+    return _is_shipped(term, task) and task.name in assignment_names()
 
 
 def _opens(term: Term, task: Task) -> str | None:
@@ -112,8 +117,7 @@ def _file_name(term: Term, task: Task) -> str:
 
 def _public_title(term: Term, task: Task) -> str:
     """Until it opens, nothing is read from the instructor's own source."""
-    is_shipped = task.source in ("", task.name) and not term.own_source(task)
-    if is_shipped and task.name in source_names():
+    if _is_shipped(term, task):
         return _title(HANDOUTS / f"{task.name}.ipynb")
     return task.name
 

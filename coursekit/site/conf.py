@@ -41,6 +41,13 @@ def setup(app: Any) -> None:
     gc.set_threshold(200_000)  # or much of a build is spent looking for garbage among its trees
     app.connect("autodoc-process-docstring", _as_plain_text)
     app.connect("doctree-read", _as_in_jupyter)
+    app.connect("html-page-context", _without_links_back)
+
+
+def _without_links_back(app: Any, page: str, template: str, context: Any, doctree: Any) -> None:
+    """viewcode sends them astray from a module whose names two packages offer."""
+    if page.startswith("_modules/"):
+        context["body"] = re.sub(r'<a class="viewcode-back".*?</a>\n?', "", context["body"])
 
 
 def _as_plain_text(app: Any, what: str, name: str, _: Any, options: Any, lines: list[str]) -> None:
