@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 
 QUIZ = (Path(__file__).parent / "data" / "quiz.py").read_text("utf-8")
+OWN_QUIZ = QUIZ.replace("# BEGIN SOLUTION\n", "# BEGIN SOLUTION\n    # wombat\n")
+OWN_QUIZ = OWN_QUIZ.replace("# Why is the", "# ![A box](a%20box.svg) Why is the")
+OWN_QUIZ += 'FILES = ["a box.svg"]\n'
 TITLE = "Data & <b>decisions</b>: $5 *or* $6"
 SECRET = "5f0c1d7e9b3a48c6a2e4d8f0b1c3e5a7"
 ROSTER = "student,name,email\nstudent-01,Ottoline Quarrender,oq71@example.edu\nstudent-7341,,\n"
@@ -40,8 +43,11 @@ def write_term(folder, settings=SETTINGS):
         "course.toml": settings,
         "roster.csv": ROSTER,
         "secret": SECRET,
-        "sources/quiz.py": QUIZ.replace("# BEGIN SOLUTION\n", "# BEGIN SOLUTION\n    # wombat\n"),
-        "sources/surprise.py": QUIZ.replace("A quiz for testing the grader", "Zeppelins on a leash"),
+        "sources/quiz.py": OWN_QUIZ,
+        "sources/a box.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+        "sources/surprise.py": QUIZ.replace(
+            "A quiz for testing the grader", "Zeppelins on a leash"
+        ),
     }
     for name, text in files.items():
         (folder / name).write_text(text, "utf-8")

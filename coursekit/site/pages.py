@@ -17,7 +17,7 @@ from coursekit import datasets
 from coursekit.course import CONTENTS_PAGE, MATERIAL
 from coursekit.site.notebooks import relinked, when
 from coursekit.site.offer import Offer, SiteError
-from coursekit.site.prose import literal, relink, with_formulas_in_summaries
+from coursekit.site.prose import literal, relink, with_formulas_in_summaries, with_pictures_as_html
 
 IN_JUPYTER_ONLY = "## Your progress"
 SAVED_NOTE = "A saved picture."  # which goes on to say Run All
@@ -102,7 +102,7 @@ def _for_the_web(notebook: NotebookNode, name: str) -> str:
     )
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = with_formulas_in_summaries(cell.source)
+            cell.source = with_pictures_as_html(with_formulas_in_summaries(cell.source))
         for data in (output.data for output in cell.get("outputs", []) if "data" in output):
             if SAVED_NOTE in data.get("text/html", ""):
                 data["text/html"] = note

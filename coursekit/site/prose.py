@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from html import escape
 from urllib.parse import quote, unquote
 
 # Code and formulas come first, so that f[i](x) in one is not taken for a link.
@@ -33,6 +34,18 @@ def relink(text: str, written_in: str, shown_in: str, lead_to: Callable[[str], s
             return link["text"]
         path = quote(posixpath.relpath(f"/{target}", f"/{shown_in}"))
         return f"{link['picture']}[{link['text']}]({path}{link['place'] or ''})"
+
+    return _LINK.sub(change, text)
+
+
+def with_pictures_as_html(text: str) -> str:
+    """A picture that an assignment hands out is beside its page, where Sphinx would not look."""
+
+    def change(link: re.Match[str]) -> str:
+        tag = '<img src="{}" alt="{}">'
+        return (
+            tag.format(escape(link["path"]), escape(link["text"])) if link["picture"] else link[0]
+        )
 
     return _LINK.sub(change, text)
 
