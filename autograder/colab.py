@@ -65,7 +65,7 @@ def own_cells(cells: Sequence[Cell]) -> list[Cell]:
     ]
 
 
-def runnable(code: Mapping[int, str]) -> dict[int, str]:
+def runnable(code: Mapping[int, str], from_colab: bool) -> dict[int, str]:
     """Without the lines that only Colab can run and nothing needs. The rest keep their numbers.
 
     A line that other code may need stays and fails, which holds any mark that is lost by it.
@@ -86,9 +86,10 @@ def runnable(code: Mapping[int, str]) -> dict[int, str]:
 
     modules = {name for text in code.values() for i in IMPORT.finditer(text) for name in names(i)}
     code = {number: CHORE.sub(without_chore, text) for number, text in code.items()}
-    return {number: IMPORT.sub(without_import, text) for number, text in code.items()}
+    code = {number: IMPORT.sub(without_import, text) for number, text in code.items()}
+    return {n: _with_magic_first(text) if from_colab else text for n, text in code.items()}
 
 
-def with_magic_first(code: str) -> str:
+def _with_magic_first(code: str) -> str:
     """Colab lets a title and other comments stand above a cell's magic, and IPython does not."""
     return ABOVE_A_MAGIC.sub(lambda comments: "\n" * comments[0].count("\n"), code)

@@ -75,9 +75,7 @@ class Examiner:
     ) -> Examination:
         """`files` were handed in beside it. `report` gets marks as they come, some provisional."""
         notebook = notebook if isinstance(notebook, Notebook) else Notebook(list(notebook))
-        code = colab.runnable(code_to_run(notebook, self.assignment))
-        if notebook.from_colab:
-            code = {number: colab.with_magic_first(text) for number, text in code.items()}
+        code = colab.runnable(code_to_run(notebook, self.assignment), notebook.from_colab)
         checks = f"{self.assignment.name}.checks"
         own = (files or {}).items() - self.assignment.files.items()
         brought = sorted(name for name, data in own if may_hold_labels(name, data))

@@ -13,6 +13,7 @@ from typing import Any
 
 import pytest
 
+from autograder import colab
 from autograder.assignment import Assignment
 from autograder.cards import reasons
 from autograder.classroom import companions
@@ -59,8 +60,18 @@ def with_questions(collector: pytest.Collector, cells: list[Any], row_name: str)
         QuestionTest.from_parent(parent, name=key.name, paper=paper, key=key, row_name=row_name)
         for key in assignment.automatic
     ]
+    _make_runnable([item.cell for item in cells], paper.notebook.from_colab)
     # nbval's kernel is not contained. It runs last, and not at all where a source could be read.
     return questions if source else questions + cells
+
+
+def _make_runnable(cells: list[Any], from_colab: bool) -> None:
+    """Colab saves outputs with no execution count, for which nbval would fail the cell."""
+    code = colab.runnable({n: cell.source for n, cell in enumerate(cells)}, from_colab)
+    for cell, text in zip(cells, code.values()):
+        cell.source = text
+        if cell.get("execution_count") is None:
+            cell.outputs = []
 
 
 def _assignment_of(path: Path) -> Assignment | None:

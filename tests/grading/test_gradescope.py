@@ -9,11 +9,14 @@ import sys
 import time
 import zipfile
 
+import nbformat
 import psutil
 import pytest
+from colab_files import as_colab_saves
 from papers import QUIZ, coursekit, paper, save, without_landlock
 
 from autograder.assignment import Assignment
+from coursekit.standalone import with_setup
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
 
@@ -39,9 +42,13 @@ class Container:
         (self.installed,) = root.glob("venv/lib/*/site-packages")
         self.environment["PYTHONPATH"] = f"{self.installed}:{self.environment['PYTHONPATH']}"
 
-    def start(self, cells, script="run_autograder", **options):
+    def start(self, cells, script="run_autograder", from_colab=False, **options):
         shutil.rmtree(self.root / "results", ignore_errors=True)
-        save(self.root / "submission" / "mine.ipynb", cells)
+        path = save(self.root / "submission" / "mine.ipynb", cells)
+        if from_colab:
+            url = (self.root / "no-site").as_uri()
+            published = with_setup(nbformat.read(path, 4), "exercises/quiz.ipynb", url)
+            path.write_bytes(as_colab_saves(published))
         command = ["bash", self.root / "source" / script]
         return subprocess.Popen(command, env=self.environment, cwd=self.root.parent, **options)
 
@@ -68,7 +75,8 @@ def test_a_submission_is_marked_within_the_default_memory(container):
     cells = paper(
         peek, rms="return np.mean(np.square(x))", centre="import helpers\nreturn helpers.centre(x)"
     )
-    graded = container.grade(cells)
+    graded = container.grade(cells, from_colab=True)
+    assert "Cell 1:" not in graded["output"]  # the setup cell, which would fail without its site
     assert graded["score"] == 6 and [test["score"] for test in graded["tests"]] == [0, 2, 1, 1, 2]
     assert "\ncause: You left out the root.\n" in graded["tests"][0]["output"]
     assert str(container.installed) in graded["output"]
