@@ -29,6 +29,7 @@ if not (importlib.util.find_spec("coursekit") and importlib.util.find_spec("auto
     if pip.returncode:
         raise RuntimeError(f"Could not install the course from {{course_site}}\\n{{pip.stderr}}")
     importlib.invalidate_caches()
+    print("Installed. In JupyterLab, save and reload this page to get the explorers' controls.")
 
 from coursekit.fetching import set_up
 
