@@ -48,6 +48,7 @@ def expect_a_live_lecture(page):
 
 
 def expect_callbacks_on_the_main_thread(notebook):
+    expect(notebook.locator("[data-pointer=ready]")).to_be_attached()
     notebook.locator(".noUi-handle").press("ArrowRight")
     expect(notebook.locator(".coursekit-explorer")).to_contain_text("Size 6 on")
     assert "Size 6 on MainThread." in notebook.locator(".coursekit-explorer").inner_text()
@@ -159,6 +160,12 @@ class TestSharedInstall:
             page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
             expect_callbacks_on_the_main_thread(page)
             expect(page.locator(".jp-OutputArea img:visible")).to_have_count(1)
+
+    def test_a_plain_jupyter_lab(self, hub, student):
+        start = [hub / "bin" / "jupyter-lab", "--expose-app-in-browser"]
+        with served(start, student["cwd"], "lab/workspaces/plain", **student) as page:
+            page.wait_for_function("window.jupyterapp?.shell.currentWidget")
+            expect_callbacks_on_the_main_thread(run_notebook(page, "course/thread.ipynb"))
 
     def test_lab_needs_no_file_beside_jupyterlab_and_keeps_other_overrides(self, hub, student):
         """As when coursekit is installed for one user, and JupyterLab for all."""

@@ -44,6 +44,13 @@ function render({ model, el }) {
   on("focusin", ({ target }) => {
     if (target.role === "slider") target.ariaLabel = target.closest(".widget-slider").querySelector("label").textContent;
   });
+  // Notebook 7 would take a slider's arrow keys as its own shortcuts.
+  on("keydown", ({ target, key }) => {
+    if (target.role === "slider") target.toggleAttribute("data-lm-suppress-shortcuts", key in ARROWS);
+  });
+  // Notebook 7 runs callbacks on another thread, where matplotlib is not safe, and has no setting for it.
+  const kernel = model.widget_manager?.kernel;
+  if (document.body.dataset.notebook && kernel?.commsOverSubshells === "perCommTarget") kernel.commsOverSubshells = "disabled";
   // The height of all but the picture only grows at one width, so that the picture does not shake.
   let [width, beside] = [0, 0];
   const sizes = new ResizeObserver(() => {
