@@ -25,7 +25,7 @@ SAMPLE_CHECKS = str(Path(__file__).with_name("sample.checks"))
 LOADED_BY_THE_CELL = {"coursekit", "coursekit.source", __name__}
 
 
-def set_up(site: str, checks: str = "", edition: str = "") -> None:
+def set_up(site: str, checks: str = "", *, edition: str = "") -> None:
     """Upgrade a students' install from the site, and fetch `site/checks` into this folder."""
     if (grader := sys.modules.get("autograder.notebook")) and grader.in_grader:
         return
