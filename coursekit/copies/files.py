@@ -60,7 +60,7 @@ def write(path: Path, data: bytes, seen: bytes | None) -> None:
             draft.flush()
             os.fsync(draft.fileno())
         # As late as can be, since JupyterLab or another start may have the folder too.
-        now = read(path)
+        is_there, now = path.exists(), read(path)  # in this order, as it may appear in between
         is_as_seen = now is not None and now in (seen, data)
-        if path.is_symlink() or (path.exists() and not is_as_seen):
+        if path.is_symlink() or (is_there and not is_as_seen):
             raise OSError(errno.EBUSY, "something else was saved there")
